@@ -1,0 +1,31 @@
+ACLOCAL_AMFLAGS = -I m4
+
+# Formulas give the same bits everywhere only if the compiler fuses nothing.
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/core/include -I$(srcdir)
+AM_CFLAGS = -std=c11 -ffp-contract=off -pthread $(WARNINGS)
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla \
+    -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
+
+# Modules are built side by side in modules/, so that one TANDEM_PATH finds them before they are
+# installed. They are never unloaded: OpenMP's threads and CUDA's handlers would outlive their code.
+moduledir = $(libdir)/tandem
+module_flags = -module -avoid-version -shared -Wl,-z,defs -Wl,-z,nodelete \
+    -export-symbols-regex '^tdm_module$$'
+
+module_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+noinst_PROGRAMS =
+check_PROGRAMS =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = README.md
+
+include core/local.mk
+include backends/reference/local.mk
+include backends/cpu/local.mk
+include backends/cuda/local.mk
+include plugins/crosscheck/local.mk
+include examples/local.mk
+include bench/local.mk
+include tests/local.mk

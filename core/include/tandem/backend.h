@@ -1,0 +1,132 @@
+/* The contract between the core and its modules.
+ *
+ * A module is a shared object NAME.so that links to libtandem and exports one symbol, tdm_module.
+ * A context is a stack of layers, each an open module: plug-ins, then a back end. Structs that
+ * begin with their size, and enums, only ever grow at the end.
+ */
+#ifndef TANDEM_BACKEND_H
+#define TANDEM_BACKEND_H
+
+#include <tandem/call.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TDM_MODULE_INTERFACE 1
+
+#ifdef __GNUC__
+#define TDM_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#else
+#define TDM_PRINTF(string, first)
+#endif
+
+typedef struct tdm_vtable tdm_vtable;
+
+/* The core makes layers. A module sets only `state`. */
+typedef struct tdm_layer {
+    const tdm_vtable *vtable;
+    tdm_context *context;
+    struct tdm_layer *next; /* NULL for a back end */
+    void *state;
+} tdm_layer;
+
+/* A bad index: the smallest one of the earliest call that met any. */
+typedef struct tdm_fault {
+    size_t size;          /* of this struct; set by the caller */
+    const char *function; /* the call's; NULL if there is no fault */
+    int64_t index;
+    int64_t extent; /* that it should have been below */
+} tdm_fault;
+
+typedef struct tdm_option {
+    const char *name;
+    const char *preset; /* the value where the user gives none */
+    const char *help;
+} tdm_option;
+
+typedef enum tdm_module_kind { TDM_MODULE_BACKEND = 1, TDM_MODULE_PLUGIN } tdm_module_kind;
+
+typedef tdm_status tdm_slot(tdm_layer *self, const tdm_call *call);
+
+/* A back end has every service from `allocate` to `sync`. Whatever a plug-in leaves NULL passes to
+ * the next layer. Calls and services take effect in the order of their making. */
+struct tdm_vtable {
+    size_t size;                /* of this struct */
+    uint32_t interface_version; /* TDM_MODULE_INTERFACE */
+    tdm_module_kind kind;
+    const char *name;
+    const char *summary;
+    const tdm_option *options; /* ends with a NULL name; may be NULL */
+
+    /* Both optional. The layers below are open for both. A failed open leaves nothing to close. */
+    tdm_status (*open)(tdm_layer *self);
+    void (*close)(tdm_layer *self);
+
+    /* `bytes` is never 0, and memory is aligned to 64 at least. The core caches what it gets, and
+     * on TDM_ERR_MEMORY gives its cache back and asks again. Queued calls may still use memory that
+     * is being released. */
+    tdm_status (*allocate)(tdm_layer *self, size_t bytes, void **memory);
+    void (*release)(tdm_layer *self, void *memory);
+
+    /* Both are done with the host's bytes when they return. */
+    tdm_status (*upload)(tdm_layer *self, void *memory, const void *host, size_t bytes);
+    tdm_status (*download)(tdm_layer *self, void *host, const void *memory, size_t bytes);
+
+    /* Waits. Unless `fault` is NULL, moves any pending fault there, which is no failure. */
+    tdm_status (*sync)(tdm_layer *self, tdm_fault *fault);
+
+    tdm_slot *const *slots; /* by tdm_primitive */
+    size_t slot_count;
+    tdm_slot *any; /* optional: takes each primitive that has no slot */
+};
+
+extern const tdm_vtable tdm_module;
+
+/* ---- Asking a layer, or the first one below it that answers ---- */
+
+tdm_status tdm_layer_run(tdm_layer *layer, const tdm_call *call);
+tdm_status tdm_layer_allocate(tdm_layer *layer, size_t bytes, void **memory);
+void tdm_layer_release(tdm_layer *layer, void *memory);
+tdm_status tdm_layer_upload(tdm_layer *layer, void *memory, const void *host, size_t bytes);
+tdm_status tdm_layer_download(tdm_layer *layer, void *host, const void *memory, size_t bytes);
+tdm_status tdm_layer_sync(tdm_layer *layer, tdm_fault *fault);
+
+/* For a plug-in that opens a context of its own: that context's outermost layer, and the way to run
+ * a record there, which also ends the record's scratch memory. */
+tdm_layer *tdm_outermost_layer(tdm_context *ctx);
+tdm_status tdm_issue(tdm_context *ctx, const tdm_call *call);
+
+/* ---- What the core does for a module ---- */
+
+/* Memory of the back end, from the context's pool, for the running call and the work that it
+ * queues. It is not zeroed and needs no freeing. */
+tdm_status tdm_scratch(tdm_layer *self, size_t bytes, void **memory);
+
+/* The value of one of the module's options. The last two fail with a message for the user.
+ * `choices` ends with NULL. */
+const char *tdm_option_text(const tdm_layer *self, const char *name);
+tdm_status tdm_option_integer(const tdm_layer *self, const char *name, int64_t least, int64_t most,
+                              int64_t *value);
+tdm_status tdm_option_choice(const tdm_layer *self, const char *name, const char *const *choices,
+                             int *choice);
+
+/* Sets the thread's latest failure and returns `status`. The core adds the function's name. The
+ * arguments may include tdm_last_error(). */
+tdm_status tdm_fail(tdm_status status, const char *format, ...) TDM_PRINTF(2, 3);
+
+/* Writes a line to standard error, if TANDEM_LOG asks for its level. */
+typedef enum tdm_log_level { TDM_LOG_INFO = 1, TDM_LOG_DEBUG } tdm_log_level;
+void tdm_log(tdm_log_level level, const char *format, ...) TDM_PRINTF(2, 3);
+
+/* snprintf() that writes numbers the same in every locale. */
+int tdm_format(char *text, size_t size, const char *format, ...) TDM_PRINTF(3, 4);
+
+/* Whether this process was forked from one that had loaded libtandem. */
+bool tdm_forked(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

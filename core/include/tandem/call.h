@@ -1,0 +1,137 @@
+/* Call records and the primitives that they ask for. Part of <tandem/backend.h>.
+ *
+ * The core has checked everything by the time a module sees a record:
+ *
+ * - Some output has elements. No output overlaps itself or another operand, except as noted below.
+ * - Strides are in elements and may be negative or 0. An axis of extent 1 has stride 0, so an
+ *   operand that broadcasts is indexed like any other. TDM_GEMM alone differs.
+ * - Data is aligned to its element, and no more than that.
+ */
+#ifndef TANDEM_CALL_H
+#define TANDEM_CALL_H
+
+#include <tandem/program.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each comment lists the operands in order, then the attributes. Data is TDM_F32 or TDM_F64 and
+ * indices are TDM_I32 or TDM_I64, unless stated. */
+typedef enum tdm_primitive {
+    /* The program's outputs, then its inputs, of any types; inputs may be immediates.
+     *
+     * All have the rank of `domain`, at least 1, and on each axis its extent or 1. The last
+     * `reduced_rank` axes are reduced: there outputs, and inputs read after the reduction, have
+     * extent 1. A program that reduces has at least one kept and one reduced axis, and only a
+     * reduced extent can be 0. Axes are merged where possible. Kept axes are ordered by the first
+     * output's strides, which are positive, with the least last; reduced axes by an input's.
+     *
+     * An output may be exactly an input that no step before a reduction reads, so load an element
+     * of every input before storing that of any output. */
+    TDM_MAP,
+
+    /* out (indices), in. They have one rank, at least 2. The work runs along the last axis, where
+     * `in` has elements and `out` has extent 1. */
+    TDM_ARGMAX,
+
+    /* out, in: one shape, of rank 2 or more, and perhaps the same view. The work runs along the
+     * last axis. A line that holds NaN or +inf, or only -inf, gives NaN throughout. */
+    TDM_SOFTMAX,
+
+    /* loss (rows), gradient (rows x classes), logits (likewise), labels (rows); scale.
+     * `gradient` may be exactly `logits`, and classes may be 0. A row that gives NaN under
+     * TDM_SOFTMAX gives a NaN loss and gradient, unless it has no label. */
+    TDM_SOFTMAX_CROSS_ENTROPY,
+
+    /* out (batch x m x n), a (batch x m x k), b (batch x k x n); alpha, beta. alpha and k are not
+     * 0. Batch strides have any sign, and are 0 where a factor repeats. Each matrix is as BLAS
+     * wants it, whatever its extents: either strides[2] == 1 and strides[1] >= shape[2], which
+     * always holds for `out`, or else strides[1] == 1 and strides[2] >= shape[1] > 1. */
+    TDM_GEMM,
+
+    /* out, in, indices: out[i, j..] = in[indices[i, j..], j..]. They have one rank, at least 2.
+     * `indices` broadcasts to `out`; where it is constant along j.., whole slices move. The data
+     * has any one type, and in.shape[0] may be 0. */
+    TDM_GATHER,
+
+    /* out, in, indices; alpha: out[indices[i, j..], j..] += alpha in[i, j..]. As above, but
+     * `indices` broadcasts to `in`, which has elements, and out.shape[0] may be 0. The terms of one
+     * element are summed pairwise or in a wider type. */
+    TDM_SCATTER_ADD,
+
+    /* out, rng; low, high. `rng` is a vector of two TDM_I64, seed and draw, which the core
+     * advances. `out` has rank 1 or more, with its axes in the user's order. low and high are exact
+     * in its type, low < high, and their difference is finite there. */
+    TDM_UNIFORM,
+
+    /* out, rng; mean, stddev. */
+    TDM_NORMAL,
+
+    /* out (a vector of indices), rng. */
+    TDM_PERMUTATION,
+} tdm_primitive;
+
+typedef struct tdm_operand {
+    void *data; /* element (0, 0, ..) in the back end's memory; never read if there is none */
+    tdm_dtype type;
+    int32_t rank;
+    int64_t shape[TDM_MAX_RANK];
+    int64_t strides[TDM_MAX_RANK];
+    double value; /* of an immediate, which is TDM_F64 and has no data */
+    bool immediate;
+} tdm_operand;
+
+#define TDM_MAX_ATTRIBUTES 8
+
+typedef struct tdm_call {
+    size_t size; /* of this struct */
+    tdm_primitive primitive;
+    const char *function; /* the public function that the user called; lives for ever */
+    uint64_t number;      /* of this record in its context, from 1 */
+    int32_t output_count; /* outputs come first */
+    int32_t operand_count;
+    const tdm_operand *operands;
+    double attributes[TDM_MAX_ATTRIBUTES];
+
+    /* For TDM_MAP. */
+    const tdm_program *program;
+    tdm_dtype working_type; /* TDM_F32, TDM_F64 or TDM_I64; immediates are exact in the last */
+    int32_t rank;
+    int32_t reduced_rank;
+    int64_t domain[TDM_MAX_RANK];
+} tdm_call;
+
+/* How far two right results of a primitive may lie apart. Integers are always equal. */
+typedef enum tdm_comparison {
+    /* Not at all. */
+    TDM_COMPARE_EXACT,
+    /* As the steps of the call's program allow. */
+    TDM_COMPARE_PROGRAM,
+    /* By the rounding of a sum. The call on the absolute values of its data and attributes gives
+     * the size of the terms. */
+    TDM_COMPARE_SUM,
+    /* By the rounding of exp(x - max) / sum, over the last axis of operand `terms_operand`. */
+    TDM_COMPARE_EXPONENTIAL,
+    /* By a few roundings, at the size of the result and of the attributes. */
+    TDM_COMPARE_ROUNDED,
+} tdm_comparison;
+
+typedef struct tdm_primitive_info {
+    const char *name;
+    const char *const *operands;   /* names, ending in NULL; none where a program decides */
+    const char *const *attributes; /* likewise */
+    bool updates;                  /* the outputs may be read as well as written */
+    tdm_comparison comparison;
+    int32_t terms_operand; /* a sum has at most as many terms as this operand has positions */
+    int32_t terms_axis;    /* on this axis; -1 is the last */
+} tdm_primitive_info;
+
+/* NULL past the last primitive that this core knows. */
+const tdm_primitive_info *tdm_describe_primitive(tdm_primitive primitive);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,1 @@
+AC_DEFUN([TDM_CPU], [cpu_summary=no])

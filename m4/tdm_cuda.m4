@@ -1,0 +1,1 @@
+AC_DEFUN([TDM_CUDA], [cuda_summary=no])

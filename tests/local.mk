@@ -1,0 +1,32 @@
+# Every test speaks TAP, so that Automake counts cases and not programs.
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
+AM_TESTS_ENVIRONMENT = \
+    export TANDEM_PATH='$(abs_builddir)/modules/.libs:$(abs_builddir)/tests/modules/.libs'; \
+    export TANDEM_CACHE='$(abs_builddir)/tests/kernel-cache'; \
+    export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' CC='$(CC)' MAKE='$(MAKE)'; \
+    unset TANDEM_BACKEND TANDEM_PLUGINS TANDEM_LOG;
+
+# Test-only modules go in tests/modules/. Without -rpath, libtool would not make them shared.
+test_module_flags = $(module_flags) -rpath $(abs_builddir)/tests/modules
+test_libraries = tests/libharness.la core/libtandem.la $(CHECK_LIBS) -lm
+
+if HAVE_CHECK
+AM_CPPFLAGS += $(CHECK_CFLAGS)
+check_LTLIBRARIES += tests/libharness.la
+tests_libharness_la_SOURCES = tests/harness.c tests/harness.h
+
+include tests/core/local.mk
+include tests/conformance/local.mk
+include tests/cpu/local.mk
+include tests/cuda/local.mk
+include tests/crosscheck/local.mk
+include tests/examples/local.mk
+else
+check-local:
+	@echo 'The tests need Check. Install it, then run configure again.' >&2; exit 1
+endif
+
+clean-local:
+	rm -rf tests/kernel-cache
