@@ -1,0 +1,15 @@
+module_LTLIBRARIES += modules/reference.la
+modules_reference_la_SOURCES = \
+    backends/common/element.h \
+    backends/common/random.h \
+    backends/reference/argmax.c \
+    backends/reference/gemm.c \
+    backends/reference/index.c \
+    backends/reference/map.c \
+    backends/reference/map_steps.c \
+    backends/reference/module.c \
+    backends/reference/random.c \
+    backends/reference/reference.h \
+    backends/reference/softmax.c
+modules_reference_la_LDFLAGS = $(module_flags)
+modules_reference_la_LIBADD = core/libtandem.la -lm

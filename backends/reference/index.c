@@ -1,0 +1,86 @@
+/* TDM_GATHER and TDM_SCATTER_ADD, one line along the first axis at a time. */
+#include <string.h>
+
+#include "backends/reference/reference.h"
+
+typedef struct indexing {
+    tdm_layer *self;
+    const tdm_call *call;
+    line out;
+    line in;
+    line indices;
+} indexing;
+
+static indexing lines_through(tdm_layer *self, const tdm_call *call, const int64_t *position)
+{
+    return (indexing){self, call, line_through(&call->operands[0], position, 0),
+                      line_through(&call->operands[1], position, 0),
+                      line_through(&call->operands[2], position, 0)};
+}
+
+/* Index number `i`, into `target`; -1 for none. */
+static int64_t index_into(const indexing *x, const line *target, int64_t i)
+{
+    int64_t index = load_integer(x->indices.data, x->indices.type, offset_in(&x->indices, i));
+    return reference_checked_index(x->self, x->call, index, target->length);
+}
+
+static void gather(const indexing *x)
+{
+    int64_t size = (int64_t)tdm_dtype_size(x->out.type);
+    for (int64_t i = 0; i < x->out.length; i++) {
+        char *to = (char *)x->out.data + size * offset_in(&x->out, i);
+        int64_t index = index_into(x, &x->in, i);
+        if (index < 0)
+            memset(to, 0, size);
+        else
+            memcpy(to, (const char *)x->in.data + size * offset_in(&x->in, index), size);
+    }
+}
+
+tdm_status reference_gather(tdm_layer *self, const tdm_call *call)
+{
+    const tdm_operand *out = &call->operands[0];
+
+    int64_t position[TDM_MAX_RANK] = {0};
+    do {
+        indexing x = lines_through(self, call, position);
+        gather(&x);
+    } while (advance(position, out->shape, 1, out->rank));
+    return TDM_OK;
+}
+
+/* `sums` has room for a line of the output. Only the elements that an index names are touched. */
+static void scatter_add(const indexing *x, double alpha, running_sum *sums)
+{
+    for (int64_t i = 0; i < x->in.length; i++) {
+        int64_t index = index_into(x, &x->out, i);
+        if (index >= 0)
+            sums[index] = (running_sum){get(&x->out, index), 0};
+    }
+    for (int64_t i = 0; i < x->in.length; i++) {
+        int64_t index = index_into(x, &x->out, i);
+        if (index >= 0) {
+            add_term(&sums[index], alpha * get(&x->in, i));
+            put(&x->out, index, total(sums[index]));
+        }
+    }
+}
+
+tdm_status reference_scatter_add(tdm_layer *self, const tdm_call *call)
+{
+    const tdm_operand *out = &call->operands[0];
+    const tdm_operand *in = &call->operands[1];
+
+    void *sums = NULL;
+    tdm_status status = tdm_scratch(self, (out->shape[0] + 1) * sizeof(running_sum), &sums);
+    if (status != TDM_OK)
+        return status;
+
+    int64_t position[TDM_MAX_RANK] = {0};
+    do {
+        indexing x = lines_through(self, call, position);
+        scatter_add(&x, call->attributes[0], sums);
+    } while (advance(position, in->shape, 1, in->rank));
+    return TDM_OK;
+}

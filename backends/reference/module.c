@@ -1,0 +1,100 @@
+/* The reference back end's services. Memory is the host's, and a call is done when it returns. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backends/reference/reference.h"
+
+enum { ALIGNMENT = 64 };
+
+typedef struct pending_fault {
+    const char *function; /* NULL if there is none */
+    uint64_t call_number;
+    int64_t index;
+    int64_t extent;
+} pending_fault;
+
+static tdm_status open_reference(tdm_layer *self)
+{
+    self->state = calloc(1, sizeof(pending_fault));
+    return self->state ? TDM_OK : tdm_fail(TDM_ERR_MEMORY, "out of memory");
+}
+
+static void close_reference(tdm_layer *self)
+{
+    free(self->state);
+}
+
+static tdm_status allocate(tdm_layer *self, size_t bytes, void **memory)
+{
+    (void)self;
+    if (posix_memalign(memory, ALIGNMENT, bytes) != 0)
+        return tdm_fail(TDM_ERR_MEMORY, "cannot allocate %zu bytes", bytes);
+    return TDM_OK;
+}
+
+static void release(tdm_layer *self, void *memory)
+{
+    (void)self;
+    free(memory);
+}
+
+static tdm_status transfer(tdm_layer *self, void *to, const void *from, size_t bytes)
+{
+    (void)self;
+    memcpy(to, from, bytes);
+    return TDM_OK;
+}
+
+int64_t reference_checked_index(tdm_layer *self, const tdm_call *call, int64_t index,
+                                int64_t extent)
+{
+    if (index >= -1 && index < extent)
+        return index;
+
+    pending_fault *pending = self->state;
+    if (!pending->function || (pending->call_number == call->number && index < pending->index))
+        *pending = (pending_fault){call->function, call->number, index, extent};
+    return -1;
+}
+
+static tdm_status take_fault(tdm_layer *self, tdm_fault *fault)
+{
+    pending_fault *pending = self->state;
+    if (fault) {
+        fault->function = pending->function;
+        fault->index = pending->index;
+        fault->extent = pending->extent;
+        pending->function = NULL;
+    }
+    return TDM_OK;
+}
+
+static tdm_slot *const slots[] = {
+    [TDM_MAP] = reference_map,
+    [TDM_ARGMAX] = reference_argmax,
+    [TDM_SOFTMAX] = reference_softmax,
+    [TDM_SOFTMAX_CROSS_ENTROPY] = reference_softmax_cross_entropy,
+    [TDM_GEMM] = reference_gemm,
+    [TDM_GATHER] = reference_gather,
+    [TDM_SCATTER_ADD] = reference_scatter_add,
+    [TDM_UNIFORM] = reference_uniform,
+    [TDM_NORMAL] = reference_normal,
+    [TDM_PERMUTATION] = reference_permutation,
+};
+
+const tdm_vtable tdm_module = {
+    .size = sizeof(tdm_vtable),
+    .interface_version = TDM_MODULE_INTERFACE,
+    .kind = TDM_MODULE_BACKEND,
+    .name = "reference",
+    .summary = "serial loops in double, to check the other back ends against",
+    .open = open_reference,
+    .close = close_reference,
+    .allocate = allocate,
+    .release = release,
+    .upload = transfer,
+    .download = transfer,
+    .sync = take_fault,
+    .slots = slots,
+    .slot_count = sizeof slots / sizeof slots[0],
+};
