@@ -1,2 +1,54 @@
 lib_LTLIBRARIES = core/libtandem.la
-core_libtandem_la_SOURCES = core/include/tandem/tandem.h
+pkgconfig_DATA = core/tandem.pc
+pkginclude_HEADERS = \
+    core/include/tandem/backend.h \
+    core/include/tandem/call.h \
+    core/include/tandem/program.h \
+    core/include/tandem/tandem.h
+
+core_libtandem_la_SOURCES = \
+    core/argmax.c \
+    core/arrangement.c core/arrangement.h \
+    core/check.c core/check.h \
+    core/context.c core/context.h \
+    core/elementwise.c \
+    core/error.c core/error.h \
+    core/formula.c core/formula.h \
+    core/formula_cache.c core/formula_cache.h \
+    core/gemm.c \
+    core/geometry.c core/geometry.h \
+    core/index.c \
+    core/layer.c \
+    core/loader.c core/loader.h \
+    core/map.c core/map.h \
+    core/map_layout.c core/map_layout.h \
+    core/opcodes.c \
+    core/optimizer.c \
+    core/options.c core/options.h \
+    core/overlap.c core/overlap.h \
+    core/parser.c core/parser.h \
+    core/pool.c core/pool.h \
+    core/primitives.c \
+    core/process.c core/process.h \
+    core/random.c \
+    core/request.c core/request.h \
+    core/softmax.c \
+    core/stack.c core/stack.h \
+    core/storage.c core/storage.h \
+    core/temporary.c core/temporary.h \
+    core/tensor.c \
+    core/text.c core/text.h \
+    core/transfer.c \
+    core/view.c
+
+# Modules stay loaded, and so must the library that they call.
+core_libtandem_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,defs -Wl,-z,nodelete \
+    -Wl,--version-script=$(srcdir)/core/libtandem.map
+core_libtandem_la_CFLAGS = $(AM_CFLAGS) -fno-semantic-interposition
+core_libtandem_la_LIBADD = -ldl -lm
+EXTRA_core_libtandem_la_DEPENDENCIES = core/libtandem.map
+EXTRA_DIST += core/libtandem.map
+
+# Programs in the build tree then find modules as installed ones do, beside the library.
+all-local: core/libtandem.la
+	$(AM_V_at)ln -sfn ../../modules/.libs core/.libs/tandem

@@ -83,7 +83,7 @@ typedef struct tdm_step {
  * floating type to an integer, truncated and saturated, with NaN as 0; from int64, wrapped. */
 typedef struct tdm_program {
     size_t size; /* of this struct */
-    uint64_t id; /* never 0; in one process, equal ids mean equal programs */
+    uint64_t id; /* a hash of all the rest, never 0, to key caches by */
     const tdm_step *steps;
     const int32_t *results; /* the step that each output stores */
     int32_t step_count;     /* at most TDM_MAX_FORMULA_STEPS */

@@ -57,6 +57,7 @@ typedef struct tdm_tensor {
     uint32_t kind;
     uint32_t slot;
     uint64_t generation;
+    uint64_t owner;
     double immediate;
     uint64_t reserved[3];
 } tdm_tensor;
@@ -145,6 +146,7 @@ tdm_tensor tdm_windows(tdm_tensor t, int axis, int64_t size, int64_t step);
 /* ---- Elementwise work and reductions ----
  * Inputs broadcast to the output by NumPy's rule, and may have any types. */
 
+/* An integer output takes the value truncated and saturated. */
 tdm_status tdm_fill(tdm_tensor out, double value);
 
 /* Converts the type. `in` may belong to another context, and then the call waits for it. */

@@ -1,0 +1,90 @@
+#include "core/check.h"
+
+#include "core/geometry.h"
+#include "core/overlap.h"
+
+#include <inttypes.h>
+
+bool is_integer(tdm_dtype type)
+{
+    return type == TDM_I32 || type == TDM_I64 || type == TDM_U8;
+}
+
+tdm_status check_shape(int rank, const int64_t *shape)
+{
+    if (rank < 0 || rank > TDM_MAX_RANK)
+        return tdm_fail(TDM_ERR_SHAPE, "rank is %d; it must be 0 to %d", rank, TDM_MAX_RANK);
+    if (rank > 0 && !shape)
+        return tdm_fail(TDM_ERR_ARGUMENT, "shape is NULL");
+
+    for (int i = 0; i < rank; i++)
+        if (shape[i] < 0)
+            return tdm_fail(TDM_ERR_SHAPE, "the shape %s has a negative extent",
+                            numbers_text(rank, shape).text);
+    if (!countable(rank, shape))
+        return tdm_fail(TDM_ERR_SHAPE, "the shape %s overflows 64 bits",
+                        numbers_text(rank, shape).text);
+    return TDM_OK;
+}
+
+tdm_status check_axis(int *axis, int rank)
+{
+    if (*axis < -rank || *axis >= rank)
+        return tdm_fail(TDM_ERR_ARGUMENT, "axis %d is out of range for rank %d", *axis, rank);
+    if (*axis < 0)
+        *axis += rank;
+    return TDM_OK;
+}
+
+tdm_status check_real(const char *name, const tdm_operand *x)
+{
+    if (x->type != TDM_F32 && x->type != TDM_F64)
+        return tdm_fail(TDM_ERR_TYPE, "%s is %s; it must be f32 or f64", name,
+                        tdm_dtype_name(x->type));
+    return TDM_OK;
+}
+
+tdm_status check_holds_positions(const char *name, const tdm_operand *x, int64_t extent)
+{
+    if (x->type != TDM_I32 && x->type != TDM_I64)
+        return tdm_fail(TDM_ERR_TYPE, "%s is %s; it must be i32 or i64", name,
+                        tdm_dtype_name(x->type));
+    if (x->type == TDM_I32 && extent - 1 > INT32_MAX)
+        return tdm_fail(TDM_ERR_TYPE, "%s is i32, too narrow for %" PRId64 " positions", name,
+                        extent);
+    return TDM_OK;
+}
+
+tdm_status check_rank(const char *name, const tdm_operand *x, int rank)
+{
+    if (x->rank != rank)
+        return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s; it must have rank %d", name,
+                        shape_of(x).text, rank);
+    return TDM_OK;
+}
+
+tdm_status check_same_type(const char *name, const tdm_operand *x, const char *model_name,
+                           const tdm_operand *model)
+{
+    if (x->type != model->type)
+        return tdm_fail(TDM_ERR_TYPE, "%s is %s, but %s is %s", name, tdm_dtype_name(x->type),
+                        model_name, tdm_dtype_name(model->type));
+    return TDM_OK;
+}
+
+tdm_status check_same_shape(const char *name, const tdm_operand *x, const char *model_name,
+                            const tdm_operand *model)
+{
+    if (!same_shape(x, model))
+        return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s, but %s has %s", name, shape_of(x).text,
+                        model_name, shape_of(model).text);
+    return TDM_OK;
+}
+
+tdm_status check_disjoint(const char *name, const tdm_operand *x, const char *other_name,
+                          const tdm_operand *other)
+{
+    if (overlaps(x, other))
+        return tdm_fail(TDM_ERR_SHAPE, "%s overlaps %s, and both are written", name, other_name);
+    return TDM_OK;
+}

@@ -1,0 +1,165 @@
+#include "core/context.h"
+
+#include "core/process.h"
+#include "core/request.h"
+#include "core/stack.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Under the process's lock. */
+static tdm_context *open_contexts;
+static uint64_t latest_serial;
+
+static void enlist(tdm_context *ctx)
+{
+    lock_process();
+    ctx->serial = ++latest_serial;
+    ctx->next_open = open_contexts;
+    open_contexts = ctx;
+    unlock_process();
+}
+
+/* Returns whether the context was open. */
+static bool delist(const tdm_context *ctx)
+{
+    lock_process();
+    tdm_context **link = &open_contexts;
+    while (*link && *link != ctx)
+        link = &(*link)->next_open;
+    bool was_open = *link != NULL;
+    if (was_open)
+        *link = (*link)->next_open;
+    unlock_process();
+    return was_open;
+}
+
+tdm_context *find_context(uint64_t serial)
+{
+    lock_process();
+    tdm_context *ctx = open_contexts;
+    while (ctx && ctx->serial != serial)
+        ctx = ctx->next_open;
+    unlock_process();
+    return ctx;
+}
+
+static tdm_status open_context(tdm_context **opened, const char *backend, const char *plugins)
+{
+    if (!opened)
+        return tdm_fail(TDM_ERR_ARGUMENT, "ctx is NULL");
+    *opened = NULL;
+    TRY(configure_log());
+
+    tdm_context *ctx = calloc(1, sizeof *ctx);
+    if (!ctx)
+        return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
+    enlist(ctx);
+
+    tdm_status status =
+        open_stack(ctx, backend ? backend : environment_or("TANDEM_BACKEND", ""),
+                   plugins ? plugins : environment_or("TANDEM_PLUGINS", ""), &ctx->top);
+    if (status == TDM_OK)
+        *opened = ctx;
+    else
+        tdm_close(ctx);
+    return status;
+}
+
+tdm_status tdm_open(tdm_context **ctx, const char *backend, const char *plugins)
+{
+    request r = {.function = __func__};
+    r.status = open_context(ctx, backend, plugins);
+    return finish(&r);
+}
+
+void tdm_close(tdm_context *ctx)
+{
+    if (!delist(ctx))
+        return;
+
+    while (ctx->storages)
+        destroy_storage(ctx->storages);
+    release_scratch(ctx, NULL);
+    pool_trim(&ctx->pool, ctx->top);
+    while (ctx->top)
+        pop_layer(&ctx->top);
+    clear_formulas(&ctx->formulas);
+    free(ctx);
+}
+
+tdm_status wait_for_faults(tdm_context *ctx)
+{
+    tdm_fault fault = {.size = sizeof fault};
+    TRY(tdm_layer_sync(ctx->top, &fault));
+    if (fault.function)
+        return tdm_fail(TDM_ERR_DATA,
+                        "an earlier %s met the index %" PRId64 ", out of range for extent %" PRId64,
+                        fault.function, fault.index, fault.extent);
+    return TDM_OK;
+}
+
+tdm_status tdm_sync(tdm_context *ctx)
+{
+    request r = {.function = __func__};
+    if (take_context(&r, ctx))
+        r.status = wait_for_faults(ctx);
+    return finish(&r);
+}
+
+tdm_status tdm_set_error_handler(tdm_context *ctx, tdm_error_handler *handler, void *user)
+{
+    request r = {.function = __func__};
+    if (take_context(&r, ctx)) {
+        ctx->handler = handler;
+        ctx->handler_data = user;
+    }
+    return finish(&r);
+}
+
+const char *tdm_backend_name(const tdm_context *ctx)
+{
+    if (!ctx)
+        return "none";
+
+    const tdm_layer *layer = ctx->top;
+    while (layer->next)
+        layer = layer->next;
+    return layer->vtable->name;
+}
+
+tdm_layer *tdm_outermost_layer(tdm_context *ctx)
+{
+    return ctx->top;
+}
+
+tdm_status tdm_scratch(tdm_layer *self, size_t bytes, void **memory)
+{
+    if (bytes > INT64_MAX)
+        return tdm_fail(TDM_ERR_MEMORY, "out of memory for %zu bytes", bytes);
+
+    tdm_context *ctx = self->context;
+    block *taken = NULL;
+    TRY(pool_take(&ctx->pool, ctx->top, bytes, &taken));
+    taken->next = ctx->scratch;
+    ctx->scratch = taken;
+    *memory = taken->memory;
+    return TDM_OK;
+}
+
+void release_scratch(tdm_context *ctx, const block *kept)
+{
+    while (ctx->scratch != kept) {
+        block *latest = ctx->scratch;
+        ctx->scratch = latest->next;
+        pool_give(&ctx->pool, latest);
+    }
+}
+
+tdm_status tdm_issue(tdm_context *ctx, const tdm_call *call)
+{
+    const block *kept = ctx->scratch;
+    tdm_status status = tdm_layer_run(ctx->top, call);
+    release_scratch(ctx, kept);
+    return status;
+}

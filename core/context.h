@@ -1,0 +1,33 @@
+/* What a context holds. */
+#ifndef CORE_CONTEXT_H
+#define CORE_CONTEXT_H
+
+#include "core/formula_cache.h"
+#include "core/storage.h"
+
+struct tdm_context {
+    uint64_t serial; /* never 0 and never reused, so that a tensor can name a closed context */
+    tdm_context *next_open;
+
+    tdm_layer *top;
+    uint64_t call_count;
+
+    pool pool;
+    storage *storages;
+    block *scratch; /* latest first */
+    formula_cache formulas;
+
+    tdm_error_handler *handler;
+    void *handler_data;
+};
+
+/* NULL if that context is closed. */
+tdm_context *find_context(uint64_t serial);
+
+/* Gives back the scratch memory that was taken after `kept`. */
+void release_scratch(tdm_context *ctx, const block *kept);
+
+/* Waits, and fails with TDM_ERR_DATA if the back end holds a fault. */
+tdm_status wait_for_faults(tdm_context *ctx);
+
+#endif

@@ -1,0 +1,22 @@
+/* A context's compiled formulas, by their text. */
+#ifndef CORE_FORMULA_CACHE_H
+#define CORE_FORMULA_CACHE_H
+
+#include "core/formula.h"
+
+enum { FORMULA_BUCKETS = 512 };
+
+/* Starts zeroed. */
+typedef struct formula_cache {
+    struct cached_formula *buckets[FORMULA_BUCKETS];
+    int count;
+} formula_cache;
+
+/* The result lasts until the cache is limited or cleared. */
+tdm_status find_formula(formula_cache *cache, const char *text, const formula **found);
+
+/* Clears a cache that has outgrown its buckets, as when a program prints numbers into formulas. */
+void limit_formulas(formula_cache *cache);
+void clear_formulas(formula_cache *cache);
+
+#endif

@@ -1,0 +1,148 @@
+#include "core/geometry.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool countable(int rank, const int64_t *shape)
+{
+    int64_t count = 1;
+    for (int i = 0; i < rank; i++)
+        if (shape[i] < 0 || (shape[i] > 0 && __builtin_mul_overflow(count, shape[i], &count)))
+            return false;
+    return true;
+}
+
+int64_t product(int rank, const int64_t *shape)
+{
+    int64_t count = 1;
+    for (int i = 0; i < rank; i++)
+        count *= shape[i];
+    return count;
+}
+
+bool lies_within(const tdm_tensor *t, int64_t bytes)
+{
+    int64_t size = (int64_t)tdm_dtype_size(t->type);
+    if (size == 0 || t->rank < 0 || t->rank > TDM_MAX_RANK || !countable(t->rank, t->shape))
+        return false;
+    if (product(t->rank, t->shape) == 0)
+        return true;
+
+    int64_t first = t->offset;
+    int64_t last = t->offset;
+    for (int i = 0; i < t->rank; i++) {
+        int64_t reach = 0;
+        int64_t *end = t->strides[i] < 0 ? &first : &last;
+        if (__builtin_mul_overflow(t->strides[i], t->shape[i] - 1, &reach) ||
+            __builtin_add_overflow(*end, reach, end))
+            return false;
+    }
+    return first >= 0 && last < bytes / size;
+}
+
+tdm_operand operand_of(const tdm_tensor *t, void *storage_memory)
+{
+    tdm_operand x = {.data = storage_memory, .type = t->type, .rank = t->rank};
+    bool empty = product(t->rank, t->shape) == 0;
+
+    for (int i = 0; i < t->rank; i++) {
+        x.shape[i] = t->shape[i];
+        x.strides[i] = empty || t->shape[i] == 1 ? 0 : t->strides[i];
+    }
+    if (!empty)
+        x.data = (char *)x.data + t->offset * (int64_t)tdm_dtype_size(t->type);
+    return x;
+}
+
+tdm_operand immediate(double value)
+{
+    return (tdm_operand){.type = TDM_F64, .value = value, .immediate = true};
+}
+
+int64_t count_of(const tdm_operand *x)
+{
+    return product(x->rank, x->shape);
+}
+
+void set_packed_strides(int rank, const int64_t *shape, int64_t *strides)
+{
+    int64_t stride = 1;
+    for (int i = rank - 1; i >= 0; i--) {
+        strides[i] = stride;
+        stride *= shape[i] > 0 ? shape[i] : 1;
+    }
+}
+
+bool is_packed(const tdm_operand *x)
+{
+    int64_t packed[TDM_MAX_RANK];
+    set_packed_strides(x->rank, x->shape, packed);
+    for (int i = 0; i < x->rank; i++)
+        if (x->shape[i] > 1 && x->strides[i] != packed[i])
+            return false;
+    return true;
+}
+
+bool same_shape(const tdm_operand *x, const tdm_operand *y)
+{
+    return x->rank == y->rank && memcmp(x->shape, y->shape, x->rank * sizeof(int64_t)) == 0;
+}
+
+bool same_view(const tdm_operand *x, const tdm_operand *y)
+{
+    return x->data == y->data && x->type == y->type && same_shape(x, y) &&
+           memcmp(x->strides, y->strides, x->rank * sizeof(int64_t)) == 0;
+}
+
+bool broadcasts_to(const tdm_operand *x, int rank, const int64_t *shape)
+{
+    for (int back = 1; back <= x->rank; back++) {
+        int64_t extent = x->shape[x->rank - back];
+        if (extent != 1 && (back > rank || extent != shape[rank - back]))
+            return false;
+    }
+    return true;
+}
+
+void set_rank(tdm_operand *x, int rank)
+{
+    int added = rank - x->rank;
+    if (added == 0)
+        return;
+
+    const tdm_operand old = *x;
+    for (int i = 0; i < rank; i++) {
+        x->shape[i] = i < added ? 1 : old.shape[i - added];
+        x->strides[i] = i < added ? 0 : old.strides[i - added];
+    }
+    x->rank = rank;
+}
+
+void advance(tdm_operand *x, int axis, int64_t positions)
+{
+    if (x->strides[axis] != 0)
+        x->data = (char *)x->data + positions * x->strides[axis] * (int64_t)tdm_dtype_size(x->type);
+}
+
+void collapse_repeats(tdm_operand *x, int first, int stop)
+{
+    for (int i = first; i < stop; i++)
+        if (x->strides[i] == 0 && x->shape[i] > 1)
+            x->shape[i] = 1;
+}
+
+shape_text numbers_text(int count, const int64_t *numbers)
+{
+    shape_text list = {"["};
+    size_t used = 1;
+    for (int i = 0; i < count; i++)
+        used += tdm_format(list.text + used, sizeof list.text - used, "%s%" PRId64, i ? ", " : "",
+                           numbers[i]);
+    list.text[used] = ']';
+    return list;
+}
+
+shape_text shape_of(const tdm_operand *x)
+{
+    return numbers_text(x->rank, x->shape);
+}

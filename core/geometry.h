@@ -1,0 +1,44 @@
+/* Shapes and strides. */
+#ifndef CORE_GEOMETRY_H
+#define CORE_GEOMETRY_H
+
+#include <tandem/backend.h>
+
+/* Whether the extents are not negative and, leaving out zeros, their product fits an int64. */
+bool countable(int rank, const int64_t *shape);
+int64_t product(int rank, const int64_t *shape);
+
+/* Whether a tensor is well formed, and all its elements are in the first `bytes` of its storage. */
+bool lies_within(const tdm_tensor *t, int64_t bytes);
+
+/* Strides are 0 on axes of extent 1, and throughout an empty operand. */
+tdm_operand operand_of(const tdm_tensor *t, void *storage_memory);
+tdm_operand immediate(double value);
+
+int64_t count_of(const tdm_operand *x);
+void set_packed_strides(int rank, const int64_t *shape, int64_t *strides);
+bool is_packed(const tdm_operand *x);
+bool same_shape(const tdm_operand *x, const tdm_operand *y);
+bool same_view(const tdm_operand *x, const tdm_operand *y);
+
+/* Whether x broadcasts to the shape. Extra leading axes of extent 1 do not count against it. */
+bool broadcasts_to(const tdm_operand *x, int rank, const int64_t *shape);
+
+/* Adds or drops leading axes of extent 1. */
+void set_rank(tdm_operand *x, int rank);
+
+/* Moves the start of x along an axis. */
+void advance(tdm_operand *x, int axis, int64_t positions);
+
+/* Gives extent 1 to those of the axes `first` to `stop` - 1 along which x only repeats itself. */
+void collapse_repeats(tdm_operand *x, int first, int stop);
+
+/* For messages: "[2, 3]". */
+typedef struct shape_text {
+    char text[TDM_MAX_RANK * sizeof "-9223372036854775808, " + sizeof "[]"];
+} shape_text;
+
+shape_text numbers_text(int count, const int64_t *numbers);
+shape_text shape_of(const tdm_operand *x);
+
+#endif

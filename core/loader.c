@@ -1,0 +1,154 @@
+#include "core/loader.h"
+
+#include "core/error.h"
+#include "core/process.h"
+#include "core/text.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* tandem/ beside this library. It is found at load, before the program can change directory. */
+static char own_directory[PATH_MAX];
+
+__attribute__((constructor)) static void find_own_directory(void)
+{
+    Dl_info library;
+    char path[PATH_MAX];
+    if (dladdr(own_directory, &library) && realpath(library.dli_fname, path))
+        tdm_format(own_directory, sizeof own_directory, "%s/tandem", dirname(path));
+}
+
+/* A walk over TANDEM_PATH, then the library's own directory. */
+typedef struct search {
+    const char *rest; /* NULL at the end */
+    char directory[PATH_MAX];
+} search;
+
+static void begin_search(search *s)
+{
+    s->rest = environment_or("TANDEM_PATH", "");
+}
+
+static bool next_directory(search *s)
+{
+    if (!s->rest)
+        return false;
+
+    s->rest += strspn(s->rest, ":"); /* an empty entry is not the current directory */
+    size_t length = strcspn(s->rest, ":");
+    if (length == 0) {
+        s->rest = NULL;
+        memcpy(s->directory, own_directory, sizeof own_directory);
+        return own_directory[0] != '\0';
+    }
+    tdm_format(s->directory, sizeof s->directory, "%.*s", (int)length, s->rest);
+    s->rest += length;
+    return true;
+}
+
+static bool find_module(const char *name, char path[PATH_MAX])
+{
+    /* A name is never a path. */
+    if (!*name || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-")] != '\0')
+        return false;
+
+    search s;
+    for (begin_search(&s); next_directory(&s);) {
+        int length = tdm_format(path, PATH_MAX, "%s/%s.so", s.directory, name);
+        if (length < PATH_MAX && access(path, F_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *flaw_of(const tdm_vtable *vtable)
+{
+    if (!vtable)
+        return "does not export tdm_module";
+    if (vtable->interface_version != TDM_MODULE_INTERFACE ||
+        vtable->size < offsetof(tdm_vtable, any) + sizeof vtable->any)
+        return "was built for another version of the module interface";
+    if (!vtable->name || (vtable->slot_count > 0 && !vtable->slots))
+        return "has an incomplete tdm_module";
+    if (vtable->kind == TDM_MODULE_BACKEND && !(vtable->allocate && vtable->release &&
+                                                vtable->upload && vtable->download && vtable->sync))
+        return "lacks a service that every back end needs";
+    return NULL;
+}
+
+static const tdm_vtable *load_file(const char *path)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        tdm_fail(TDM_ERR_BACKEND, "cannot load %s: %s", path, dlerror());
+        return NULL;
+    }
+
+    const tdm_vtable *vtable = dlsym(library, "tdm_module");
+    const char *flaw = flaw_of(vtable);
+    if (flaw) {
+        tdm_fail(TDM_ERR_BACKEND, "%s %s", path, flaw);
+        dlclose(library);
+        return NULL;
+    }
+    return vtable;
+}
+
+/* Lists a directory's modules of one kind, but for those that an earlier directory hides. */
+static void list_modules(const char *directory, tdm_module_kind kind, name_list *names)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(directory, &entries, NULL, alphasort);
+
+    for (int i = 0; i < count; i++) {
+        char *name = entries[i]->d_name;
+        char *suffix = strchr(name, '.');
+        if (suffix && strcmp(suffix, ".so") == 0) {
+            char here[PATH_MAX];
+            char found[PATH_MAX];
+            tdm_format(here, sizeof here, "%s/%s", directory, name);
+            *suffix = '\0';
+            if (find_module(name, found) && strcmp(found, here) == 0) {
+                const tdm_vtable *vtable = load_file(found);
+                if (vtable && vtable->kind == kind)
+                    add_name(names, name);
+            }
+        }
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+static tdm_status refuse_name(const char *name, tdm_module_kind kind)
+{
+    name_list names = {0};
+    name_list directories = {0};
+    if (kind == TDM_MODULE_BACKEND)
+        add_name(&names, "auto");
+
+    search s;
+    for (begin_search(&s); next_directory(&s);) {
+        list_modules(s.directory, kind, &names);
+        add_name(&directories, s.directory);
+    }
+    return tdm_fail(TDM_ERR_BACKEND, "no %s named \"%.64s\"; the choices are: %s (looked in %s)",
+                    kind == TDM_MODULE_BACKEND ? "back end" : "plug-in", name,
+                    names.text[0] ? names.text : "none", directories.text);
+}
+
+tdm_status load_module(const char *name, tdm_module_kind kind, const tdm_vtable **vtable)
+{
+    char path[PATH_MAX];
+    if (!find_module(name, path))
+        return refuse_name(name, kind);
+
+    *vtable = load_file(path);
+    if (!*vtable)
+        return TDM_ERR_BACKEND;
+    return (*vtable)->kind == kind ? TDM_OK : refuse_name(name, kind);
+}

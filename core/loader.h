@@ -1,0 +1,10 @@
+/* Finding and loading modules. */
+#ifndef CORE_LOADER_H
+#define CORE_LOADER_H
+
+#include <tandem/backend.h>
+
+/* `name` is in lower case. A module that loads stays loaded. */
+tdm_status load_module(const char *name, tdm_module_kind kind, const tdm_vtable **vtable);
+
+#endif

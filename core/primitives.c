@@ -1,0 +1,38 @@
+/* The one description of each primitive, from which a plug-in handles them all. */
+#include <tandem/backend.h>
+
+static const char *const none[] = {NULL};
+static const char *const out_in[] = {"out", "in", NULL};
+static const char *const out_in_indices[] = {"out", "in", "indices", NULL};
+static const char *const out_rng[] = {"out", "rng", NULL};
+
+static const tdm_primitive_info primitives[] = {
+    [TDM_MAP] = {"map", none, none, .comparison = TDM_COMPARE_PROGRAM},
+    [TDM_ARGMAX] = {"argmax", out_in, none, .comparison = TDM_COMPARE_EXACT},
+    [TDM_SOFTMAX] = {"softmax", out_in, none, .comparison = TDM_COMPARE_EXPONENTIAL,
+                     .terms_operand = 1, .terms_axis = -1},
+    [TDM_SOFTMAX_CROSS_ENTROPY] = {"softmax_cross_entropy",
+                                   (const char *const[]){"loss", "gradient", "logits", "labels",
+                                                         NULL},
+                                   (const char *const[]){"scale", NULL},
+                                   .comparison = TDM_COMPARE_EXPONENTIAL, .terms_operand = 2,
+                                   .terms_axis = -1},
+    [TDM_GEMM] = {"gemm", (const char *const[]){"out", "a", "b", NULL},
+                  (const char *const[]){"alpha", "beta", NULL}, .updates = true,
+                  .comparison = TDM_COMPARE_SUM, .terms_operand = 1, .terms_axis = -1},
+    [TDM_GATHER] = {"gather", out_in_indices, none, .comparison = TDM_COMPARE_EXACT},
+    [TDM_SCATTER_ADD] = {"scatter_add", out_in_indices, (const char *const[]){"alpha", NULL},
+                         .updates = true, .comparison = TDM_COMPARE_SUM, .terms_operand = 1,
+                         .terms_axis = 0},
+    [TDM_UNIFORM] = {"uniform", out_rng, (const char *const[]){"low", "high", NULL},
+                     .comparison = TDM_COMPARE_EXACT},
+    [TDM_NORMAL] = {"normal", out_rng, (const char *const[]){"mean", "stddev", NULL},
+                    .comparison = TDM_COMPARE_ROUNDED},
+    [TDM_PERMUTATION] = {"permutation", out_rng, none, .comparison = TDM_COMPARE_EXACT},
+};
+
+const tdm_primitive_info *tdm_describe_primitive(tdm_primitive primitive)
+{
+    return (size_t)primitive < sizeof primitives / sizeof *primitives ? &primitives[primitive]
+                                                                      : NULL;
+}

@@ -1,0 +1,137 @@
+#include "core/request.h"
+
+#include "core/context.h"
+#include "core/geometry.h"
+#include "core/overlap.h"
+
+#include <string.h>
+
+bool take_context(request *r, tdm_context *ctx)
+{
+    if (!ctx) {
+        r->status = tdm_fail(TDM_ERR_ARGUMENT, "ctx is NULL");
+        return false;
+    }
+    r->context = ctx;
+    r->owner = ctx->serial;
+    return true;
+}
+
+static tdm_status refuse_failed(const char *name, const tdm_tensor *t)
+{
+    char cause[MESSAGE_SIZE] = "the call that made it failed";
+    recall_cause(t->generation, cause);
+
+    /* Down a chain of views, keep the first cause and not every link. */
+    static const char link[] = " is invalid: ";
+    const char *inner = strstr(cause, link);
+    return tdm_fail(t->slot != TDM_OK ? (tdm_status)t->slot : TDM_ERR_TENSOR, "%s%s%s", name, link,
+                    inner ? inner + strlen(link) : cause);
+}
+
+static tdm_status refuse_tensor(const char *name, const tdm_tensor *t)
+{
+    switch (t->kind) {
+    case TENSOR_FAILED: return refuse_failed(name, t);
+    case TENSOR_IMMEDIATE:
+        return tdm_fail(TDM_ERR_TENSOR, "%s is the immediate %g, where stored data is needed", name,
+                        t->immediate);
+    case TENSOR_OWNER:
+    case TENSOR_VIEW:
+        return tdm_fail(TDM_ERR_TENSOR, "%s %s freed%s", name,
+                        t->kind == TENSOR_VIEW ? "is a view of a tensor that was" : "was",
+                        find_context(t->owner) ? "" : ", and its context is closed");
+    default: return tdm_fail(TDM_ERR_TENSOR, "%s is invalid: it was never created", name);
+    }
+}
+
+storage *take_storage(request *r, const char *name, const tdm_tensor *t)
+{
+    if (r->owner == 0)
+        r->owner = t->owner;
+    if (r->status != TDM_OK)
+        return NULL;
+
+    bool stored = t->kind == TENSOR_OWNER || t->kind == TENSOR_VIEW;
+    storage *s = stored ? find_storage(t->slot, t->generation) : NULL;
+    if (!s)
+        r->status = refuse_tensor(name, t);
+    else if (!lies_within(t, s->bytes))
+        r->status = tdm_fail(TDM_ERR_TENSOR, "%s does not fit its storage; was it edited?", name);
+    else if (r->context && r->context != s->context)
+        r->status = tdm_fail(TDM_ERR_TENSOR, "%s belongs to another context (%s, not %s)", name,
+                             tdm_backend_name(s->context), tdm_backend_name(r->context));
+    else
+        r->context = s->context;
+    return r->status == TDM_OK ? s : NULL;
+}
+
+tdm_operand take_input(request *r, const char *name, const tdm_tensor *t)
+{
+    const storage *s = take_storage(r, name, t);
+    return s ? operand_of(t, s->block->memory) : (tdm_operand){0};
+}
+
+tdm_operand take_output(request *r, const char *name, const tdm_tensor *t)
+{
+    tdm_operand out = take_input(r, name, t);
+    if (r->status == TDM_OK && overlaps_itself(&out))
+        r->status = tdm_fail(TDM_ERR_SHAPE, "%s overlaps itself: its shape is %s, with strides %s",
+                             name, shape_of(&out).text, numbers_text(t->rank, t->strides).text);
+    return out;
+}
+
+tdm_operand take_value(request *r, const char *name, const tdm_tensor *t)
+{
+    return t->kind == TENSOR_IMMEDIATE ? immediate(t->immediate) : take_input(r, name, t);
+}
+
+tdm_status issue(request *r, tdm_call *call)
+{
+    call->size = sizeof *call;
+    call->function = r->function;
+    call->number = ++r->context->call_count;
+    return tdm_issue(r->context, call);
+}
+
+static void end_request(request *r)
+{
+    if (r->context) {
+        release_scratch(r->context, NULL);
+        limit_formulas(&r->context->formulas);
+    }
+    if (r->status != TDM_OK)
+        tdm_fail(r->status, "%s: %s", r->function, tdm_last_error());
+}
+
+/* Comes last, since the handler may close the context or never return. */
+static void call_handler(const request *r)
+{
+    const tdm_context *ctx = r->context ? r->context : find_context(r->owner);
+    if (ctx && ctx->handler)
+        ctx->handler(r->status, tdm_last_error(), ctx->handler_data);
+}
+
+tdm_status finish(request *r)
+{
+    end_request(r);
+    if (r->status != TDM_OK)
+        call_handler(r);
+    return r->status;
+}
+
+tdm_tensor finish_tensor(request *r, const tdm_tensor *t)
+{
+    end_request(r);
+    if (r->status == TDM_OK)
+        return *t;
+
+    tdm_tensor failed = {
+        .kind = TENSOR_FAILED,
+        .slot = r->status,
+        .generation = remember_cause(),
+        .owner = r->owner,
+    };
+    call_handler(r);
+    return failed;
+}

@@ -1,0 +1,89 @@
+#include "core/storage.h"
+
+#include "core/context.h"
+#include "core/error.h"
+#include "core/process.h"
+
+#include <stdlib.h>
+
+enum { CHUNK_SLOTS = 4096, MAX_CHUNKS = 65536 };
+
+/* Chunks never move or go, so a lookup takes no lock. */
+static storage *_Atomic chunks[MAX_CHUNKS];
+
+/* Under the process's lock. */
+static uint32_t slot_count;
+static storage *free_slots;
+
+static storage *unused_slot(void)
+{
+    if (free_slots) {
+        storage *reused = free_slots;
+        free_slots = reused->next;
+        return reused;
+    }
+
+    uint32_t chunk = slot_count / CHUNK_SLOTS;
+    if (chunk == MAX_CHUNKS)
+        return NULL;
+    if (!chunks[chunk])
+        chunks[chunk] = calloc(CHUNK_SLOTS, sizeof(storage));
+    if (!chunks[chunk])
+        return NULL;
+
+    storage *fresh = &chunks[chunk][slot_count % CHUNK_SLOTS];
+    fresh->slot = slot_count++;
+    return fresh;
+}
+
+tdm_status create_storage(tdm_context *ctx, int64_t bytes, storage **created)
+{
+    block *memory = NULL;
+    TRY(pool_take(&ctx->pool, ctx->top, (size_t)bytes, &memory));
+
+    lock_process();
+    storage *s = unused_slot();
+    unlock_process();
+    if (!s) {
+        pool_give(&ctx->pool, memory);
+        return tdm_fail(TDM_ERR_MEMORY, "there is no room for another tensor");
+    }
+
+    s->context = ctx;
+    s->block = memory;
+    s->bytes = bytes;
+    s->previous = NULL;
+    s->next = ctx->storages;
+    if (s->next)
+        s->next->previous = s;
+    ctx->storages = s;
+    s->generation++;
+    *created = s;
+    return TDM_OK;
+}
+
+void destroy_storage(storage *s)
+{
+    s->generation++;
+    pool_give(&s->context->pool, s->block);
+
+    *(s->previous ? &s->previous->next : &s->context->storages) = s->next;
+    if (s->next)
+        s->next->previous = s->previous;
+    s->context = NULL;
+
+    lock_process();
+    s->next = free_slots;
+    free_slots = s;
+    unlock_process();
+}
+
+storage *find_storage(uint32_t slot, uint64_t generation)
+{
+    storage *chunk = slot / CHUNK_SLOTS < MAX_CHUNKS ? chunks[slot / CHUNK_SLOTS] : NULL;
+    if (!chunk)
+        return NULL;
+
+    storage *s = &chunk[slot % CHUNK_SLOTS];
+    return s->generation == generation && s->context ? s : NULL;
+}

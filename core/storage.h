@@ -1,0 +1,26 @@
+/* The slots that tensors refer to. A slot outlives its context, and changes generation when it is
+ * freed, so that a stale tensor is always told from a live one. */
+#ifndef CORE_STORAGE_H
+#define CORE_STORAGE_H
+
+#include "core/pool.h"
+
+#include <stdatomic.h>
+
+typedef struct storage {
+    atomic_uint_least64_t generation;
+    uint32_t slot;
+    tdm_context *context; /* NULL while the slot is free */
+    block *block;
+    int64_t bytes;
+    struct storage *next; /* among the context's slots, or the free ones */
+    struct storage *previous;
+} storage;
+
+tdm_status create_storage(tdm_context *ctx, int64_t bytes, storage **created);
+void destroy_storage(storage *s);
+
+/* NULL if that generation of the slot has ended, or never was. */
+storage *find_storage(uint32_t slot, uint64_t generation);
+
+#endif

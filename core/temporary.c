@@ -1,0 +1,55 @@
+#include "core/temporary.h"
+
+#include "core/check.h"
+#include "core/context.h"
+#include "core/geometry.h"
+#include "core/map.h"
+#include "core/overlap.h"
+
+tdm_status make_temporary(request *r, tdm_operand *made, const tdm_operand *model, tdm_dtype type)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count_of(model), tdm_dtype_size(type), &bytes))
+        return tdm_fail(TDM_ERR_MEMORY, "out of memory for a copy of shape %s",
+                        shape_of(model).text);
+    void *memory = NULL;
+    TRY(tdm_scratch(r->context->top, bytes, &memory));
+
+    tdm_tensor packed = {.type = type, .rank = model->rank};
+    for (int i = 0; i < model->rank; i++)
+        packed.shape[i] = model->shape[i];
+    set_packed_strides(packed.rank, packed.shape, packed.strides);
+    *made = operand_of(&packed, memory);
+    return TDM_OK;
+}
+
+tdm_status replace_by_copy(request *r, tdm_operand *x, tdm_dtype type)
+{
+    const tdm_operand original = *x;
+    TRY(make_temporary(r, x, &original, type));
+    return copy_operand(r, x, &original);
+}
+
+/* Like replace_by_copy(), but what x only repeats is copied once, and repeated again. */
+static tdm_status replace_by_small_copy(request *r, tdm_operand *x, tdm_dtype type)
+{
+    const tdm_operand original = *x;
+    collapse_repeats(x, 0, x->rank);
+    TRY(replace_by_copy(r, x, type));
+    for (int i = 0; i < original.rank; i++)
+        x->shape[i] = original.shape[i];
+    return TDM_OK;
+}
+
+tdm_status keep_apart(request *r, tdm_operand *in, const tdm_operand *out)
+{
+    return overlaps(in, out) ? replace_by_small_copy(r, in, in->type) : TDM_OK;
+}
+
+tdm_status prepare_indices(request *r, const char *name, tdm_operand *x)
+{
+    if (!is_integer(x->type))
+        return tdm_fail(TDM_ERR_TYPE, "%s is %s; it must be i32, i64 or u8", name,
+                        tdm_dtype_name(x->type));
+    return x->type == TDM_U8 ? replace_by_small_copy(r, x, TDM_I32) : TDM_OK;
+}

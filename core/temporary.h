@@ -1,0 +1,19 @@
+/* Operands that last for one request. */
+#ifndef CORE_TEMPORARY_H
+#define CORE_TEMPORARY_H
+
+#include "core/request.h"
+
+/* Packed, shaped like `model`, and not zeroed. */
+tdm_status make_temporary(request *r, tdm_operand *made, const tdm_operand *model, tdm_dtype type);
+
+/* Replaces x by a packed copy. */
+tdm_status replace_by_copy(request *r, tdm_operand *x, tdm_dtype type);
+
+/* Replaces `in` by a copy if it overlaps `out`. */
+tdm_status keep_apart(request *r, tdm_operand *in, const tdm_operand *out);
+
+/* Checks that x holds indices, and widens them if a back end would not take their type. */
+tdm_status prepare_indices(request *r, const char *name, tdm_operand *x);
+
+#endif
