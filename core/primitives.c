@@ -23,7 +23,7 @@ static const tdm_primitive_info primitives[] = {
     [TDM_GATHER] = {"gather", out_in_indices, none, .comparison = TDM_COMPARE_EXACT},
     [TDM_SCATTER_ADD] = {"scatter_add", out_in_indices, (const char *const[]){"alpha", NULL},
                          .updates = true, .comparison = TDM_COMPARE_SUM, .terms_operand = 1,
-                         .terms_axis = 0},
+                         .terms_axis = 0, .pairwise = true},
     [TDM_UNIFORM] = {"uniform", out_rng, (const char *const[]){"low", "high", NULL},
                      .comparison = TDM_COMPARE_EXACT},
     [TDM_NORMAL] = {"normal", out_rng, (const char *const[]){"mean", "stddev", NULL},

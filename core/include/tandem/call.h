@@ -125,6 +125,7 @@ typedef struct tdm_primitive_info {
     tdm_comparison comparison;
     int32_t terms_operand; /* a sum has at most as many terms as this operand has positions */
     int32_t terms_axis;    /* on this axis; -1 is the last */
+    bool pairwise;         /* the terms are added pairwise or in a wider type, and not in turn */
 } tdm_primitive_info;
 
 /* NULL past the last primitive that this core knows. */
