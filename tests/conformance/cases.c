@@ -1,0 +1,176 @@
+/* The table of cases. Each formula costs a GPU one compilation for each type and kind of layout, so
+ * those that are about values share a row and keep to the BASIC settings. */
+#include "tests/conformance/cases.h"
+
+#include <math.h>
+
+/* clang-format off */
+#define TWICE(...) __VA_ARGS__, __VA_ARGS__
+#define FOUR(...) TWICE(TWICE(__VA_ARGS__))
+#define EIGHT(...) TWICE(FOUR(__VA_ARGS__))
+
+#define IN_EVERY_TYPE                                                                              \
+    {"mn", .type = TDM_F32}, {"mn", .type = TDM_F64}, {"mn", .type = TDM_F16},                     \
+    {"mn", .type = TDM_BF16}, {"mn", .type = TDM_I32}, {"mn", .type = TDM_I64},                    \
+    {"mn", .type = TDM_U8}
+
+#define GENERATOR {"2", EXTREME, .type = TDM_I64}
+
+const test_case cases[] = {
+    /* ---- Elementwise work: addresses ---- */
+
+    {"fill", {FILL, .numbers = {-0.1}}, LAYOUTS, EXACT, {{"*mn"}}},
+    {"copy", {COPY}, MILLIONS, EXACT, {{"*mn"}}, {{"*mn"}}},
+    {"copy of bytes", {COPY}, SIZES, EXACT,
+     {{"*mn", .type = TDM_U8}}, {{"*mn", .type = TDM_U8}}},
+    {"add", {ADD}, MILLIONS, EXACT, {{"*mn"}}, {{"*mn"}, {"*mn"}}},
+    {"bias and relu in place", {EVAL, "maximum(a + b, 0)"}, SIZES, EXACT,
+     {{"*mn"}}, {{"*mn"}, {"n"}}, .in_place = true},
+    {"column by row, with an immediate", {EVAL, "a * b + c"}, BASIC, EXACT,
+     {{"*mn"}}, {{"*m1"}, {"n"}, {"=", CONSTANT, 0.1}}},
+    {"two outputs of mixed widths", {EVAL, "s = b ? a : c; s, s > 0"}, LAYOUTS, EXACT,
+     {{"*mn", .type = TDM_BF16}, {"*mn", .type = TDM_U8}},
+     {{"*mn", .type = TDM_F16}, {"*mn", .type = TDM_U8}, {"*m1", .type = TDM_F64}}},
+    {"the most inputs", {EVAL, "a - b * c + d - e * f + g - h * i + j - k * l + m - n * o + p"},
+     BASIC, EXACT, {{"mn"}}, {EIGHT({"mn"}, {"n"})}},
+    {"adam", {ADAM}, BASIC, INCREMENT,
+     {{"*mn"}, {"*mn"}, {"*mn", POSITIVE}},
+     {{"*mn"}, {"1", CONSTANT, 0.01}, {"1", CONSTANT, 2000}}},
+
+    /* ---- Elementwise work: values ---- */
+
+    {"arithmetic", {EVAL, "a + b, a - b, a * b, a / b, a % b, sqrt(a), a * b + c, a / 3"},
+     BASIC, EXACT, {EIGHT({"mn"})}, {{"mn", EXTREME}, {"mn", EXTREME}, {"mn", EXTREME}}},
+    {"signs and choices",
+     {EVAL, "-a, !a, abs(a), floor(a), ceil(a), maximum(a, b), minimum(a, b), a ? b : 7"},
+     BASIC, EXACT, {EIGHT({"mn"})}, {TWICE({"mn", EXTREME})}},
+    {"comparisons", {EVAL, "a < b, a <= b, a > b, a >= b, a == b, a != b, a && b, a || b"},
+     BASIC, EXACT, {EIGHT({"mn"})}, {TWICE({"mn", EXTREME})}},
+    {"functions", {EVAL, "exp(a), expm1(a), log(a), log1p(a), sin(a), cos(a), tanh(a), erf(a)"},
+     BASIC, FOUR_ULP, {EIGHT({"mn"})}, {{"mn", EXTREME}}},
+    {"sigmoid and pow", {EVAL, "sigmoid(a), pow(a, b), pow(a, 2), pow(a, 0.5)"},
+     BASIC, FOUR_ULP, {FOUR({"mn"})}, {TWICE({"mn", EXTREME})}},
+    {"gated cell", {EVAL, "sigmoid(a) * b + c"}, BASIC, PAIRWISE,
+     {{"mn"}}, {{"mn"}, {"mn"}, {"mn"}}},
+    {"integer arithmetic",
+     {EVAL, "a + b, a - b, a * b, a % b, -a, abs(a), maximum(a, b), minimum(a, b)"}, BASIC, EXACT,
+     {EIGHT({"mn", .type = TDM_I64})}, {TWICE({"mn", EXTREME, .type = TDM_I64})}},
+    {"integer comparisons", {EVAL, "a < b, a <= b, a > b, a >= b, a == b, a != b, a && b, a || b"},
+     BASIC, EXACT, {EIGHT({"mn", .type = TDM_I64})}, {TWICE({"mn", EXTREME, .type = TDM_I64})}},
+    {"bits", {EVAL, "~a, a & b, a | b, a ^ b, a << b, a >> b, !a, a ? b : 7"}, BASIC, EXACT,
+     {EIGHT({"mn", .type = TDM_I64})}, {TWICE({"mn", EXTREME, .type = TDM_I64})}},
+
+    {"float and double to every type", {EVAL, "a, a, a, a, a, a, a"}, BASIC, EXACT,
+     {IN_EVERY_TYPE}, {{"mn", EXTREME}}},
+    {"f16 to every type", {EVAL, "a, a, a, a, a, a, a"}, BASIC, EXACT,
+     {IN_EVERY_TYPE}, {{"mn", EXTREME, .type = TDM_F16}}},
+    {"bf16 to every type", {EVAL, "a, a, a, a, a, a, a"}, BASIC, EXACT,
+     {IN_EVERY_TYPE}, {{"mn", EXTREME, .type = TDM_BF16}}},
+    {"i32 to every type", {EVAL, "a, a, a, a, a, a, a"}, BASIC, EXACT,
+     {IN_EVERY_TYPE}, {{"mn", EXTREME, .type = TDM_I32}}},
+    {"i64 to every type", {EVAL, "a, a, a, a, a, a, a"}, BASIC, EXACT,
+     {IN_EVERY_TYPE}, {{"mn", EXTREME, .type = TDM_I64}}},
+    {"u8 to every type", {EVAL, "a, a, a, a, a, a, a"}, BASIC, EXACT,
+     {IN_EVERY_TYPE}, {{"mn", EXTREME, .type = TDM_U8}}},
+    {"float to the types no wider", {EVAL, "a, a, a, a, a"}, BASIC, EXACT,
+     {{"mn", .type = TDM_F16}, {"mn", .type = TDM_BF16}, {"mn", .type = TDM_I32},
+      {"mn", .type = TDM_I64}, {"mn", .type = TDM_U8}},
+     {{"mn", EXTREME, .type = TDM_F32}}},
+
+    /* ---- Reductions. Sums of WHOLE values are exact, so one lost term shows at any length. ---- */
+
+    {"sum of each row", {SUM}, MILLIONS, EQUAL, {{"*m1"}}, {{"*mn", WHOLE}}},
+    {"sum of each column", {SUM}, MILLIONS, EQUAL, {{"*1n"}}, {{"*mn", WHOLE}}},
+    {"sum of everything", {SUM}, SIZES, PAIRWISE, {{"1"}}, {{"*mn", POSITIVE}}},
+    {"sum over batches and rows", {SUM}, SIZES, PAIRWISE, {{".1n"}}, {{"*mn", POSITIVE}}},
+    {"sum over batches and columns", {SUM}, LAYOUTS, PAIRWISE, {{".m1"}}, {{"*mn"}}},
+    {"sum of integers", {SUM}, BASIC, EXACT,
+     {{"1n", .type = TDM_I64}}, {{"mn", EXTREME, .type = TDM_I64}}},
+    {"sum of narrow values", {SUM}, BASIC, EQUAL,
+     {{"m1", .type = TDM_BF16}}, {{"mn", WHOLE, .type = TDM_F16}}},
+    {"max of each row", {MAX}, SIZES, EQUAL,
+     {{"*m1", .type = TDM_F32}}, {{"*mn", LOGITS, .type = TDM_F32}}},
+    {"max of each column", {MAX}, BASIC, EQUAL, {{"1n"}}, {{"mn", LOGITS}}},
+    {"min of each column", {MIN}, SIZES, EQUAL,
+     {{"*1n", .type = TDM_F64}}, {{"*mn", POSITIVE, .type = TDM_F64}}},
+    {"min of each row", {MIN}, BASIC, EQUAL, {{"m1"}}, {{"mn", POSITIVE}}},
+    {"max of integers", {MAX}, BASIC, EXACT,
+     {{"m1", .type = TDM_I32}}, {{"mn", .type = TDM_I32}}},
+    {"logsumexp of each row", {EVAL, "logsumexp(a)"}, SIZES, PAIRWISE,
+     {{"*m1", .type = TDM_F32}}, {{"*mn", MASKED, .type = TDM_F32}}},
+    {"logsumexp of each column", {EVAL, "logsumexp(a)"}, SIZES, PAIRWISE,
+     {{"*1n", .type = TDM_F64}}, {{"*mn", MASKED, .type = TDM_F64}}},
+    {"steps around a reduction", {EVAL, "a + sqrt(sum(b * b * c))"}, SIZES, PAIRWISE,
+     {{"*m1", .type = TDM_F32}},
+     {{"*m1", .type = TDM_F32}, {"*mn", .type = TDM_F32}, {"n", POSITIVE, .type = TDM_F32}},
+     .in_place = true},
+    {"two outputs of a reduction", {EVAL, "s = sum(a * b); s, s * c"}, BASIC, EQUAL,
+     {{"1n"}, {"1n"}}, {{"mn", WHOLE}, {"m1", WHOLE}, {"n"}}},
+
+    /* ---- Along an axis ---- */
+
+    {"argmax of each row", {ARGMAX, .axis = -1}, MILLIONS, EXACT,
+     {{"*m1", .type = TDM_I32}}, {{"*mn", PEAKS}}},
+    {"argmax of each column", {ARGMAX, .axis = -2}, SIZES, EXACT,
+     {{"*1n", .type = TDM_I64}}, {{"*mn", PEAKS}}},
+    {"argmax among -inf", {ARGMAX, .axis = -1}, SIZES, EXACT,
+     {{"*m1", .type = TDM_I64}}, {{"*mn", MASKED}}},
+
+    {"softmax of each row", {SOFTMAX, .axis = -1}, MILLIONS, PROBABILITY,
+     {{"*mn"}}, {{"*mn", LOGITS}}},
+    {"softmax of each column", {SOFTMAX, .axis = -2}, SIZES, PROBABILITY, {{"*mn"}}, {{"*mn"}}},
+    {"softmax in place, among -inf", {SOFTMAX, .axis = -1}, SIZES, PROBABILITY,
+     {{"*mn"}}, {{"*mn", MASKED}}, .in_place = true},
+
+    {"cross-entropy", {CROSS_ENTROPY, .numbers = {0.3}}, MILLIONS, LOG_LOSS,
+     {{"m"}, {"mn"}}, {{"mn"}, {"m", INDICES, 'n', TDM_I32}}},
+    {"cross-entropy in place", {CROSS_ENTROPY, .numbers = {-2}}, SIZES, LOG_LOSS,
+     {{"m"}, {"mn"}}, {{"mn", LOGITS}, {"m", INDICES, 'n', TDM_I64}}, .in_place = true},
+    {"cross-entropy among -inf", {CROSS_ENTROPY, .numbers = {1}}, LAYOUTS, LOG_LOSS,
+     {{"m"}, {"mn"}}, {{"mn", MASKED}, {"m", INDICES, 'n', TDM_U8}}},
+
+    /* ---- Products ---- */
+
+    {"gemm over NaN", {GEMM, .numbers = {1, 0}}, MILLIONS, EQUAL,
+     {{"*mn", CONSTANT, NAN}}, {{"*mk", WHOLE}, {"*kn", WHOLE}}},
+    {"gemm with a long inner axis", {GEMM, .numbers = {-0.7, 1.3}}, SIZES, DOT_PRODUCT,
+     {{"*mk"}}, {{"*mn"}, {"*nk"}}},
+    {"gemm with one left factor", {GEMM, .numbers = {2, 1}}, SIZES, EQUAL,
+     {{"*kn", WHOLE}}, {{"km", WHOLE}, {"*mn", WHOLE}}},
+    {"gemm with one right factor", {GEMM, .numbers = {1, -1}}, LAYOUTS, DOT_PRODUCT,
+     {{"*mn"}}, {{"*mk"}, {".kn"}}},
+
+    /* ---- Indexing ---- */
+
+    {"gather of rows", {GATHER, .axis = -2}, MILLIONS, EXACT,
+     {{"*mn"}}, {{"*kn"}, {"m", INDICES, 'k', TDM_I32}}},
+    {"gather of columns", {GATHER, .axis = -1}, SIZES, EXACT,
+     {{"*mn"}}, {{"*mn"}, {"n", INDICES, 'n', TDM_I64}}},
+    {"gather of elements", {GATHER, .axis = -1}, LAYOUTS, EXACT,
+     {{"*mn"}}, {{"*mk"}, {"*mn", INDICES, 'k', TDM_I64}}},
+    {"gather of bytes", {GATHER, .axis = -2}, SIZES, EXACT,
+     {{"*mn", .type = TDM_U8}}, {{"*mn", .type = TDM_U8}, {"m", INDICES, 'm', TDM_I32}}},
+    {"gather of f16 by bytes", {GATHER, .axis = -2}, LAYOUTS, EXACT,
+     {{"*kn", .type = TDM_F16}}, {{"*mn", .type = TDM_F16}, {"k", INDICES, 'm', TDM_U8}}},
+    {"gather of indices", {GATHER, .axis = -2}, LAYOUTS, EXACT,
+     {{"*mn", .type = TDM_I32}}, {{"*kn", .type = TDM_I32}, {"*mn", INDICES, 'k', TDM_I32}}},
+
+    {"scatter to a few rows", {SCATTER_ADD, .axis = -2, .numbers = {2}}, MILLIONS, EQUAL,
+     {{"*kn", WHOLE}}, {{"*mn", WHOLE}, {"m", INDICES, 'k', TDM_I32}}},
+    {"scatter to many rows", {SCATTER_ADD, .axis = -2, .numbers = {-0.3}}, SIZES, PAIRWISE,
+     {{"*mn"}}, {{"*mn"}, {"m", INDICES, 'm', TDM_I64}}},
+    {"scatter of columns", {SCATTER_ADD, .axis = -1, .numbers = {1}}, SIZES, PAIRWISE,
+     {{"*mk"}}, {{"*mn", POSITIVE}, {"n", INDICES, 'k', TDM_I32}}},
+    {"scatter of elements", {SCATTER_ADD, .axis = -2, .numbers = {0.7}}, SIZES, PAIRWISE,
+     {{"*kn"}}, {{"*mn"}, {"*mn", INDICES, 'k', TDM_I64}}},
+
+    /* ---- Random values ---- */
+
+    {"uniform", {UNIFORM, .numbers = {-0.3, 1.7}}, MILLIONS, EXACT, {{"*mn"}, GENERATOR}},
+    {"normal", {NORMAL, .numbers = {0.5, 3}}, SIZES, GAUSSIAN, {{"*mn"}, GENERATOR}},
+    {"permutation", {PERMUTATION}, SIZES, EXACT, {{"m", .type = TDM_I32}, GENERATOR}},
+    {"permutation in i64", {PERMUTATION}, LAYOUTS, EXACT, {{"n", .type = TDM_I64}, GENERATOR}},
+};
+/* clang-format on */
+
+const int case_count = sizeof cases / sizeof cases[0];

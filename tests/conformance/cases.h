@@ -1,0 +1,61 @@
+/* Cases: calls on which a back end must agree with the reference, in every setting.
+ *
+ * A case gives the shapes of its operands as patterns. A setting gives the extents that fill them
+ * in, and the layouts. The reference always works on packed copies, so the core's handling of
+ * layouts and overlap is on trial as well.
+ */
+#ifndef TESTS_CONFORMANCE_CASES_H
+#define TESTS_CONFORMANCE_CASES_H
+
+#include "tests/conformance/trial.h"
+
+/* How far into the list of settings a case or a back end goes. Each includes those before it. */
+typedef enum reach {
+    BASIC,    /* a few, for cases about values and not about addresses */
+    LAYOUTS,  /* every layout, empty shapes and overlap */
+    SIZES,    /* the widths and heights at which kernels and threads change */
+    MILLIONS, /* past the limits of a GPU's grid; in float only */
+} reach;
+
+typedef struct operand_pattern {
+    /* One character for each axis: m, n, k or a digit. A leading * stands for the setting's batch
+     * axes, and a dot for as many axes of extent 1. "=" is an immediate. */
+    const char *shape;
+    value_kind values;
+    double parameter; /* the value of a CONSTANT, or 'm', 'n' or 'k' for the limit of INDICES */
+    tdm_dtype type;   /* 0 to run the case in both float and double */
+} operand_pattern;
+
+typedef struct test_case {
+    const char *name;
+    call call;
+    reach reach;
+    accuracy accuracy;
+    operand_pattern outputs[MAX_OUTPUTS];
+    operand_pattern inputs[MAX_INPUTS];
+    bool in_place; /* the last output is the first input */
+} test_case;
+
+typedef struct setting {
+    reach reach;
+    int64_t m, n, k;
+    layout output_layout;
+    layout first_input_layout;
+    layout other_input_layout;
+    enum { ROUTINE, HOSTILE, OVERLAPPING } twist;
+    int64_t batch[TDM_MAX_RANK - 2]; /* ends at the first 0 */
+} setting;
+
+extern const test_case cases[];
+extern const int case_count;
+extern const setting settings[];
+extern const int setting_count;
+
+/* The trials of one case. The reference runs each once, when a back end first needs it. */
+typedef struct plan plan;
+
+plan *new_plan(const test_case *c, tdm_context *reference);
+bool agrees_with_reference(tdm_context *ctx, plan *p, reach most, FILE *why);
+void free_plan(plan *p);
+
+#endif
