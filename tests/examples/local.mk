@@ -1,0 +1,4 @@
+EXTRA_DIST += tests/examples/fashion_mlp.sh
+if HAVE_ZLIB
+TESTS += tests/examples/fashion_mlp.sh
+endif

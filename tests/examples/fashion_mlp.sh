@@ -1,0 +1,206 @@
+#!/bin/sh
+# Runs examples/fashion_mlp as a user would: on small files made here, good and bad, and then on
+# the real data where that is installed.
+set -u
+export LC_ALL=C
+
+example=${builddir:-$PWD}/examples/fashion_mlp
+real_data=/usr/share/datasets/fashion-mnist
+images=train-images-idx3-ubyte
+labels=train-labels-idx1-ubyte
+work=$(mktemp -d) || exit 1
+trap 'rm -rf "$work"' EXIT
+cd "$work" || exit 1
+count=0
+
+# check NAME COMMAND...
+check() {
+    count=$((count + 1))
+    name=$1
+    shift
+    if "$@"; then
+        echo "ok $count - $name"
+    else
+        echo "not ok $count - $name"
+        sed 's/^/# /' out err
+    fi
+}
+
+skip() {
+    count=$((count + 1))
+    echo "ok $count - $1 # SKIP $2"
+}
+
+# run BACKEND ARGUMENT...
+run() {
+    chosen=$1
+    shift
+    TANDEM_BACKEND=$chosen "$example" "$@" >out 2>err
+}
+
+# fails_with STATUS WORDS ARGUMENT...
+fails_with() {
+    status=$1 words=$2
+    shift 2
+    run reference "$@"
+    [ $? = "$status" ] && grep -qF -- "$words" err && [ ! -s out ]
+}
+
+# ---- Making IDX files ----
+
+header() {
+    for word; do
+        for bits in 24 16 8 0; do
+            printf '%b' "\\0$(printf %o $((word >> bits & 255)))"
+        done
+    done
+}
+
+# make_set PREFIX COUNT CLASS, where CLASS is an awk expression in the image's number i. An image
+# of class c is dark but for its c-th tenth. Letters stand for bytes, as awk need not print a zero.
+make_set() {
+    {
+        header 2051 "$2" 28 28
+        awk "BEGIN { for (i = 0; i < $2; i++) for (p = 0; p < 784; p++)
+                         printf int(p / 78) == ($3) ? \"W\" : \"B\" }" | tr BW '\000\377'
+    } >"$1-images-idx3-ubyte"
+    {
+        header 2049 "$2"
+        awk "BEGIN { for (i = 0; i < $2; i++) printf \"%d\", ($3) }" | tr 0-9 '\000-\011'
+    } >"$1-labels-idx1-ubyte"
+}
+
+mkdir plain
+make_set plain/train 131 'i % 10' # a full batch and a part of one
+make_set plain/t10k 20 'i * 3 % 10'
+cp -R plain packed
+gzip packed/*
+
+# ---- Arguments ----
+
+gives_help() {
+    run reference --help && grep -q '^usage: fashion_mlp' out
+}
+
+check '--help gives the usage' gives_help
+for epochs in 0 -1 2x 1.5 '' 99999999999999999999; do
+    check "--epochs '$epochs' is refused" fails_with 2 "not '$epochs'" --epochs "$epochs"
+done
+check '--data needs a value' fails_with 2 'requires an argument' --data
+check 'an unknown option is refused' fails_with 2 "'--fast'" --fast
+check 'a stray argument is refused' fails_with 2 "unexpected argument '3'" 3
+
+names_unknown_backend() {
+    ! run abacus --data plain && grep -q abacus err
+}
+
+check 'an unknown back end is named' names_unknown_backend
+
+# ---- Bad data ----
+
+# refuses NAME FILE WORDS, with that file's contents in ./spoilt. A gzipped file takes precedence.
+refuses() {
+    rm -rf bad
+    cp -R plain bad
+    mv spoilt "bad/$2"
+    check "$1" fails_with 1 "bad/$2: $3" --data bad
+}
+
+check 'missing data' fails_with 1 "nowhere/${images}[.gz] is missing" --data nowhere
+check 'a file for a directory' fails_with 1 'Not a directory' --data "plain/$images"
+
+mkdir spoilt
+refuses 'a directory for a file' $images.gz 'Is a directory'
+: >spoilt
+refuses 'an empty file' $images 'cut off in its header'
+echo '<html>Not found</html>' >spoilt
+refuses 'a web page' $images.gz 'not an IDX file of images'
+cp plain/$labels spoilt
+refuses 'labels for images' $images 'not an IDX file of images'
+cp plain/$images spoilt
+refuses 'images for labels' $labels 'not an IDX file of labels'
+cp plain/t10k-labels-idx1-ubyte spoilt
+refuses 'the labels of the other set' $labels '20 labels for 131 images'
+header 2051 0 28 28 >spoilt
+refuses 'no images' $images 'holds no images'
+header 2051 1 28 32 >spoilt
+refuses 'images of another size' $images 'the images are not 28 x 28'
+head -c 5016 plain/$images >spoilt
+refuses 'cut-off images' $images 'cut off after 5000 of 102704 bytes'
+header 2051 4294967295 28 28 0 >spoilt
+refuses 'a header that claims terabytes' $images 'cut off after 4 of 3367254359280 bytes'
+{ cat plain/$labels && printf x; } >spoilt
+refuses 'one label too many' $labels 'holds more than the 131 bytes'
+{ head -c 27 plain/t10k-labels-idx1-ubyte && printf '\012'; } >spoilt
+refuses 'a label out of range' t10k-labels-idx1-ubyte 'label 19 is 10, outside 0 to 9'
+
+size=$(wc -c <packed/$images.gz)
+head -c $((size / 2)) packed/$images.gz >spoilt
+refuses 'a cut-off download' $images.gz 'unexpected end of file'
+head -c $((size - 8)) packed/$images.gz >spoilt
+refuses 'a download that lacks only its checksum' $images.gz 'unexpected end of file'
+{ head -c $((size - 8)) packed/$images.gz && header 0 && tail -c 4 packed/$images.gz; } >spoilt
+refuses 'a wrong checksum' $images.gz 'incorrect data check'
+
+# ---- Training ----
+
+# scores LOSS ACCURACY: the last epoch's loss is below the one, and its accuracy at least the other.
+scores() {
+    tail -n 1 out | awk -v loss="$1" -v accuracy="$2" '
+        $4 ~ /^[0-9.]+$/ && $4 < loss && $6 >= accuracy && $6 <= 1 { good = 1 } END { exit !good }'
+}
+
+prints_five_epochs() {
+    run "$1" --data packed || return
+    { echo "backend $1" && printf 'epoch %d loss X accuracy X seconds X\n' 1 2 3 4 5; } >expected
+    sed 's/[0-9]*\.[0-9]*/X/g' out | cmp -s - expected
+}
+
+repeats_itself() {
+    cut -d ' ' -f 1-6 out >first
+    run "$1" --data plain && cut -d ' ' -f 1-6 out | cmp -s - first
+}
+
+# Trained on class 7 alone, the network is right for just the test images of that class. They come
+# last, in a batch that is not full.
+counts_partial_batches() {
+    mkdir -p partial
+    make_set partial/train 3 7
+    make_set partial/t10k 1250 'i < 1125 ? 2 : 7'
+    run "$1" --data partial --epochs 10 && tail -n 1 out | grep -q ' accuracy 0\.1000 '
+}
+
+learns_real_data() {
+    run "$1" --epochs 1 && scores 0.5 0.82
+}
+
+# Only a back end that will not open, and is not required, is skipped.
+is_absent() {
+    [ "${TANDEM_REQUIRE:-}" != "$1" ] && ! run "$1" --data nowhere && ! grep -q nowhere/ err
+}
+
+trains_on_reference() {
+    mkdir tiny
+    make_set tiny/train 10 i
+    make_set tiny/t10k 10 '9 - i'
+    run reference --data tiny --epochs 4 && scores 1 1
+}
+
+check 'reference: learns' trains_on_reference
+for backend in cpu cuda; do
+    if is_absent $backend; then
+        skip "$backend: trains" "$backend does not open"
+        continue
+    fi
+    check "$backend: names itself and prints five epochs" prints_five_epochs $backend
+    check "$backend: learns" scores 0.1 1
+    check "$backend: prints the same losses again, from unpacked files" repeats_itself $backend
+    check "$backend: counts partial batches" counts_partial_batches $backend
+    if [ -d $real_data ]; then
+        check "$backend: learns Fashion-MNIST in an epoch" learns_real_data $backend
+    else
+        skip "$backend: learns Fashion-MNIST in an epoch" 'dataset-fashion-mnist is not installed'
+    fi
+done
+
+echo "1..$count"
