@@ -1,0 +1,66 @@
+/* The benchmark's cases, and what is done with one. To add a case, add a row to cases.c, its
+ * counterpart to each peer_*.py, and its targets to report.py. */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include <tandem/tandem.h>
+
+enum { MAX_OPERANDS = 6 };
+
+/* What an operand holds at the start. */
+enum fill {
+    POISON,   /* NaN, or -1 in an integer type: a result that is left unwritten shows */
+    NORMAL,   /* standard normal */
+    POSITIVE, /* the magnitude of that */
+    INDEX,    /* uniform over the extent `bound` */
+};
+
+/* Extents are named by letters: r and c for the rows and columns of the case's matrix, k for an
+ * extent as long as r that is never sampled, and 1. */
+struct operand {
+    const char *shape;
+    enum fill fill;
+    tdm_dtype type;
+    char bound;
+};
+
+/* The matrix is square, with the side of X, unless one of `side`, `divisor` or `width` is set. Its
+ * odd neighbour has as many elements, to within a part in a thousand, so their times compare. */
+struct bench_case {
+    const char *name;
+    tdm_status (*call)(const tdm_tensor *operands);
+    int outputs; /* they come first */
+    struct operand operands[MAX_OPERANDS];
+
+    int64_t side;             /* a side of its own */
+    int64_t divisor;          /* a share of the side of X */
+    int64_t width, odd_width; /* the elements of X, in rows of this width */
+    int calls;                /* in a timed batch, where that is fixed */
+
+    /* The reference repeats one position in every `stride` of the extent `sampled`, along which the
+     * work must be independent. With no such extent it repeats everything. */
+    char sampled;
+    int64_t stride;
+    double tolerance; /* as a share of an output's greatest magnitude */
+};
+
+struct size {
+    int64_t rows, cols;
+};
+
+/* cases.c. The table ends with a row that has no name. */
+extern const struct bench_case cases[];
+
+/* operands.c */
+struct size case_size(const struct bench_case *c, int64_t side, bool odd);
+int64_t extent(struct size size, char letter);
+int operand_count(const struct bench_case *c);
+int sampled_axis(const struct bench_case *c, int operand); /* or -1 */
+tdm_tensor make_operand(tdm_context *ctx, const struct operand *operand, struct size size,
+                        tdm_tensor rng);
+
+/* check.c. Makes the call on `operands` and on a sample of them copied to `reference`. If the two
+ * disagree, says so on standard error. */
+bool agrees_with(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands);
+
+#endif

@@ -1,0 +1,100 @@
+/* The table of cases. */
+#include <float.h>
+
+#include "bench/bench.h"
+
+static tdm_status add(const tdm_tensor *t)
+{
+    return tdm_add(t[0], t[1], t[2]);
+}
+
+static tdm_status bias_relu(const tdm_tensor *t)
+{
+    return tdm_eval(t[0], "maximum(a + b, 0)", 2, t + 1);
+}
+
+static tdm_status gated_cell(const tdm_tensor *t)
+{
+    return tdm_eval(t[0], "sigmoid(a) * b + sigmoid(c) * tanh(d)", 4, t + 1);
+}
+
+static tdm_status transpose(const tdm_tensor *t)
+{
+    return tdm_copy(t[0], tdm_transpose(t[1]));
+}
+
+static tdm_status sum(const tdm_tensor *t)
+{
+    return tdm_sum(t[0], t[1]);
+}
+
+static tdm_status argmax(const tdm_tensor *t)
+{
+    return tdm_argmax(t[0], t[1], 1);
+}
+
+static tdm_status softmax(const tdm_tensor *t)
+{
+    return tdm_softmax(t[0], t[1], 1);
+}
+
+static tdm_status softmax_xent(const tdm_tensor *t)
+{
+    return tdm_softmax_cross_entropy(t[0], t[1], t[2], t[3], 1);
+}
+
+static tdm_status gather_rows(const tdm_tensor *t)
+{
+    return tdm_gather(t[0], t[1], 0, t[2]);
+}
+
+/* The peers take the same rate and step. */
+static tdm_status adam(const tdm_tensor *t)
+{
+    return tdm_adam(t[0], t[1], t[2], t[3], tdm_scalar(1e-3), tdm_scalar(10), NULL);
+}
+
+static tdm_status gemm(const tdm_tensor *t)
+{
+    return tdm_gemm(t[0], 1, t[1], t[2], 0);
+}
+
+/* A formula takes a dozen roundings or so. Those of a float sum wander like the root of its length,
+ * and no back end adds more than 4096 terms in a row. */
+#define FORMULA (16 * FLT_EPSILON)
+#define LONG_SUM (64 * FLT_EPSILON)
+
+/* The strides are prime, so that a sample meets every alignment and every place in a tile. */
+/* clang-format off */
+#define OUT(letters) {.shape = (letters), .fill = POISON, .type = TDM_F32}
+#define IN(letters) {.shape = (letters), .fill = NORMAL, .type = TDM_F32}
+#define INDICES(letter) {.shape = "r", .fill = INDEX, .type = TDM_I64, .bound = (letter)}
+#define SAMPLE(letter, every) .sampled = (letter), .stride = (every)
+
+const struct bench_case cases[] = {
+    {"add", add, 1, {OUT("rc"), IN("rc"), IN("rc")}, SAMPLE('r', 61)},
+    {"bias-relu", bias_relu, 1, {OUT("rc"), IN("rc"), IN("c")}, SAMPLE('r', 61)},
+    {"gated-cell", gated_cell, 1, {OUT("rc"), IN("rc"), IN("rc"), IN("rc"), IN("rc")},
+     SAMPLE('r', 61), .tolerance = FORMULA},
+    {"transpose", transpose, 1, {OUT("cr"), IN("rc")}, SAMPLE('r', 61)},
+    {"sum-all", sum, 1, {OUT("11"), IN("rc")}, .tolerance = LONG_SUM},
+    {"sum-axis0", sum, 1, {OUT("1c"), IN("rc")}, SAMPLE('c', 61), .tolerance = LONG_SUM},
+    {"sum-narrow", sum, 1, {OUT("r1"), IN("rc")}, .width = 32, .odd_width = 33,
+     SAMPLE('r', 61), .tolerance = FORMULA},
+    {"argmax", argmax, 1, {{.shape = "r1", .fill = POISON, .type = TDM_I64}, IN("rc")},
+     SAMPLE('r', 61)},
+    {"softmax-1024", softmax, 1, {OUT("rc"), IN("rc")}, .width = 1024, .odd_width = 1000,
+     SAMPLE('r', 61), .tolerance = FORMULA},
+    {"softmax-xent", softmax_xent, 2, {OUT("r"), OUT("rc"), IN("rc"), INDICES('c')},
+     SAMPLE('r', 61), .tolerance = FORMULA},
+    {"gather-rows", gather_rows, 1, {OUT("rc"), IN("kc"), INDICES('k')},
+     .width = 256, .odd_width = 257, SAMPLE('r', 61)},
+    {"adam", adam, 3,
+     {IN("rc"), IN("rc"), {.shape = "rc", .fill = POSITIVE, .type = TDM_F32}, IN("rc")},
+     SAMPLE('r', 61), .tolerance = FORMULA},
+    {"gemm-f32", gemm, 1, {OUT("rc"), IN("rk"), IN("kc")}, .divisor = 2,
+     SAMPLE('r', 1021), .tolerance = LONG_SUM},
+    {"small-add", add, 1, {OUT("rc"), IN("rc"), IN("rc")}, .side = 64, .calls = 1000},
+    {0},
+};
+/* clang-format on */

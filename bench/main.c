@@ -1,0 +1,209 @@
+/* Checks and times the cases on the back end that TANDEM_BACKEND names, and prints a line of JSON
+ * for each. compare.py runs it beside the peers, and describes the method. */
+#include <err.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "bench/bench.h"
+
+/* peer.py times by the same rule. */
+#define BATCH_SECONDS 0.01
+enum { BATCHES = 11 };
+
+enum { MIN_SIDE = 32, MAX_SIDE = 1 << 20 };
+
+struct bench {
+    tdm_context *ctx, *reference;
+    int64_t side;
+    const char *failure; /* of the case in hand */
+};
+
+/* ---- Timing ---- */
+
+static double time_batch(struct bench *b, const struct bench_case *c, const tdm_tensor *operands,
+                         int calls)
+{
+    struct timespec start, stop;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    for (int i = 0; i < calls; i++)
+        c->call(operands);
+    tdm_sync(b->ctx);
+    clock_gettime(CLOCK_MONOTONIC, &stop);
+    return (double)(stop.tv_sec - start.tv_sec) + 1e-9 * (double)(stop.tv_nsec - start.tv_nsec);
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double x = *(const double *)left, y = *(const double *)right;
+    return (x > y) - (x < y);
+}
+
+static double seconds_per_call(struct bench *b, const struct bench_case *c,
+                               const tdm_tensor *operands)
+{
+    int calls = 1;
+    while (time_batch(b, c, operands, calls) < BATCH_SECONDS)
+        calls *= 2;
+    if (c->calls)
+        calls = c->calls;
+
+    double seconds[BATCHES];
+    for (int i = 0; i < BATCHES; i++)
+        seconds[i] = time_batch(b, c, operands, calls) / calls;
+    qsort(seconds, BATCHES, sizeof *seconds, compare_doubles);
+    return seconds[BATCHES / 2];
+}
+
+/* The result means nothing once b->failure is set. */
+static double measure(struct bench *b, const struct bench_case *c, bool odd)
+{
+    int count = operand_count(c);
+    tdm_tensor rng = tdm_rng(b->ctx, 1), operands[MAX_OPERANDS] = {0};
+    for (int i = 0; i < count; i++)
+        operands[i] = make_operand(b->ctx, &c->operands[i], case_size(c, b->side, odd), rng);
+
+    if (!b->failure && !agrees_with(b->reference, c, operands) && !b->failure)
+        b->failure = odd ? "wrong result at the odd size" : "wrong result";
+    double seconds = b->failure ? 0 : seconds_per_call(b, c, operands);
+
+    for (int i = 0; i < count; i++)
+        tdm_free(operands[i]);
+    tdm_free(rng);
+    return seconds;
+}
+
+/* ---- Output ---- */
+
+static bool run_case(struct bench *b, const struct bench_case *c)
+{
+    b->failure = NULL;
+    double seconds = measure(b, c, false);
+    double odd_seconds = b->failure ? 0 : measure(b, c, true);
+    if (b->failure)
+        printf("{\"case\": \"%s\", \"error\": \"%s\"}\n", c->name, b->failure);
+    else
+        printf("{\"case\": \"%s\", \"seconds\": %.6g, \"odd_seconds\": %.6g}\n", c->name, seconds,
+               odd_seconds);
+    fflush(stdout);
+    return !b->failure;
+}
+
+/* The peers build their operands from this, so that no size is written twice. */
+static void describe_case(const struct bench_case *c, int64_t side)
+{
+    static const char *const fills[] = {
+        [POISON] = "poison", [NORMAL] = "normal", [POSITIVE] = "positive", [INDEX] = "index"};
+    struct size size = case_size(c, side, false);
+    printf("{\"case\": \"%s\", \"outputs\": %d, \"calls\": %d, \"stride\": %jd, \"operands\": [",
+           c->name, c->outputs, c->calls, (intmax_t)c->stride);
+    for (int i = 0; i < operand_count(c); i++) {
+        const struct operand *o = &c->operands[i];
+        printf("%s{\"type\": \"%s\", \"fill\": \"%s\", \"bound\": %jd, \"sampled_axis\": %d, "
+               "\"shape\": [",
+               i ? ", " : "", tdm_dtype_name(o->type), fills[o->fill],
+               (intmax_t)extent(size, o->bound), sampled_axis(c, i));
+        for (int axis = 0; o->shape[axis]; axis++)
+            printf("%s%jd", axis ? ", " : "", (intmax_t)extent(size, o->shape[axis]));
+        printf("]}");
+    }
+    printf("]}\n");
+}
+
+/* ---- The command ---- */
+
+static void usage(FILE *out)
+{
+    fputs("usage: tandem_bench [--side N] [--list] [CASE...]\n"
+          "Checks and times cases on the back end that TANDEM_BACKEND names, and prints JSON.\n"
+          "  --side N  the side of the matrix X (8192)\n"
+          "  --list    describe the cases' operands, and run nothing\n"
+          "The cases, all run if none is named:\n",
+          out);
+    for (const struct bench_case *c = cases; c->name; c++)
+        fprintf(out, "  %s\n", c->name);
+}
+
+static int64_t parse_side(const char *text)
+{
+    char *end;
+    long side = strtol(text, &end, 10);
+    if (*end || side < MIN_SIDE || side > MAX_SIDE)
+        errx(2, "--side takes a whole number from %d to %d, not '%s'", MIN_SIDE, MAX_SIDE, text);
+    return side;
+}
+
+static bool is_case(const char *name)
+{
+    const struct bench_case *c = cases;
+    while (c->name && strcmp(c->name, name) != 0)
+        c++;
+    return c->name;
+}
+
+static bool is_chosen(const struct bench_case *c, char **names)
+{
+    for (char **name = names; *name; name++)
+        if (strcmp(*name, c->name) == 0)
+            return true;
+    return !*names;
+}
+
+/* A failure costs its own case and no other. Only the first is news. */
+static void note_failure(tdm_status status, const char *message, void *user)
+{
+    (void)status;
+    struct bench *b = user;
+    if (!b->failure)
+        warnx("%s", message);
+    b->failure = "a call failed";
+}
+
+static bool run_cases(int64_t side, char **names)
+{
+    struct bench b = {.side = side};
+    if (tdm_open(&b.ctx, NULL, NULL) != TDM_OK || tdm_open(&b.reference, "reference", "") != TDM_OK)
+        errx(1, "%s", tdm_last_error());
+    tdm_set_error_handler(b.ctx, note_failure, &b);
+    tdm_set_error_handler(b.reference, note_failure, &b);
+
+    printf("{\"version\": \"Tandem %s (%s)\"}\n", tdm_version(), tdm_backend_name(b.ctx));
+    bool passed = true;
+    for (const struct bench_case *c = cases; c->name; c++)
+        if (is_chosen(c, names) && !run_case(&b, c))
+            passed = false;
+    tdm_close(b.reference);
+    tdm_close(b.ctx);
+    return passed;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct option options[] = {{"side", required_argument, NULL, 's'},
+                                            {"list", no_argument, NULL, 'l'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    int64_t side = 8192;
+    bool list = false;
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        switch (option) {
+        case 's': side = parse_side(optarg); break;
+        case 'l': list = true; break;
+        case 'h': usage(stdout); return 0;
+        default: usage(stderr); return 2;
+        }
+    }
+    char **names = argv + optind;
+    for (char **name = names; *name; name++)
+        if (!is_case(*name))
+            errx(2, "there is no case '%s'; --help lists them", *name);
+
+    if (!list)
+        return run_cases(side, names) ? 0 : 1;
+    for (const struct bench_case *c = cases; c->name; c++)
+        if (is_chosen(c, names))
+            describe_case(c, side);
+    return 0;
+}

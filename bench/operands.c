@@ -1,0 +1,72 @@
+/* Turns a row of the table into sizes and tensors. */
+#include <math.h>
+#include <string.h>
+
+#include "bench/bench.h"
+
+struct size case_size(const struct bench_case *c, int64_t side, bool odd)
+{
+    if (c->width) {
+        int64_t width = odd ? c->odd_width : c->width;
+        return (struct size){side * side / width, width};
+    }
+    if (c->side)
+        side = c->side;
+    if (c->divisor)
+        side /= c->divisor;
+    return (struct size){side - odd, side + odd};
+}
+
+int64_t extent(struct size size, char letter)
+{
+    switch (letter) {
+    case 'r':
+    case 'k': return size.rows;
+    case 'c': return size.cols;
+    default: return 1;
+    }
+}
+
+int operand_count(const struct bench_case *c)
+{
+    int count = 0;
+    while (count < MAX_OPERANDS && c->operands[count].shape)
+        count++;
+    return count;
+}
+
+int sampled_axis(const struct bench_case *c, int operand)
+{
+    const char *shape = c->operands[operand].shape;
+    const char *found = c->sampled ? strchr(shape, c->sampled) : NULL;
+    return found ? (int)(found - shape) : -1;
+}
+
+static void fill_indices(tdm_context *ctx, tdm_tensor out, tdm_tensor rng, int64_t bound)
+{
+    tdm_tensor real = tdm_zeros(ctx, TDM_F64, out.rank, out.shape);
+    tdm_uniform(real, rng, 0, (double)bound);
+    tdm_copy(out, real);
+    tdm_free(real);
+}
+
+tdm_tensor make_operand(tdm_context *ctx, const struct operand *operand, struct size size,
+                        tdm_tensor rng)
+{
+    int64_t shape[TDM_MAX_RANK];
+    int rank = 0;
+    for (; operand->shape[rank]; rank++)
+        shape[rank] = extent(size, operand->shape[rank]);
+
+    tdm_tensor t = tdm_zeros(ctx, operand->type, rank, shape);
+    switch (operand->fill) {
+    case POISON: tdm_fill(t, operand->type == TDM_I64 ? -1 : NAN); break;
+    case NORMAL: tdm_normal(t, rng, 0, 1); break;
+    case POSITIVE:
+        tdm_normal(t, rng, 0, 1);
+        tdm_eval(t, "abs(a)", 1, &t);
+        break;
+    case INDEX: fill_indices(ctx, t, rng, extent(size, operand->bound)); break;
+    }
+    return t;
+}

@@ -1,0 +1,154 @@
+"""Checks and times one peer for compare.py, and prints JSON as tandem_bench does.
+
+Usage: peer.py PEER DEVICE CASES, where CASES is a JSON list of tandem_bench's descriptions.
+
+The module peer_PEER has the members of `Peer`. Each of its CASES takes the operands, outputs
+first, and returns a call without arguments. That call is what is timed, and it returns its output
+or a tuple of them.
+"""
+
+import functools
+import importlib
+import json
+import math
+import statistics
+import sys
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, cast
+
+import numpy as np
+
+import peer_numpy
+from peer_numpy import Array, Call
+from report import EPOCH
+
+# main.c times by the same rule.
+BATCH_SECONDS = 0.01
+BATCHES = 11
+
+# As a share of an output's greatest magnitude. Any order of float sums passes, and TF32 does not.
+TOLERANCE = 5e-5
+
+TYPES = {"f32": np.float32, "i64": np.int64}
+
+Record = dict[str, Any]
+
+
+class Peer(Protocol):
+    CASES: Mapping[str, Callable[..., Call]]
+
+    def version(self, device: str) -> str:
+        """Raises if the peer cannot run on that device."""
+
+    def upload(self, host: Array, device: str) -> Array:
+        """Returns a copy, in memory of the peer's own."""
+
+    def download(self, array: Array) -> Array: ...
+
+    def wait(self, device: str) -> None: ...
+
+
+@functools.cache
+def normal_values(count: int) -> Array:
+    """Drawing them is slower than any case, so operands are cut from one supply."""
+    return np.random.default_rng(1).standard_normal(count, dtype=np.float32)
+
+
+def make_operand(operand: Record, position: int) -> Array:
+    shape, dtype, fill = operand["shape"], TYPES[operand["type"]], operand["fill"]
+    if fill == "poison":
+        return np.full(shape, -1 if dtype is np.int64 else np.nan, dtype)
+    if fill == "index":
+        return np.random.default_rng(position).integers(operand["bound"], size=shape, dtype=dtype)
+    count = math.prod(shape)
+    start = 16 * position
+    values = normal_values(count + 1024)[start : start + count].reshape(shape)
+    return np.abs(values) if fill == "positive" else values
+
+
+def sample(case: Record, position: int, host: Array) -> Array:
+    """Returns a widened copy of the part of an operand that is checked."""
+    operand = case["operands"][position]
+    part = host.reshape(operand["shape"])
+    if (axis := operand["sampled_axis"]) >= 0:
+        part = part[(slice(None),) * axis + (slice(None, None, -case["stride"]),)]
+    return part.astype(np.float64 if part.dtype.kind == "f" else np.int64)
+
+
+def outputs_of(call: Call) -> tuple[Array, ...]:
+    result = call()
+    return result if isinstance(result, tuple) else (result,)
+
+
+def check(peer: Peer, case: Record, call: Call, hosts: list[Array]) -> None:
+    samples = [sample(case, i, host) for i, host in enumerate(hosts)]
+    expected = outputs_of(peer_numpy.CASES[case["case"]](*samples))
+    results = outputs_of(call)
+    for i in range(case["outputs"]):
+        seen = sample(case, i, peer.download(results[i]))
+        error = np.abs(seen - expected[i].reshape(seen.shape)).max()
+        limit = TOLERANCE * np.abs(expected[i]).max()
+        if not error <= limit:
+            raise ArithmeticError(f"output {i} is off by {error:g}, and {limit:g} is allowed")
+
+
+def seconds_per_call(call: Call, wait: Callable[[], None], fixed_calls: int) -> float:
+    def time_batch(calls: int) -> float:
+        start = time.perf_counter()
+        for _ in range(calls):
+            call()
+        wait()
+        return time.perf_counter() - start
+
+    time_batch(1)  # CuPy and torch.compile may still have something to load
+    calls = 1
+    while time_batch(calls) < BATCH_SECONDS:
+        calls *= 2
+    calls = fixed_calls or calls
+    return statistics.median(time_batch(calls) / calls for _ in range(BATCHES))
+
+
+def measure(peer: Peer, device: str, case: Record) -> Record:
+    prepare = peer.CASES.get(case["case"])
+    if prepare is None:
+        return {}
+    if case["case"] == EPOCH:
+        return dict(prepare(device, case["data"], case["epochs"])())
+    hosts = [make_operand(operand, i) for i, operand in enumerate(case["operands"])]
+    call = prepare(*(peer.upload(host, device) for host in hosts))
+    check(peer, case, call, hosts)
+    return {"seconds": seconds_per_call(call, lambda: peer.wait(device), case["calls"])}
+
+
+def emit(record: Record) -> None:
+    print(json.dumps(record), flush=True)
+
+
+def failure(error: Exception) -> Record:
+    traceback.print_exception(error, limit=-3)
+    first_line = str(error).strip().partition("\n")[0]
+    return {"error": f"{type(error).__name__}: {first_line}"}
+
+
+def main(name: str, device: str, cases: list[Record]) -> None:
+    """A peer can raise anything. It goes in the table, and the other cases go on."""
+    try:
+        peer = cast(Peer, importlib.import_module(f"peer_{name}"))
+        emit({"version": peer.version(device)})
+    except Exception as error:
+        cause = failure(error)
+        for case in cases:
+            emit({"case": case["case"], **cause})
+        return
+    for case in cases:
+        try:
+            record = measure(peer, device, case)
+        except Exception as error:
+            record = failure(error)
+        emit({"case": case["case"], **record})
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2], json.loads(sys.argv[3]))

@@ -1,0 +1,55 @@
+"""The cases under torch.compile, for fixed shapes. It does best when it allocates the outputs."""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+
+from peer_numpy import BETA1, BETA2, EPSILON, STEP_SIZE, VARIANCE_SCALE, Array, Call
+from peer_torch import download, upload, wait
+
+__all__ = ["CASES", "download", "upload", "version", "wait"]
+
+
+def version(device: str) -> str:
+    wait(device)
+    return f"torch.compile {torch.__version__}"
+
+
+def compiled(function: Callable[..., Array], unused_outputs: int = 1) -> Callable[..., Call]:
+    def prepare(*operands: Array) -> Call:
+        fused = torch.compile(function, dynamic=False, fullgraph=True)
+        return partial(fused, *operands[unused_outputs:])
+
+    return prepare
+
+
+def softmax_xent(x: Array, labels: Array) -> tuple[Array, Array]:
+    log_p = torch.log_softmax(x, 1)
+    is_label = torch.arange(x.shape[1], device=x.device) == labels[:, None]
+    return -log_p.gather(1, labels[:, None]), log_p.exp() - is_label.to(x.dtype)
+
+
+def adam(weights: Array, mean: Array, variance: Array, gradient: Array) -> tuple[Array, ...]:
+    mean.add_((1 - BETA1) * (gradient - mean))
+    variance.add_((1 - BETA2) * (gradient * gradient - variance))
+    weights.sub_(STEP_SIZE * mean / ((variance * VARIANCE_SCALE).sqrt() + EPSILON))
+    return weights, mean, variance
+
+
+CASES: dict[str, Callable[..., Call]] = {
+    "add": compiled(lambda a, b: a + b),
+    "bias-relu": compiled(lambda x, row: (x + row).relu()),
+    "gated-cell": compiled(lambda a, b, c, d: a.sigmoid() * b + c.sigmoid() * d.tanh()),
+    "transpose": compiled(lambda x: x.T.contiguous()),
+    "sum-all": compiled(lambda x: x.sum()),
+    "sum-axis0": compiled(lambda x: x.sum(0)),
+    "sum-narrow": compiled(lambda x: x.sum(1)),
+    "argmax": compiled(lambda x: x.argmax(1)),
+    "softmax-1024": compiled(lambda x: x.softmax(1)),
+    "softmax-xent": compiled(softmax_xent, unused_outputs=2),
+    "gather-rows": compiled(lambda x, rows: x.index_select(0, rows)),
+    "adam": compiled(adam, unused_outputs=0),
+    "gemm-f32": compiled(lambda a, b: a @ b),
+    "small-add": compiled(lambda a, b: a + b),
+}

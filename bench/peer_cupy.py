@@ -1,0 +1,94 @@
+"""The cases in CuPy, with a fused kernel wherever a formula has several steps."""
+
+from collections.abc import Callable
+from functools import partial
+
+import cupy as cp
+
+import peer_numpy
+from peer_numpy import BETA1, BETA2, EPSILON, STEP_SIZE, VARIANCE_SCALE, Array, Call
+
+
+def version(device: str) -> str:
+    if device != "cuda":
+        raise ValueError("it runs on cuda only")
+    wait(device)
+    return f"CuPy {cp.__version__}"
+
+
+def upload(host: Array, _device: str) -> Array:
+    return cp.asarray(host)
+
+
+def download(array: Array) -> Array:
+    return cp.asnumpy(array)
+
+
+def wait(_device: str) -> None:
+    cp.cuda.get_current_stream().synchronize()
+
+
+def add(out: Array, a: Array, b: Array) -> Call:
+    return partial(cp.add, a, b, out)
+
+
+def bias_relu(out: Array, x: Array, row: Array) -> Call:
+    kernel = cp.ElementwiseKernel("T x, T row", "T y", "y = fmaxf(x + row, 0.0f)", "bias_relu")
+    return partial(kernel, x, row, out)
+
+
+def gated_cell(out: Array, *inputs: Array) -> Call:
+    body = "y = b / (1.0f + expf(-a)) + tanhf(d) / (1.0f + expf(-c))"
+    return partial(cp.ElementwiseKernel("T a, T b, T c, T d", "T y", body, "gated"), *inputs, out)
+
+
+shifted_exp = cp.ElementwiseKernel("T x, T top", "T y", "y = expf(x - top)", "shifted_exp")
+
+
+def softmax(out: Array, x: Array) -> Call:
+    def call() -> Array:
+        shifted_exp(x, x.max(axis=1, keepdims=True), out)
+        return cp.divide(out, out.sum(axis=1, keepdims=True), out=out)
+
+    return call
+
+
+def softmax_xent(loss: Array, gradient: Array, x: Array, labels: Array) -> Call:
+    body = "y = e / total - (column == label ? 1.0f : 0.0f)"
+    finish = cp.ElementwiseKernel("T e, T total, int64 column, int64 label", "T y", body, "finish")
+    rows, columns = cp.arange(x.shape[0]), cp.arange(x.shape[1], dtype=cp.int64)
+
+    def call() -> tuple[Array, Array]:
+        tops = x.max(axis=1)
+        totals = shifted_exp(x, tops[:, None], gradient).sum(axis=1)
+        finish(gradient, totals[:, None], columns, labels[:, None], gradient)
+        return cp.subtract(cp.log(totals) + tops, x[rows, labels], out=loss), gradient
+
+    return call
+
+
+def adam(weights: Array, mean: Array, variance: Array, gradient: Array) -> Call:
+    body = f"""
+        m += {1 - BETA1}f * (g - m);
+        v += {1 - BETA2}f * (g * g - v);
+        w -= {STEP_SIZE}f * m / (sqrtf(v * {VARIANCE_SCALE}f) + {EPSILON}f);
+    """
+    kernel = cp.ElementwiseKernel("T g", "T w, T m, T v", body, "adam")
+    return partial(kernel, gradient, weights, mean, variance)
+
+
+# These use only methods of the array, which CuPy spells as NumPy does.
+SHARED = ("transpose", "sum-all", "sum-axis0", "sum-narrow", "argmax")
+
+CASES: dict[str, Callable[..., Call]] = {
+    **{name: peer_numpy.CASES[name] for name in SHARED},
+    "add": add,
+    "bias-relu": bias_relu,
+    "gated-cell": gated_cell,
+    "softmax-1024": softmax,
+    "softmax-xent": softmax_xent,
+    "gather-rows": lambda out, x, rows: partial(x.take, rows, axis=0, out=out),
+    "adam": adam,
+    "gemm-f32": lambda out, a, b: partial(cp.matmul, a, b, out=out),
+    "small-add": add,
+}

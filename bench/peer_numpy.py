@@ -1,0 +1,118 @@
+"""The cases in NumPy. In double they are also what every peer is checked against."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+Array = Any  # of whichever library
+Call = Callable[[], Any]
+
+# Adam's settings are those of cases.c.
+RATE, STEP, BETA1, BETA2, EPSILON = 1e-3, 10, 0.9, 0.999, 1e-8
+STEP_SIZE = RATE / (1 - BETA1**STEP)
+VARIANCE_SCALE = 1 / (1 - BETA2**STEP)
+
+
+def version(device: str) -> str:
+    if device != "cpu":
+        raise ValueError("it runs on cpu only")
+    return f"NumPy {np.__version__}"
+
+
+def upload(host: Array, _device: str) -> Array:
+    return host.copy()
+
+
+def download(array: Array) -> Array:
+    return np.asarray(array)
+
+
+def wait(_device: str) -> None:
+    pass
+
+
+def add(out: Array, a: Array, b: Array) -> Call:
+    return partial(np.add, a, b, out)
+
+
+def bias_relu(out: Array, x: Array, row: Array) -> Call:
+    return lambda: np.maximum(np.add(x, row, out=out), 0, out=out)
+
+
+def gated_cell(out: Array, a: Array, b: Array, c: Array, d: Array) -> Call:
+    scratch = np.empty_like(out)
+
+    def sigmoid_divisor(x: Array) -> Array:
+        np.exp(np.negative(x, out=scratch), out=scratch)
+        return np.add(scratch, 1, out=scratch)
+
+    def call() -> Array:
+        np.divide(np.tanh(d, out=out), sigmoid_divisor(c), out=out)
+        return np.add(out, np.divide(b, sigmoid_divisor(a), out=scratch), out=out)
+
+    return call
+
+
+def transpose(out: Array, x: Array) -> Call:
+    def call() -> Array:
+        out[...] = x.T
+        return out
+
+    return call
+
+
+def softmax(out: Array, x: Array) -> Call:
+    def call() -> Array:
+        np.exp(np.subtract(x, x.max(axis=1, keepdims=True), out=out), out=out)
+        return np.divide(out, out.sum(axis=1, keepdims=True), out=out)
+
+    return call
+
+
+def softmax_xent(loss: Array, gradient: Array, x: Array, labels: Array) -> Call:
+    rows = np.arange(len(x))
+
+    def call() -> tuple[Array, Array]:
+        picked = np.subtract(x, x.max(axis=1, keepdims=True), out=gradient)[rows, labels]
+        totals = np.exp(gradient, out=gradient).sum(axis=1)
+        np.divide(gradient, totals[:, None], out=gradient)
+        gradient[rows, labels] -= 1
+        return np.subtract(np.log(totals), picked, out=loss), gradient
+
+    return call
+
+
+def adam(weights: Array, mean: Array, variance: Array, gradient: Array) -> Call:
+    t = np.empty_like(weights)
+
+    def call() -> tuple[Array, Array, Array]:
+        np.multiply(np.subtract(gradient, mean, out=t), 1 - BETA1, out=t)
+        np.add(mean, t, out=mean)
+        np.multiply(np.subtract(np.square(gradient, out=t), variance, out=t), 1 - BETA2, out=t)
+        np.add(variance, t, out=variance)
+        np.add(np.sqrt(np.multiply(variance, VARIANCE_SCALE, out=t), out=t), EPSILON, out=t)
+        np.multiply(np.divide(mean, t, out=t), STEP_SIZE, out=t)
+        return np.subtract(weights, t, out=weights), mean, variance
+
+    return call
+
+
+CASES: dict[str, Callable[..., Call]] = {
+    "add": add,
+    "bias-relu": bias_relu,
+    "gated-cell": gated_cell,
+    "transpose": transpose,
+    "sum-all": lambda _, x: x.sum,
+    "sum-axis0": lambda _, x: partial(x.sum, axis=0),
+    "sum-narrow": lambda _, x: partial(x.sum, axis=1),
+    "argmax": lambda _, x: partial(x.argmax, axis=1),
+    "softmax-1024": softmax,
+    "softmax-xent": softmax_xent,
+    # The default mode would write to a buffer first.
+    "gather-rows": lambda out, x, rows: partial(x.take, rows, axis=0, out=out, mode="clip"),
+    "adam": adam,
+    "gemm-f32": lambda out, a, b: partial(np.matmul, a, b, out=out),
+    "small-add": add,
+}

@@ -1,0 +1,94 @@
+"""The cases in eager PyTorch."""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+
+import torch_epoch
+from peer_numpy import RATE, STEP, Array, Call
+from report import EPOCH
+
+
+def version(device: str) -> str:
+    wait(device)
+    return f"PyTorch {torch.__version__}"
+
+
+def upload(host: Array, device: str) -> Array:
+    return torch.from_numpy(host).to(device, copy=True)
+
+
+def download(array: Array) -> Array:
+    return array.cpu().numpy()
+
+
+def wait(device: str) -> None:
+    if device == "cuda":
+        torch.cuda.synchronize()
+
+
+def add(out: Array, a: Array, b: Array) -> Call:
+    return partial(torch.add, a, b, out=out)
+
+
+def bias_relu(out: Array, x: Array, row: Array) -> Call:
+    return lambda: torch.add(x, row, out=out).relu_()
+
+
+def gated_cell(out: Array, a: Array, b: Array, c: Array, d: Array) -> Call:
+    gate = torch.empty_like(out)
+
+    def call() -> Array:
+        torch.tanh(d, out=out).mul_(torch.sigmoid(c, out=gate))
+        return out.addcmul_(torch.sigmoid(a, out=gate), b)
+
+    return call
+
+
+def softmax_xent(_loss: Array, gradient: Array, x: Array, labels: Array) -> Call:
+    """Written out, this takes fewer passes than cross_entropy and autograd do."""
+    column = labels[:, None]
+    minus_ones = torch.full_like(column, -1, dtype=x.dtype)
+
+    def call() -> tuple[Array, Array]:
+        loss = torch.log_softmax(x, 1, out=gradient).gather(1, column).neg_()
+        return loss, gradient.exp_().scatter_add_(1, column, minus_ones)
+
+    return call
+
+
+def adam(weights: Array, mean: Array, variance: Array, gradient: Array) -> Call:
+    weights.grad = gradient
+    optimizer = torch.optim.Adam([weights], lr=RATE, fused=True)
+    done = torch.tensor(STEP - 1, dtype=torch.float32, device=weights.device)
+    optimizer.state[weights] = {"step": done, "exp_avg": mean, "exp_avg_sq": variance}
+
+    def call() -> tuple[Array, Array, Array]:
+        optimizer.step()
+        return weights, mean, variance
+
+    return call
+
+
+def total(*axes: int) -> Callable[..., Call]:
+    return lambda out, x: partial(torch.sum, x, axes, keepdim=True, out=out)
+
+
+CASES: dict[str, Callable[..., Call]] = {
+    "add": add,
+    "bias-relu": bias_relu,
+    "gated-cell": gated_cell,
+    "transpose": lambda out, x: partial(out.copy_, x.T),
+    "sum-all": total(0, 1),
+    "sum-axis0": total(0),
+    "sum-narrow": total(1),
+    "argmax": lambda out, x: partial(torch.argmax, x, 1, keepdim=True, out=out),
+    "softmax-1024": lambda out, x: partial(torch.softmax, x, 1, out=out),
+    "softmax-xent": softmax_xent,
+    "gather-rows": lambda out, x, rows: partial(torch.index_select, x, 0, rows, out=out),
+    "adam": adam,
+    "gemm-f32": lambda out, a, b: partial(torch.mm, a, b, out=out),
+    "small-add": add,
+    EPOCH: lambda *settings: partial(torch_epoch.train, *settings),
+}
