@@ -1,0 +1,27 @@
+# The interval arithmetic is a library of its own so that a test can link to it.
+noinst_LTLIBRARIES += plugins/crosscheck/libranges.la
+plugins_crosscheck_libranges_la_SOURCES = \
+    plugins/crosscheck/precision.h \
+    plugins/crosscheck/range.c \
+    plugins/crosscheck/range.h \
+    plugins/crosscheck/range_reduce.c
+
+module_LTLIBRARIES += modules/crosscheck.la
+modules_crosscheck_la_SOURCES = \
+    backends/common/element.h \
+    plugins/crosscheck/compare.c \
+    plugins/crosscheck/compare.h \
+    plugins/crosscheck/compare_exponential.c \
+    plugins/crosscheck/compare_program.c \
+    plugins/crosscheck/compare_sum.c \
+    plugins/crosscheck/mirror.c \
+    plugins/crosscheck/mirror.h \
+    plugins/crosscheck/module.c \
+    plugins/crosscheck/report.c \
+    plugins/crosscheck/report.h \
+    plugins/crosscheck/summary.c \
+    plugins/crosscheck/summary.h \
+    plugins/crosscheck/trial.c \
+    plugins/crosscheck/trial.h
+modules_crosscheck_la_LDFLAGS = $(module_flags)
+modules_crosscheck_la_LIBADD = plugins/crosscheck/libranges.la core/libtandem.la -lm

@@ -1,0 +1,46 @@
+/* Deciding whether the two results of a call lie further apart than rounding explains. */
+#ifndef PLUGINS_CROSSCHECK_COMPARE_H
+#define PLUGINS_CROSSCHECK_COMPARE_H
+
+#include "plugins/crosscheck/trial.h"
+
+/* An element whose two values differ. */
+typedef struct difference {
+    int output;
+    int64_t place; /* in that output's mirror */
+    double first;
+    double second;
+    double error; /* infinite between a NaN and a number */
+    double tolerance;
+} difference;
+
+typedef struct verdict {
+    int64_t bad_count; /* of elements beyond their tolerance */
+    double share;      /* the greatest error over its tolerance */
+    difference worst;  /* unless `share` is 0 */
+} verdict;
+
+tdm_status compare(trial *t, verdict *v);
+
+/* ---- For the files of the comparisons ---- */
+
+tdm_status compare_sum(trial *t, verdict *v);
+verdict compare_exponential(const trial *t);
+verdict compare_program(const trial *t);
+
+/* A tolerance of 0 asks for the same bits, and only an infinite one lets a NaN meet a number. */
+typedef double tolerance_rule(void *state, const difference *d);
+
+/* Holds each element that differs to the tolerance that `rule` gives it. */
+verdict judge(const trial *t, tolerance_rule *rule, void *state);
+
+/* The lesser magnitude, so that a wrong value cannot widen its own tolerance. Always finite. */
+double result_size(const trial *t, const difference *d);
+
+/* The greatest magnitude of the call's attributes, or 1 if it has none. */
+double attribute_size(const trial *t);
+
+/* The axis of the operand `terms_operand` along which terms lie. */
+int terms_axis(const trial *t);
+
+#endif

@@ -1,0 +1,176 @@
+/* TDM_COMPARE_SUM. The second back end measures the terms, by running variations on the call.
+ *
+ * Each addition errs by at most u times its partial sum. Cut n terms, taken in turn, into runs of
+ * sqrt(n): a partial sum is at most the one where its run begins plus the size of that run, so
+ *
+ *     error <= u (sqrt(n) size of all terms + n mean size of the partial sums at the cuts).
+ *
+ * That is far below the usual u n (size of all terms) when signs are mixed. The partial sums take
+ * a call each, so the result stands in for them unless that would mean a mismatch.
+ */
+#include <string.h>
+
+#include "backends/common/element.h"
+#include "plugins/crosscheck/compare.h"
+#include "plugins/crosscheck/precision.h"
+
+enum {
+    MAX_CUTS = 32,
+    SCALING_ROUNDINGS = 8, /* of products and attributes, on both back ends together */
+};
+
+typedef struct sum_bounds {
+    const trial *trial;
+    int64_t terms;
+    double size_roundings;    /* that apply to the size of the terms */
+    double partial_roundings; /* and to that of the partial sums */
+    bool partials_measured;
+    double underflows;
+    double least_scale; /* a sum may be this much greater before the attributes apply */
+} sum_bounds;
+
+static sum_bounds bounds_of(const trial *t)
+{
+    sum_bounds b = {.trial = t, .least_scale = 1};
+    b.terms = t->call->operands[t->info->terms_operand].shape[terms_axis(t)];
+    double n = (double)b.terms;
+
+    b.size_roundings =
+        SCALING_ROUNDINGS + (t->info->pairwise ? 2 * pairwise_roundings(b.terms) : sqrt(n));
+    b.partial_roundings = t->info->pairwise ? 0 : n;
+    b.underflows = (n + SCALING_ROUNDINGS) * fmax(1, attribute_size(t));
+    for (int i = 0; i < TDM_MAX_ATTRIBUTES; i++)
+        if (t->call->attributes[i] != 0)
+            b.least_scale = fmin(b.least_scale, fabs(t->call->attributes[i]));
+    return b;
+}
+
+static double sum_tolerance(void *state, const difference *d)
+{
+    const sum_bounds *b = state;
+    const outcome *o = &b->trial->outcomes[d->output];
+    tdm_dtype type = b->trial->operands[d->output]->twin.type;
+    precision p = precision_of(type);
+
+    /* With terms this great, the order of adding decides what overflows. */
+    double size = load_real(o->term_sizes.data, type, d->place);
+    bool finite = isfinite(d->first) && isfinite(d->second);
+    if (!finite && size >= p.greatest / 2 * b->least_scale)
+        return INFINITY;
+    if (!(size <= p.greatest))
+        return finite ? p.greatest : 0;
+
+    double partial = result_size(b->trial, d);
+    if (b->partials_measured)
+        partial = fmax(partial, 2 * ((const double *)o->partial_sizes.data)[d->place]);
+    partial = partial < size ? partial : size;
+    return p.roundoff * b->size_roundings * size + p.roundoff * b->partial_roundings * partial +
+           p.least * b->underflows;
+}
+
+/* ---- The size of the terms ---- */
+
+/* NaN and infinities become 0. They must show in both results, whatever the other terms are. */
+static inline void take_magnitudes(void *to, const void *from, tdm_dtype type, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++) {
+        double magnitude = fabs(load_real(from, type, i));
+        store_real(to, type, i, magnitude < INFINITY ? magnitude : 0);
+    }
+}
+
+static tdm_status send_magnitudes(trial *t, const mirror *m)
+{
+    tdm_status status = buffer_reserve(&t->spare, m->bytes);
+    if (status != TDM_OK)
+        return status;
+    take_magnitudes(t->spare.data, m->host.data, m->twin.type, m->count);
+    return mirror_send(m, t->second, &t->spare);
+}
+
+static tdm_status measure_terms(trial *t)
+{
+    double attributes[TDM_MAX_ATTRIBUTES];
+    for (int i = 0; i < TDM_MAX_ATTRIBUTES; i++)
+        attributes[i] = isfinite(t->call->attributes[i]) ? fabs(t->call->attributes[i]) : 1;
+
+    tdm_status status = TDM_OK;
+    for (int i = 0; i < t->call->operand_count && status == TDM_OK; i++)
+        if (trial_reads(t, i) && !is_integer_type(t->operands[i]->twin.type))
+            status = send_magnitudes(t, t->operands[i]);
+    if (status == TDM_OK)
+        status = trial_run(t, attributes);
+    for (int i = 0; i < t->call->output_count && status == TDM_OK; i++)
+        status = mirror_receive(t->operands[i], t->second, &t->outcomes[i].term_sizes);
+    return status;
+}
+
+/* ---- The size of the partial sums ---- */
+
+/* Runs the call with all but its first `kept` terms set to 0. */
+static tdm_status run_first_terms(trial *t, int64_t kept)
+{
+    const mirror *m = t->operands[t->info->terms_operand];
+    tdm_status status = buffer_reserve(&t->spare, m->bytes);
+    if (status != TDM_OK)
+        return status;
+
+    int axis = terms_axis(t);
+    memcpy(t->spare.data, m->host.data, m->bytes);
+    for (int64_t place = 0; place < m->count; place++)
+        if (mirror_coordinate(m, place, axis) >= kept)
+            store_real(t->spare.data, m->twin.type, place, 0);
+
+    status = trial_restore(t, t->call->operand_count);
+    if (status == TDM_OK)
+        status = mirror_send(m, t->second, &t->spare);
+    return status == TDM_OK ? trial_run(t, t->call->attributes) : status;
+}
+
+/* Folds the magnitudes of an output into their mean over the cuts before this one. */
+static tdm_status average_partials(trial *t, int output, int cut)
+{
+    const mirror *m = t->operands[output];
+    buffer *sizes = &t->outcomes[output].partial_sizes;
+    tdm_status status = buffer_reserve(sizes, m->count * sizeof(double));
+    if (status == TDM_OK)
+        status = mirror_receive(m, t->second, &t->spare);
+
+    double *means = sizes->data;
+    for (int64_t i = 0; i < m->count && status == TDM_OK; i++) {
+        double mean = cut == 0 ? 0 : means[i];
+        means[i] = mean + (fabs(load_real(t->spare.data, m->twin.type, i)) - mean) / (cut + 1);
+    }
+    return status;
+}
+
+static tdm_status measure_partials(trial *t, int64_t terms)
+{
+    int cuts = (int)fmin(MAX_CUTS, ceil(sqrt((double)terms)));
+    tdm_status status = TDM_OK;
+    for (int cut = 0; cut < cuts && status == TDM_OK; cut++) {
+        status = run_first_terms(t, terms * cut / cuts);
+        for (int i = 0; i < t->call->output_count && status == TDM_OK; i++)
+            status = average_partials(t, i, cut);
+    }
+    return status;
+}
+
+tdm_status compare_sum(trial *t, verdict *v)
+{
+    sum_bounds b = bounds_of(t);
+    tdm_status status = measure_terms(t);
+    if (status != TDM_OK)
+        return status;
+    *v = judge(t, sum_tolerance, &b);
+
+    /* No partial sum is greater than the size of the terms, which limits what they can excuse. */
+    if (v->bad_count == 0 || v->share > 1 + b.partial_roundings / b.size_roundings)
+        return TDM_OK;
+    status = measure_partials(t, b.terms);
+    if (status != TDM_OK)
+        return status;
+    b.partials_measured = true;
+    *v = judge(t, sum_tolerance, &b);
+    return TDM_OK;
+}

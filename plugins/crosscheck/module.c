@@ -1,0 +1,157 @@
+/* The crosscheck plug-in: repeats each call on a second back end and compares the results.
+ *
+ *     TANDEM_BACKEND=cuda TANDEM_PLUGINS=crosscheck ./app
+ *
+ * Both start each call from the first back end's data, so errors do not pile up and the first bad
+ * call is the one named.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "plugins/crosscheck/report.h"
+#include "plugins/crosscheck/summary.h"
+
+enum { ON_MISMATCH_FAIL, ON_MISMATCH_WARN, ON_MISMATCH_ABORT };
+static const char *const reactions[] = {"fail", "warn", "abort", NULL};
+
+static const tdm_option options[] = {
+    {"against", "", "the second back end; if empty, cpu, or reference when the first is cpu"},
+    {"every", "1", "check only each Nth call"},
+    {"on_mismatch", "fail", "after the report: fail the call, warn only, or abort"},
+    {NULL, NULL, NULL},
+};
+
+typedef struct checker {
+    int64_t every;
+    int on_mismatch;
+    int64_t calls_seen;
+    trial trial;
+    summary *summary;
+} checker;
+
+static const char *second_backend(const tdm_layer *self)
+{
+    const char *against = tdm_option_text(self, "against");
+    if (*against)
+        return against;
+    return strcmp(backend_below(self), "cpu") == 0 ? "reference" : "cpu";
+}
+
+static tdm_status start(checker *c, tdm_layer *self)
+{
+    tdm_status status = tdm_option_integer(self, "every", 1, INT64_MAX, &c->every);
+    if (status == TDM_OK)
+        status = tdm_option_choice(self, "on_mismatch", reactions, &c->on_mismatch);
+    if (status == TDM_OK)
+        status = trial_open(&c->trial, self->next, second_backend(self));
+    if (status != TDM_OK)
+        return status;
+
+    tdm_log(TDM_LOG_INFO, "checking %s against %s", backend_below(self),
+            backend_below(c->trial.second));
+    status = summary_open(&c->summary);
+    if (status != TDM_OK)
+        trial_close(&c->trial);
+    return status;
+}
+
+static tdm_status open_crosscheck(tdm_layer *self)
+{
+    checker *c = calloc(1, sizeof *c);
+    if (!c)
+        return tdm_fail(TDM_ERR_MEMORY, "out of memory");
+
+    tdm_status status = start(c, self);
+    if (status == TDM_OK)
+        self->state = c;
+    else
+        free(c);
+    return status;
+}
+
+static void close_crosscheck(tdm_layer *self)
+{
+    checker *c = self->state;
+    summary_close(c->summary);
+    trial_close(&c->trial);
+    free(c);
+}
+
+static tdm_status upload(tdm_layer *self, void *memory, const void *host, size_t bytes)
+{
+    checker *c = self->state;
+    trial_note_write(&c->trial, (stretch){(uintptr_t)memory, (uintptr_t)memory + bytes});
+    return tdm_layer_upload(self->next, memory, host, bytes);
+}
+
+static tdm_status run_first(checker *c, const tdm_call *call)
+{
+    for (int i = 0; i < call->output_count; i++)
+        trial_note_write(&c->trial, stretch_of(&call->operands[i]));
+    return tdm_layer_run(c->trial.first, call);
+}
+
+static tdm_status reach_verdict(trial *t, verdict *v)
+{
+    tdm_status status = trial_collect(t);
+    if (status == TDM_OK)
+        status = compare(t, v);
+    if (status != TDM_OK || v->bad_count == 0 || !t->reused_table)
+        return status;
+
+    /* A table may have been written to out of sight, and then this call is not to blame. */
+    status = trial_repeat_afresh(t);
+    return status == TDM_OK ? compare(t, v) : status;
+}
+
+static tdm_status react(checker *c, const verdict *v)
+{
+    report_mismatch(&c->trial, v);
+    if (c->on_mismatch == ON_MISMATCH_ABORT) {
+        summary_write(c->summary);
+        abort();
+    }
+    return c->on_mismatch == ON_MISMATCH_FAIL ? fail_with_mismatch(&c->trial, v) : TDM_OK;
+}
+
+static tdm_status cannot_check(const checker *c, tdm_status status)
+{
+    return tdm_fail(status, "cannot check against %s: %s", backend_below(c->trial.second),
+                    tdm_last_error());
+}
+
+static tdm_status check_call(tdm_layer *self, const tdm_call *call)
+{
+    checker *c = self->state;
+    if (++c->calls_seen % c->every != 0)
+        return run_first(c, call);
+
+    /* The second back end goes first, so that a call it refuses changes nothing. */
+    tdm_status status = trial_begin(&c->trial, call);
+    if (status != TDM_OK)
+        return cannot_check(c, status);
+    status = run_first(c, call);
+    if (status != TDM_OK)
+        return status;
+
+    verdict v;
+    status = reach_verdict(&c->trial, &v);
+    if (status == TDM_OK)
+        status = summary_count(c->summary, call->function, v.share);
+    if (status != TDM_OK)
+        return cannot_check(c, status);
+    return v.bad_count == 0 ? TDM_OK : react(c, &v);
+}
+
+const tdm_vtable tdm_module = {
+    .size = sizeof(tdm_vtable),
+    .interface_version = TDM_MODULE_INTERFACE,
+    .kind = TDM_MODULE_PLUGIN,
+    .name = "crosscheck",
+    .summary = "repeats each call on a second back end and compares the results",
+    .options = options,
+    .open = open_crosscheck,
+    .close = close_crosscheck,
+    .upload = upload,
+    .any = check_call,
+};

@@ -1,0 +1,213 @@
+/* A back end that spoils one element of one call is caught at that call, and at no other. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "tests/crosscheck/fixture.h"
+
+enum { ROWS = 12, TERMS = 784 };
+
+static tdm_tensor data(tdm_dtype type)
+{
+    return random_matrix(type, ROWS, TERMS, -1, 1);
+}
+
+static tdm_tensor room(tdm_dtype type, int64_t cols)
+{
+    return tdm_matrix(ctx, type, ROWS, cols);
+}
+
+static tdm_status add(tdm_dtype type)
+{
+    tdm_tensor a = data(type);
+    return tdm_add(a, a, data(type));
+}
+
+static tdm_status sum(tdm_dtype type)
+{
+    return tdm_sum(room(type, 1), data(type));
+}
+
+static tdm_status argmax(tdm_dtype type)
+{
+    return tdm_argmax(room(TDM_I64, 1), data(type), 1);
+}
+
+static tdm_status softmax(tdm_dtype type)
+{
+    return tdm_softmax(room(type, TERMS), random_matrix(type, ROWS, TERMS, 970, 1000), 1);
+}
+
+static tdm_status cross_entropy(tdm_dtype type)
+{
+    tdm_tensor logits = random_matrix(type, ROWS, TERMS, -10, 10);
+    tdm_tensor labels = random_indices(ROWS, TERMS);
+    return tdm_softmax_cross_entropy(tdm_vector(ctx, type, ROWS), logits, logits, labels, 0.01);
+}
+
+static tdm_status gemm(tdm_dtype type)
+{
+    tdm_tensor a = data(type);
+    return tdm_gemm(room(type, ROWS), 1, a, tdm_transpose(data(type)), 0);
+}
+
+static tdm_status gather(tdm_dtype type)
+{
+    tdm_tensor in = data(type);
+    return tdm_gather(room(type, 5), in, 1, random_indices(5, TERMS));
+}
+
+static tdm_status scatter_add(tdm_dtype type)
+{
+    const int64_t length = 50000;
+    tdm_tensor in = random_matrix(type, 1, length, 0, 1);
+    return tdm_scatter_add(tdm_matrix(ctx, type, 1, 9), -2, in, 1, random_indices(length, 9));
+}
+
+static tdm_status uniform(tdm_dtype type)
+{
+    return tdm_uniform(room(type, 5), tdm_rng(ctx, 1), -1, 1);
+}
+
+static tdm_status normal(tdm_dtype type)
+{
+    return tdm_normal(room(type, 5), tdm_rng(ctx, 1), 0, 0.01);
+}
+
+static tdm_status permutation(tdm_dtype type)
+{
+    return tdm_permutation(tdm_vector(ctx, type == TDM_F32 ? TDM_I32 : TDM_I64, 50),
+                           tdm_rng(ctx, 1));
+}
+
+static tdm_status adam(tdm_dtype type)
+{
+    tdm_tensor t[4];
+    for (int i = 0; i < 4; i++)
+        t[i] = random_matrix(type, ROWS, 5, i == 2 ? 0 : -0.05, 0.05);
+    return tdm_adam(t[0], t[1], t[2], t[3], tdm_scalar(1e-3), tdm_scalar(1), NULL);
+}
+
+static const struct {
+    tdm_status (*run)(tdm_dtype type);
+    const char *function;
+    tdm_primitive primitive;
+    const char *options; /* of the spoiler */
+} operations[] = {
+    {add, "tdm_add", TDM_MAP, "harm=last_bit"},
+    {sum, "tdm_sum", TDM_MAP, "harm=thousandth"},
+    {adam, "tdm_adam", TDM_MAP, "output=0"},
+    {adam, "tdm_adam", TDM_MAP, "output=1"},
+    {adam, "tdm_adam", TDM_MAP, "output=2"},
+    {argmax, "tdm_argmax", TDM_ARGMAX, "harm=last_bit"},
+    {softmax, "tdm_softmax", TDM_SOFTMAX, "harm=thousandth"},
+    {softmax, "tdm_softmax", TDM_SOFTMAX, "harm=nan"},
+    {cross_entropy, "tdm_softmax_cross_entropy", TDM_SOFTMAX_CROSS_ENTROPY, "output=0"},
+    {cross_entropy, "tdm_softmax_cross_entropy", TDM_SOFTMAX_CROSS_ENTROPY, "output=1"},
+    {gemm, "tdm_gemm", TDM_GEMM, "harm=thousandth"},
+    {gemm, "tdm_gemm", TDM_GEMM, "harm=nan"},
+    {gather, "tdm_gather", TDM_GATHER, "harm=last_bit"},
+    {scatter_add, "tdm_scatter_add", TDM_SCATTER_ADD, "harm=thousandth"},
+    {uniform, "tdm_uniform", TDM_UNIFORM, "harm=last_bit"},
+    {normal, "tdm_normal", TDM_NORMAL, "harm=thousandth"},
+    {permutation, "tdm_permutation", TDM_PERMUTATION, "harm=last_bit"},
+};
+
+/* Each operation runs three times, and the second is spoilt. A draw is two calls: the values, then
+ * the generator's advance. */
+START_TEST(a_spoilt_element_is_caught_at_its_call)
+{
+    int row = _i / 2;
+    tdm_dtype type = _i % 2 ? TDM_F64 : TDM_F32;
+    const tdm_primitive_info *info = tdm_describe_primitive(operations[row].primitive);
+    bool draws = info->operands[0] && strcmp(info->operands[1], "rng") == 0;
+    open_context("crosscheck:against=reference",
+                 "spoiler:backend=%s,function=%s,call=%d,element=7,%s", tested_backend,
+                 operations[row].function, draws ? 3 : 2, operations[row].options);
+
+    assert_ok(operations[row].run(type));
+    assert_fails(operations[row].run(type), TDM_ERR_MISMATCH, operations[row].function);
+    assert_ok(operations[row].run(type));
+
+    char heading[128];
+    snprintf(heading, sizeof heading, ", %s (%s)\n", operations[row].function, info->name);
+    const char *text = close_context();
+    ck_assert_msg(strstr(text, heading) && strstr(text, "beyond tolerance: 1 of ") &&
+                      strstr(text, " calls, 1 mismatches\n"),
+                  "%s", text);
+}
+END_TEST
+
+START_TEST(the_table_above_has_every_primitive)
+{
+    for (int primitive = 0; tdm_describe_primitive(primitive); primitive++) {
+        bool found = false;
+        for (int i = 0; i < LENGTH_OF(operations); i++)
+            found |= (int)operations[i].primitive == primitive;
+        ck_assert_msg(found, "%s is never spoilt", tdm_describe_primitive(primitive)->name);
+    }
+}
+END_TEST
+
+static const struct {
+    const char *formula;
+    double a;
+    tdm_dtype out_type;
+    const char *harm;
+} formulas[] = {
+    {"sqrt(a) / 3 + a * a", 0.7, TDM_F32, "last_bit"},
+    {"a * 0", 1, TDM_F32, "sign"},
+    {"a", 0.7, TDM_BF16, "last_bit"},
+    {"a", 0x1p60, TDM_I64, "last_bit"},
+    {"a", NAN, TDM_F32, "zero"},
+    {"a", INFINITY, TDM_F32, "nan"},
+    {"max(a)", 0.7, TDM_F32, "last_bit"},
+    {"sum(a)", INFINITY, TDM_F32, "zero"},
+    {"sum(a)", NAN, TDM_F32, "zero"},
+    {"logsumexp(a)", 1e4, TDM_F32, "thousandth"},
+    {"exp(a)", 80, TDM_F32, "thousandth"},
+    {"exp(a)", -90, TDM_F32, "thousandth"},
+    {"exp(a)", 1000, TDM_F32, "zero"},
+    {"exp(a)", 1000, TDM_F64, "zero"},
+    {"exp(a)", 0.7, TDM_F16, "thousandth"},
+    {"exp(a)", 2, TDM_I32, "last_bit"},
+    {"log(a)", -1, TDM_F32, "zero"},
+    {"sigmoid(a) - 0.5", 0.7, TDM_F32, "thousandth"},
+    {"tanh(a) > 0.5", 0.7, TDM_F32, "last_bit"},
+    {"floor(exp(a))", 2, TDM_F32, "last_bit"},
+    {"a > 0 ? a : exp(a)", 0.7, TDM_F32, "last_bit"},
+    {"sin(exp(a)) + cos(exp(a))", 2, TDM_F32, "thousandth"},
+    {"exp(a) % 2", 2, TDM_F32, "thousandth"},
+    {"pow(tanh(a), 2)", -0.7, TDM_F32, "thousandth"},
+};
+
+START_TEST(a_formula_is_held_to_what_its_steps_allow)
+{
+    open_context("crosscheck:against=reference",
+                 "spoiler:backend=%s,function=tdm_eval,call=1,harm=%s", tested_backend,
+                 formulas[_i].harm);
+    tdm_tensor a = matrix_of(TDM_F32, 1, 1, &formulas[_i].a);
+    tdm_tensor out = tdm_matrix(ctx, formulas[_i].out_type, 1, 1);
+    assert_fails(tdm_eval(out, formulas[_i].formula, 1, &a), TDM_ERR_MISMATCH, "mismatch in call");
+    close_context();
+}
+END_TEST
+
+START_TEST(an_infinite_term_does_not_excuse_a_product)
+{
+    open_context("crosscheck:against=reference",
+                 "spoiler:backend=%s,function=tdm_gemm,call=1,harm=zero", tested_backend);
+    tdm_tensor a = matrix_of(TDM_F32, 1, 2, (double[]){INFINITY, 1});
+    tdm_tensor out = tdm_matrix(ctx, TDM_F32, 1, 1);
+    assert_fails(tdm_gemm(out, 1, a, tdm_transpose(a), 0), TDM_ERR_MISMATCH, "is 0 on spoiler");
+    close_context();
+}
+END_TEST
+
+void run_catching_tests(void)
+{
+    run_rows(a_spoilt_element_is_caught_at_its_call, 2 * LENGTH_OF(operations));
+    run_test(the_table_above_has_every_primitive);
+    run_rows(a_formula_is_held_to_what_its_steps_allow, LENGTH_OF(formulas));
+    run_test(an_infinite_term_does_not_excuse_a_product);
+}

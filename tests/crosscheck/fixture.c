@@ -1,0 +1,103 @@
+/* Contexts, captured reports and seeded data for the tests of cross-checking. */
+#include "tests/crosscheck/fixture.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backends/common/element.h"
+#include "backends/common/random.h"
+
+tdm_context *ctx;
+const char *tested_backend;
+
+static FILE *captured;
+static int true_stderr;
+static uint64_t draws;
+
+void open_context(const char *plugins, const char *format, ...)
+{
+    if (captured) /* A failed test left its context open. */
+        close_context();
+
+    char backend[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(backend, sizeof backend, format, arguments);
+    va_end(arguments);
+
+    captured = tmpfile();
+    ck_assert_ptr_nonnull(captured);
+    true_stderr = dup(STDERR_FILENO);
+    dup2(fileno(captured), STDERR_FILENO);
+    draws = 0;
+    assert_ok(tdm_open(&ctx, backend, plugins));
+}
+
+const char *close_context(void)
+{
+    static char text[1 << 14];
+    tdm_close(ctx);
+    ctx = NULL;
+    dup2(true_stderr, STDERR_FILENO);
+    close(true_stderr);
+
+    rewind(captured);
+    text[fread(text, 1, sizeof text - 1, captured)] = '\0';
+    fclose(captured);
+    captured = NULL;
+    return text;
+}
+
+void close_without_mismatches(void)
+{
+    const char *text = close_context();
+    ck_assert_msg(strstr(text, " calls, 0 mismatches\n") && !strstr(text, ": 0 calls"), "%.1000s",
+                  text);
+}
+
+int occurrences(const char *text, const char *words)
+{
+    int count = 0;
+    for (const char *at = strstr(text, words); at; at = strstr(at + 1, words))
+        count++;
+    return count;
+}
+
+double random_between(double low, double high)
+{
+    random_block bits = philox(1, 0, draws++);
+    double u = unit_double(bits.words[0], bits.words[1]);
+    return low * (1 - u) + high * u;
+}
+
+tdm_tensor matrix_of(tdm_dtype type, int64_t rows, int64_t cols, const double *values)
+{
+    size_t bytes = rows * cols * tdm_dtype_size(type);
+    void *data = malloc(bytes + 1);
+    for (int64_t i = 0; i < rows * cols; i++)
+        store_real(data, type, i, values[i]);
+
+    tdm_tensor t = tdm_matrix(ctx, type, rows, cols);
+    tdm_status status = tdm_write(t, data, bytes);
+    free(data);
+    assert_ok(status);
+    return t;
+}
+
+tdm_tensor random_matrix(tdm_dtype type, int64_t rows, int64_t cols, double low, double high)
+{
+    double *values = calloc(rows * cols + 1, sizeof *values);
+    for (int64_t i = 0; i < rows * cols; i++)
+        values[i] = random_between(low, high);
+    tdm_tensor t = matrix_of(type, rows, cols, values);
+    free(values);
+    return t;
+}
+
+tdm_tensor random_indices(int64_t length, int64_t extent)
+{
+    return tdm_reshape(random_matrix(TDM_I32, 1, length, 0, (double)extent), 1, &length);
+}

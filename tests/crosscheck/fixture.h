@@ -1,0 +1,39 @@
+/* What the tests of cross-checking share: one context at a time, with standard error captured. */
+#ifndef TESTS_CROSSCHECK_FIXTURE_H
+#define TESTS_CROSSCHECK_FIXTURE_H
+
+#include <tandem/backend.h>
+
+#include "tests/harness.h"
+
+extern tdm_context *ctx;
+
+/* The back end under test, for the groups that run on several. */
+extern const char *tested_backend;
+
+/* Opens `ctx` on the back end that `format` spells. */
+void open_context(const char *plugins, const char *format, ...) TDM_PRINTF(2, 3);
+
+/* Closes it, and returns what was written to standard error while it was open. */
+const char *close_context(void);
+
+void close_without_mismatches(void);
+
+/* The number of times that `words` occur in `text`. */
+int occurrences(const char *text, const char *words);
+
+/* Seeded afresh for each context. */
+double random_between(double low, double high);
+
+/* These make matrices in `ctx`. `values` is row-major. */
+tdm_tensor matrix_of(tdm_dtype type, int64_t rows, int64_t cols, const double *values);
+tdm_tensor random_matrix(tdm_dtype type, int64_t rows, int64_t cols, double low, double high);
+tdm_tensor random_indices(int64_t length, int64_t extent);
+
+void run_catching_tests(void);
+void run_honest_tests(void);
+void run_operand_tests(void);
+void run_option_tests(void);
+void run_range_tests(void);
+
+#endif
