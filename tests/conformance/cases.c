@@ -36,6 +36,9 @@ const test_case cases[] = {
     {"adam", {ADAM}, BASIC, INCREMENT,
      {{"*mn"}, {"*mn"}, {"*mn", POSITIVE}},
      {{"*mn"}, {"1", CONSTANT, 0.01}, {"1", CONSTANT, 2000}}},
+    {"adam with options and immediates", {ADAM, .numbers = {0.8, 0.99, 1e-3}}, LAYOUTS, INCREMENT,
+     {TWICE({"*mn", .type = TDM_F32}), {"*mn", POSITIVE, .type = TDM_F32}},
+     {{"*mn", .type = TDM_F32}, {"=", CONSTANT, 0.5}, {"=", CONSTANT, 3}}},
 
     /* ---- Elementwise work: values ---- */
 
@@ -84,6 +87,8 @@ const test_case cases[] = {
     {"sum of everything", {SUM}, SIZES, PAIRWISE, {{"1"}}, {{"*mn", POSITIVE}}},
     {"sum over batches and rows", {SUM}, SIZES, PAIRWISE, {{".1n"}}, {{"*mn", POSITIVE}}},
     {"sum over batches and columns", {SUM}, LAYOUTS, PAIRWISE, {{".m1"}}, {{"*mn"}}},
+    {"sum of no axis", {SUM}, LAYOUTS, EQUAL,
+     {{"*mn", .type = TDM_F32}}, {{"*mn", .type = TDM_F32}}},
     {"sum of integers", {SUM}, BASIC, EXACT,
      {{"1n", .type = TDM_I64}}, {{"mn", EXTREME, .type = TDM_I64}}},
     {"sum of narrow values", {SUM}, BASIC, EQUAL,

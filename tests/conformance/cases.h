@@ -14,7 +14,7 @@ typedef enum reach {
     BASIC,    /* a few, for cases about values and not about addresses */
     LAYOUTS,  /* every layout, empty shapes and overlap */
     SIZES,    /* the widths and heights at which kernels and threads change */
-    MILLIONS, /* past the limits of a GPU's grid; in float only */
+    MILLIONS, /* past the limits of a GPU's grid, and the size of a cache */
 } reach;
 
 typedef struct operand_pattern {
@@ -44,6 +44,7 @@ typedef struct setting {
     layout other_input_layout;
     enum { ROUTINE, HOSTILE, OVERLAPPING } twist;
     int64_t batch[TDM_MAX_RANK - 2]; /* ends at the first 0 */
+    tdm_dtype only;                  /* 0 for both float and double */
 } setting;
 
 extern const test_case cases[];

@@ -15,6 +15,7 @@ const example function_examples[] = {
     {"fill with -0", {FILL, .numbers = {-0.0}}, {"-0 -0"}},
     {"fill with NaN", {FILL, .numbers = {NAN}}, {"nan nan"}},
     {"fill integers with a fraction", {FILL, .numbers = {-2.9}}, {"i32: -2 -2"}},
+    {"fill integers past their limit", {FILL, .numbers = {300}}, {"u8: 255 255"}},
     {"copy broadcasts", {COPY}, {"1 2; 1 2"}, {"1 2"}},
     {"add", {ADD}, {"11 22; 33 44"}, {"1 2; 3 4", "10 20; 30 40"}},
     {"add broadcasts both inputs", {ADD},

@@ -66,8 +66,8 @@ plan *new_plan(const test_case *c, tdm_context *reference)
 
     for (const setting *s = settings; s < settings + setting_count; s++) {
         if (s->reach <= c->reach)
-            add_entries(p, s, TDM_F32);
-        if (s->reach <= c->reach && s->reach != MILLIONS && any_real)
+            add_entries(p, s, s->only ? s->only : TDM_F32);
+        if (s->reach <= c->reach && !s->only && any_real)
             add_entries(p, s, TDM_F64);
     }
     return p;

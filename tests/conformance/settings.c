@@ -37,6 +37,7 @@ const setting settings[] = {
     {LAYOUTS,  17,      20,      9,   PACKED,     PACKED,     PACKED,     ROUTINE, {3, 2}},
     {LAYOUTS,  34,      37,      4,   PADDED,     TRANSPOSED, REVERSED,   ROUTINE, {3}},
     {LAYOUTS,  3,       5,       2,   SLICED,     PERMUTED,   SLICED,     ROUTINE, {2, 3, 2, 2, 2, 2}},
+    {LAYOUTS,  2,       3,       2,   PERMUTED,   SLICED,     PACKED,     ROUTINE, {2, 2, 2, 2, 2, 2}},
 
     {LAYOUTS,  40,      40,      40,  PACKED,     PACKED,     PACKED,     OVERLAPPING},
     {LAYOUTS,  40,      40,      40,  SHIFTED,    PACKED,     PACKED,     OVERLAPPING},
@@ -57,10 +58,12 @@ const setting settings[] = {
     {SIZES,    70001,   3,       2,   PACKED,     PACKED,     PACKED},
     {SIZES,    4099,    36,      3,   PACKED,     PACKED,     PACKED,     HOSTILE},
     {SIZES,    300,     260,     5,   SLICED,     TRANSPOSED, SLICED},
+    {SIZES,    130,     144,     150, PACKED,     PACKED,     TRANSPOSED},
     {SIZES,    1,       2,       2,   PACKED,     PACKED,     PACKED,     ROUTINE, {66000}},
 
-    {MILLIONS, 2097153, 1,       1,   PACKED,     PACKED,     PACKED},
-    {MILLIONS, 1,       2097153, 1,   PACKED,     PACKED,     PACKED},
+    {MILLIONS, 2097153, 1,       1,   PACKED,     PACKED,     PACKED,     .only = TDM_F32},
+    {MILLIONS, 1,       2097153, 1,   PACKED,     PACKED,     PACKED,     .only = TDM_F32},
+    {MILLIONS, 1031,    2051,    2,   PACKED,     TRANSPOSED, PACKED,     .only = TDM_F64},
 };
 /* clang-format on */
 
