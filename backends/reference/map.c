@@ -30,16 +30,6 @@ static value from_integer(tdm_dtype working_type, int64_t integer)
     return (value){.real = working_type == TDM_F32 ? (float)integer : (double)integer};
 }
 
-/* Cuts to 53 bits and sets the last if any was lost, so that a later rounding is the only one. */
-static double round_to_odd(int64_t integer)
-{
-    const int64_t exact_limit = (int64_t)1 << 53;
-    const int64_t low_bits = 0x7FF;
-    if ((integer > -exact_limit && integer < exact_limit) || (integer & low_bits) == 0)
-        return (double)integer;
-    return (double)((integer & ~low_bits) | (low_bits + 1));
-}
-
 static value load(const machine *m, const tdm_operand *in)
 {
     tdm_dtype working_type = m->call->working_type;
@@ -52,17 +42,14 @@ static value load(const machine *m, const tdm_operand *in)
     return from_real(working_type, load_real(in->data, in->type, at));
 }
 
+/* A call works in int64 only if all of its tensors hold integers. */
 static void store(const machine *m, const tdm_operand *out, value x)
 {
     int64_t at = offset_of(out, m->position);
-    if (m->call->working_type != TDM_I64)
-        store_real(out->data, out->type, at, x.real);
-    else if (is_integer_type(out->type))
+    if (m->call->working_type == TDM_I64)
         store_integer(out->data, out->type, at, x.integer);
-    else if (out->type == TDM_F64)
-        store_real(out->data, out->type, at, (double)x.integer);
     else
-        store_real(out->data, out->type, at, round_to_odd(x.integer));
+        store_real(out->data, out->type, at, x.real);
 }
 
 static value apply(tdm_dtype working_type, tdm_opcode opcode, value x, value y, value z)

@@ -171,7 +171,7 @@ const test_case cases[] = {
 
     /* ---- Random values ---- */
 
-    {"uniform", {UNIFORM, .numbers = {-0.3, 1.7}}, MILLIONS, EXACT, {{"*mn"}, GENERATOR}},
+    {"uniform", {UNIFORM, .numbers = {-0.3, 1.1}}, MILLIONS, EXACT, {{"*mn"}, GENERATOR}},
     {"normal", {NORMAL, .numbers = {0.5, 3}}, SIZES, GAUSSIAN, {{"*mn"}, GENERATOR}},
     {"permutation", {PERMUTATION}, SIZES, EXACT, {{"m", .type = TDM_I32}, GENERATOR}},
     {"permutation in i64", {PERMUTATION}, LAYOUTS, EXACT, {{"n", .type = TDM_I64}, GENERATOR}},
