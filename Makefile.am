@@ -12,6 +12,10 @@ moduledir = $(libdir)/tandem
 module_flags = -module -avoid-version -shared -Wl,-z,defs -Wl,-z,nodelete \
     -export-symbols-regex '^tdm_module$$'
 
+# Libtool links a module again as it installs it. The variable keeps Automake's own rule alive.
+install_modules = install-moduleLTLIBRARIES
+$(install_modules): install-libLTLIBRARIES
+
 module_LTLIBRARIES =
 noinst_LTLIBRARIES =
 check_LTLIBRARIES =
@@ -19,7 +23,8 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = README.md
+EXTRA_DIST = README.md quickstart $(manual)
+manual = docs/architecture.md docs/formulas.md docs/guide.md
 
 include core/local.mk
 include backends/reference/local.mk

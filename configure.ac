@@ -34,7 +34,7 @@ AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 PKG_CHECK_MODULES([ZLIB], [zlib], [have_zlib=yes], [have_zlib="no (needs zlib)"])
 AM_CONDITIONAL([HAVE_ZLIB], [test "$have_zlib" = yes])
 
-AC_CONFIG_FILES([Makefile core/tandem.pc])
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 cat <<SUMMARY

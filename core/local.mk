@@ -47,7 +47,17 @@ core_libtandem_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,defs -Wl,-z,nodelete \
 core_libtandem_la_CFLAGS = $(AM_CFLAGS) -fno-semantic-interposition
 core_libtandem_la_LIBADD = -ldl -lm
 EXTRA_core_libtandem_la_DEPENDENCIES = core/libtandem.map
-EXTRA_DIST += core/libtandem.map
+EXTRA_DIST += core/libtandem.map core/tandem.pc.in
+CLEANFILES += core/tandem.pc
+
+# Paths are relative to the file itself, so that the prefix can move. Outside /usr, the run path
+# saves a program from needing LD_LIBRARY_PATH or ldconfig.
+from_pkgconfigdir = realpath -m -s --relative-to='$(pkgconfigdir)'
+core/tandem.pc: core/tandem.pc.in Makefile
+	$(AM_V_GEN)run_path=' -Wl,-rpath,$${libdir}'; test '$(prefix)' != /usr || run_path=; \
+	sed -e "s|@LIBDIR@|$$($(from_pkgconfigdir) '$(libdir)')|" \
+	    -e "s|@INCLUDEDIR@|$$($(from_pkgconfigdir) '$(includedir)')|" \
+	    -e "s|@RUN_PATH@|$$run_path|" -e 's|@RELEASE@|$(VERSION)|' $(srcdir)/core/tandem.pc.in >$@
 
 # Programs in the build tree then find modules as installed ones do, beside the library.
 all-local: core/libtandem.la

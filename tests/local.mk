@@ -6,16 +6,21 @@ AM_TESTS_ENVIRONMENT = \
     export TANDEM_PATH='$(abs_builddir)/modules/.libs:$(abs_builddir)/tests/modules/.libs'; \
     export TANDEM_CACHE='$(abs_builddir)/tests/kernel-cache'; \
     export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' CC='$(CC)' MAKE='$(MAKE)'; \
+    export CFLAGS='$(CFLAGS)' libdir='$(libdir)' pkgconfigdir='$(pkgconfigdir)'; \
     unset TANDEM_BACKEND TANDEM_PLUGINS TANDEM_LOG;
 
 # Test-only modules go in tests/modules/. Without -rpath, libtool would not make them shared.
 test_module_flags = $(module_flags) -rpath $(abs_builddir)/tests/modules
 test_libraries = tests/libharness.la core/libtandem.la $(CHECK_LIBS) -lm
 
+EXTRA_DIST += tests/installed.sh tests/installed_locale.c
+
 if HAVE_CHECK
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 check_LTLIBRARIES += tests/libharness.la
 tests_libharness_la_SOURCES = tests/harness.c tests/harness.h
+
+TESTS += tests/installed.sh
 
 include tests/core/local.mk
 include tests/conformance/local.mk

@@ -1,0 +1,99 @@
+#!/bin/sh
+# Installs Tandem, moves it, and uses it from outside the build tree as the README says.
+: "${srcdir:?}" "${builddir:?}" "${libdir:?}" "${pkgconfigdir:?}"
+work=$(mktemp -d) || exit 1
+trap 'rm -rf "$work"' EXIT
+cd "$work" || exit 1
+unset TANDEM_PATH
+export PKG_CONFIG_PATH="$work/moved$pkgconfigdir"
+lib=$work/moved$libdir
+count=0
+
+# report NAME: reports the status of the command before. Status 77 is a skip.
+report() {
+    status=$?
+    count=$((count + 1))
+    case $status in
+    0) echo "ok $count - installed: $1" ;;
+    77) echo "ok $count - installed: $1 # SKIP $(tail -n 1 log)" ;;
+    *) echo "not ok $count - installed: $1" && sed 's/^/# /' log ;;
+    esac
+}
+
+needs() {
+    test -e "$1" || command -v "$1" || { echo "needs $1" && false; }
+}
+
+# build PROGRAM SOURCE
+build() {
+    # shellcheck disable=SC2046,SC2086 # each is a list of words
+    $CC $CFLAGS -Wall -Wextra -Werror -o "$1" "$2" $(pkg-config --cflags --libs tandem) \
+        -Wl,-rpath,"$lib" # which tandem.pc leaves out for the prefix /usr
+}
+
+# readme_block LANGUAGE: the README's block of that kind.
+readme_block() {
+    sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$srcdir/README.md" | sed '1d;$d'
+}
+
+exports() {
+    nm -D --defined-only "$1" | awk '$2 != "A" && $3 !~ /^__odr_asan/ { print $3 }'
+}
+
+{ $MAKE -C "$builddir" install DESTDIR="$work/staged" && mv staged moved; } >log 2>&1
+report "make install works"
+
+{ readme_block c >app.c && build app app.c && readme_block text >expected; } >log 2>&1
+report "the README's example builds with pkg-config"
+
+{ TANDEM_BACKEND=reference ./app >seen && test -s seen && diff expected seen; } >log 2>&1
+report "it finds its modules in a moved prefix, and prints what the README shows"
+
+(
+    needs "$lib/tandem/cpu.so" || exit 77
+    CUDA_VISIBLE_DEVICES=-1 TANDEM_LOG=info ./app 2>&1 >seen | grep 'back end cpu, because: .*cuda' &&
+        diff expected seen
+) >log 2>&1
+report "without a GPU it runs on the CPU, and the log says why"
+
+(
+    ! CUDA_VISIBLE_DEVICES=-1 TANDEM_BACKEND=cuda ./app >seen 2>said && grep cuda said && ! test -s seen
+) >log 2>&1
+report "a back end that was named and cannot open is an error"
+
+{
+    exports "$lib/libtandem.so" >symbols && grep -q '^tdm_open@@TANDEM_' symbols &&
+        ! grep -v '^tdm_[a-z_]*@@TANDEM_' symbols
+} >log 2>&1
+report "the library exports only versioned tdm_ symbols"
+
+(
+    for module in "$lib"/tandem/*.so; do
+        test "$(exports "$module")" = tdm_module || { echo "$module" && exit 1; }
+    done
+) >log 2>&1
+report "each module exports one symbol"
+
+{
+    readelf -d "$lib/libtandem.so" | grep NEEDED >needed &&
+        ! grep -Ev '\[(lib(c|m|dl|pthread|asan|ubsan)\.so|ld-)' needed
+} >log 2>&1
+report "the library needs only the C library"
+
+(
+    needs c++ || exit 77
+    printf '#include <tandem/backend.h>\ntdm_adam_options o = TDM_ADAM_DEFAULTS;\n' >headers.cpp
+    # shellcheck disable=SC2046 # a list of words
+    c++ -std=c++11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only $(pkg-config --cflags tandem) headers.cpp
+) >log 2>&1
+report "the headers are valid C++"
+
+(
+    needs /usr/share/i18n/locales/de_DE || exit 77
+    localedef -i de_DE -f ISO-8859-1 "$work/de_DE" && build comma "$srcdir/tests/installed_locale.c" &&
+        LSAN_OPTIONS=detect_leaks=0 LOCPATH=$work LC_ALL=de_DE ./comma >seen && cat seen &&
+        grep '^0,5 250 tdm_normal: mean is 0\.5 and stddev is -1\.5' seen
+) >log 2>&1
+report "numbers keep their point in a decimal-comma locale"
+
+echo "1..$count"
