@@ -9,6 +9,9 @@ export PKG_CONFIG_PATH="$work/moved$pkgconfigdir"
 lib=$work/moved$libdir
 count=0
 
+# Under /usr, tandem.pc counts on the system's own search for libraries.
+case $libdir in /usr/lib*) export LD_LIBRARY_PATH="$lib" ;; esac
+
 # report NAME: reports the status of the command before. Status 77 is a skip.
 report() {
     status=$?
@@ -27,8 +30,7 @@ needs() {
 # build PROGRAM SOURCE
 build() {
     # shellcheck disable=SC2046,SC2086 # each is a list of words
-    $CC $CFLAGS -Wall -Wextra -Werror -o "$1" "$2" $(pkg-config --cflags --libs tandem) \
-        -Wl,-rpath,"$lib" # which tandem.pc leaves out for the prefix /usr
+    $CC $CFLAGS -Wall -Wextra -Werror -o "$1" "$2" $(pkg-config --cflags --libs tandem)
 }
 
 # readme_block LANGUAGE: the README's block of that kind.
