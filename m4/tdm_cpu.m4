@@ -1,1 +1,50 @@
-AC_DEFUN([TDM_CPU], [cpu_summary=no])
+# TDM_CPU
+# -------
+# Finds what the cpu back end needs: OpenBLAS and OpenMP, and SLEEF for its x86-64 kernels.
+# Sets the conditionals HAVE_CPU and HAVE_X86_KERNELS, and $cpu_summary.
+AC_DEFUN([TDM_CPU], [
+AC_OPENMP
+PKG_CHECK_MODULES([OPENBLAS], [openblas], [], [OPENBLAS_LIBS=${OPENBLAS_LIBS:--lopenblas}])
+PKG_CHECK_MODULES([SLEEF], [sleef], [], [SLEEF_LIBS=${SLEEF_LIBS:--lsleef}])
+AC_SUBST([AVX2_CFLAGS], ['-mavx2 -mfma -mbmi2'])
+AC_SUBST([AVX512_CFLAGS], ["$AVX2_CFLAGS -mavx512f -mavx512bw -mavx512dq -mavx512vl"])
+
+_TDM_CPU_LINKS([have_openmp], [OpenMP], [$OPENMP_CFLAGS], [],
+  [[#include <omp.h>]], [[return omp_get_max_threads() < _OPENMP;]])
+_TDM_CPU_LINKS([have_openblas], [OpenBLAS with its cblas.h], [$OPENBLAS_CFLAGS], [$OPENBLAS_LIBS],
+  [[#include <cblas.h>]], [[return openblas_get_parallel() == OPENBLAS_THREAD;]])
+
+have_sleef=no
+AS_IF([test "$host_cpu" = x86_64],
+  [_TDM_CPU_LINKS([have_sleef], [SLEEF with AVX-512], [$SLEEF_CFLAGS $AVX512_CFLAGS], [$SLEEF_LIBS],
+    [[#include <sleef.h>
+      __m512 x;]], [[x = Sleef_finz_sinf16_u10avx512f(x);]])])
+
+have_cpu=no
+AS_IF([test "$have_openblas,$have_openmp" = no,no], [cpu_summary='no (needs OpenBLAS and OpenMP)'],
+  [test "$have_openblas" = no], [cpu_summary='no (needs OpenBLAS)'],
+  [test "$have_openmp" = no], [cpu_summary='no (needs OpenMP)'],
+  [have_cpu=yes
+   AS_IF([test "$have_sleef" = yes], [cpu_kernels='SLEEF; AVX-512, AVX2 and portable kernels'],
+     [test "$host_cpu" = x86_64], [cpu_kernels='portable kernels only: AVX needs SLEEF'],
+     [cpu_kernels='portable kernels'])
+   cpu_summary="yes (OpenBLAS, OpenMP, $cpu_kernels)"])
+
+AM_CONDITIONAL([HAVE_CPU], [test "$have_cpu" = yes])
+AM_CONDITIONAL([HAVE_X86_KERNELS], [test "$have_cpu,$have_sleef" = yes,yes])
+])
+
+# _TDM_CPU_LINKS(VARIABLE, WHAT, CFLAGS, LIBS, PROLOGUE, BODY)
+# -----------------------------------------------------------
+# Sets VARIABLE to yes if the program links with these flags, and else to no.
+AC_DEFUN([_TDM_CPU_LINKS], [
+AC_MSG_CHECKING([whether $2 links])
+tdm_saved_CFLAGS=$CFLAGS
+tdm_saved_LIBS=$LIBS
+CFLAGS="$CFLAGS $3"
+LIBS="$4 $LIBS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([$5], [$6])], [$1=yes], [$1=no])
+CFLAGS=$tdm_saved_CFLAGS
+LIBS=$tdm_saved_LIBS
+AC_MSG_RESULT([$$1])
+])

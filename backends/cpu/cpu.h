@@ -1,0 +1,99 @@
+/* The cpu back end: its state, its threads and its primitives. */
+#ifndef BACKENDS_CPU_CPU_H
+#define BACKENDS_CPU_CPU_H
+
+#include "backends/cpu/kernels.h"
+
+#include <stdatomic.h>
+#include <tandem/backend.h>
+
+enum { CPU_MAX_THREADS = 1024 };
+
+typedef struct cpu_state {
+    const cpu_isa *isa;
+    int threads;
+    tdm_fault fault;                 /* the earliest that no sync has collected */
+    _Atomic int64_t least_bad_index; /* of the running call, or -1 */
+} cpu_state;
+
+static inline int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t greatest(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int64_t divide_up(int64_t a, int64_t b)
+{
+    return (a + b - 1) / b;
+}
+
+static inline int64_t round_up(int64_t a, int64_t multiple)
+{
+    return divide_up(a, multiple) * multiple;
+}
+
+static inline const cpu_kernels *cpu_kernels_for(const tdm_layer *self, tdm_dtype type)
+{
+    const cpu_isa *isa = ((const cpu_state *)self->state)->isa;
+    return type == TDM_F32 ? isa->f32 : type == TDM_F64 ? isa->f64 : isa->i64;
+}
+
+/* ---- parallel.c ----
+ * Work is cut into parts by its size and the `threads` option alone. Which thread runs a part, and
+ * how many threads OpenMP grants, therefore changes no result. */
+
+typedef struct cpu_part {
+    int index;
+    int64_t first, end; /* its share of the items */
+} cpu_part;
+
+typedef void cpu_task(const void *job, cpu_part part);
+
+/* How many parts to cut `items` into, if all of them cost as much as `work` additions. */
+int cpu_count_parts(const tdm_layer *self, int64_t items, double work);
+
+void cpu_run_parts(const tdm_layer *self, int parts, int64_t items, cpu_task *task,
+                   const void *job);
+
+/* Scratch memory in equal rooms, one for each part, that share no cache line. */
+typedef struct cpu_rooms {
+    char *memory;
+    int64_t pitch;
+} cpu_rooms;
+
+tdm_status cpu_reserve_rooms(tdm_layer *self, int64_t count, int64_t bytes, cpu_rooms *rooms);
+
+static inline char *cpu_room(cpu_rooms rooms, int64_t index)
+{
+    return rooms.memory + index * rooms.pitch;
+}
+
+/* ---- fault.c ---- */
+
+/* Any part may note an index that is out of range. The call then raises the least, if any. */
+void cpu_note_bad_index(const tdm_layer *self, int64_t index);
+void cpu_raise_fault(tdm_layer *self, const tdm_call *call, int64_t extent);
+
+/* Element `at` of some indices, or -1 if it is none or bad. */
+static inline int64_t cpu_read_index(const tdm_layer *self, const void *indices, tdm_dtype type,
+                                     int64_t at, int64_t extent)
+{
+    int64_t index =
+        type == TDM_I32 ? ((const int32_t *)indices)[at] : ((const int64_t *)indices)[at];
+    if ((uint64_t)index < (uint64_t)extent)
+        return index;
+    if (index != -1)
+        cpu_note_bad_index(self, index);
+    return -1;
+}
+
+/* ---- The primitives ---- */
+
+tdm_slot cpu_map, cpu_argmax, cpu_softmax, cpu_softmax_cross_entropy, cpu_gemm, cpu_gather,
+    cpu_scatter_add, cpu_uniform, cpu_normal, cpu_permutation;
+
+#endif

@@ -1,0 +1,130 @@
+/* The inner loops, as tables: one for each instruction set and working type.
+ *
+ * Kernels run on the calling thread, need no alignment beyond the element's, and touch nothing past
+ * the counts that they are given. Strides are in elements.
+ */
+#ifndef BACKENDS_CPU_KERNELS_H
+#define BACKENDS_CPU_KERNELS_H
+
+#include <math.h>
+#include <tandem/program.h>
+
+/* Bytes in a cache line, which is also the widest vector. */
+enum { CPU_LINE = 64 };
+
+/* Packed values of the working type. If they are uniform, `data` is one line of equal values that
+ * stands for any number of them. */
+typedef struct cpu_values {
+    const void *data;
+    bool uniform;
+} cpu_values;
+
+/* Rows and columns of elements, anywhere in memory. */
+typedef struct cpu_grid {
+    void *data;
+    int64_t row_stride;
+    int64_t col_stride;
+} cpu_grid;
+
+/* One step of a program over `count` values. `out` may be one of the arguments. */
+typedef struct cpu_operation {
+    tdm_opcode opcode;
+    int64_t count;
+    void *out;
+    cpu_values x, y, z; /* no data where unused */
+    const void *ahead;  /* as many values that are worth fetching meanwhile, or NULL */
+} cpu_operation;
+
+/* The leaders so far, in a search of several lines for their greatest values. */
+typedef struct cpu_leaders {
+    void *values;
+    int64_t *positions;
+} cpu_leaders;
+
+/* Whether a later value takes the lead: the first NaN wins, and else the first of equals. */
+static inline bool cpu_beats(double challenger, double leader)
+{
+    return !(challenger <= leader) & !isnan(leader);
+}
+
+/* Random values are made in batches that start at a multiple of this position. */
+enum { CPU_RANDOM_BATCH = 32 };
+
+typedef struct cpu_draw {
+    uint64_t seed;
+    uint64_t number;
+    double parameters[2]; /* low and high, or mean and standard deviation */
+} cpu_draw;
+
+typedef void cpu_generator(void *out, const cpu_draw *draw, int64_t first_batch, int64_t batches);
+
+typedef struct cpu_isa cpu_isa;
+
+typedef struct cpu_kernels {
+    const cpu_isa *isa;
+    tdm_dtype type;
+    int64_t size; /* of an element */
+
+    void (*operate)(const cpu_operation *operation);
+    void (*convert_from)(void *out, const void *in, tdm_dtype in_type, int64_t count);
+    void (*convert_to)(void *out, tdm_dtype out_type, const void *in, int64_t count);
+
+    /* These fill one line: with *value, and with the x for which `opcode` of x and y is y. */
+    void (*spread)(void *line, const void *value);
+    void (*identity)(void *line, tdm_opcode opcode);
+
+    /* Folds each packed row to one value, pairwise, by TDM_OP_ADD, _MAXIMUM or _MINIMUM. */
+    void (*fold_rows)(tdm_opcode opcode, void *out, const void *in, int64_t rows, int64_t cols);
+
+    /* The rest are for floating types only, and take packed rows. */
+
+    /* out[i, j] = in[i, j] - values[i], and in[i, j] * values[i]. */
+    void (*shift_rows)(void *out, const void *in, const void *values, int64_t rows, int64_t cols);
+    void (*scale_rows)(void *out, const void *in, const void *values, int64_t rows, int64_t cols);
+
+    /* Each row, or each column, continues a line from position `start`. */
+    void (*argmax_rows)(cpu_leaders leaders, const void *in, int64_t rows, int64_t cols,
+                        int64_t start);
+    void (*argmax_columns)(cpu_leaders leaders, const void *in, int64_t rows, int64_t cols,
+                           int64_t start);
+
+    cpu_generator *uniform;
+    cpu_generator *normal;
+} cpu_kernels;
+
+struct cpu_isa {
+    const char *name;
+    const cpu_kernels *f32, *f64, *i64;
+
+    /* Copies elements of `size` bytes. */
+    void (*move)(const cpu_grid *to, const cpu_grid *from, int64_t rows, int64_t cols,
+                 int64_t size);
+
+    /* Copies past the caches. Other threads may not see the bytes until this one calls fence(). */
+    void (*stream)(void *to, const void *from, int64_t bytes);
+    void (*fence)(void);
+};
+
+extern const cpu_isa cpu_avx512, cpu_avx2, cpu_portable;
+
+static inline cpu_values cpu_array(const void *data)
+{
+    return (cpu_values){data, false};
+}
+
+/* Uniform values of a floating type, kept in `line`. */
+static inline cpu_values cpu_constant(const cpu_kernels *kernels, void *line, double value)
+{
+    kernels->convert_from(line, &value, TDM_F64, 1);
+    kernels->spread(line, line);
+    return (cpu_values){line, true};
+}
+
+/* out = x `opcode` y, for `count` values. */
+static inline void cpu_apply(const cpu_kernels *kernels, tdm_opcode opcode, void *out, cpu_values x,
+                             cpu_values y, int64_t count)
+{
+    kernels->operate(&(cpu_operation){opcode, count, out, x, y, {NULL, false}, NULL});
+}
+
+#endif

@@ -1,0 +1,119 @@
+/* Folding rows to one value each, in an order that depends on their length alone.
+ * The including file defines add(), LEAST and GREATEST first. */
+#ifndef BACKENDS_CPU_KERNELS_FOLD_H
+#define BACKENDS_CPU_KERNELS_FOLD_H
+
+#include "backends/cpu/kernels/vector.h"
+
+/* A row this long is folded in one loop, where each of four accumulators takes eight vectors. */
+enum { LEAF = 32 * LANES };
+
+/* How far ahead of the loop to fetch, in elements. */
+enum { FOLD_AHEAD = 2048 / SIZE };
+
+INLINE vector identity_of(tdm_opcode opcode)
+{
+    return splat(opcode == TDM_OP_ADD ? 0 : opcode == TDM_OP_MAXIMUM ? LEAST : GREATEST);
+}
+
+INLINE vector combine(tdm_opcode opcode, vector x, vector y)
+{
+    if (opcode == TDM_OP_ADD)
+        return add(x, y);
+    return opcode == TDM_OP_MAXIMUM ? maximum(x, y) : minimum(x, y);
+}
+
+INLINE vector fold_short(tdm_opcode opcode, const number *row, int64_t count)
+{
+    vector total = identity_of(opcode);
+    int64_t at = 0;
+    for (; at + LANES <= count; at += LANES) {
+        __builtin_prefetch(row + at + FOLD_AHEAD);
+        total = combine(opcode, total, load(row + at));
+    }
+    if (at < count)
+        total = combine(opcode, total, load_first(row + at, count - at, identity_of(opcode)));
+    return total;
+}
+
+INLINE vector fold_leaf(tdm_opcode opcode, const number *row, int64_t count)
+{
+    int64_t whole = count & -(4 * LANES);
+    vector rest = fold_short(opcode, row + whole, count - whole);
+    vector totals[4] = {identity_of(opcode), identity_of(opcode), identity_of(opcode), rest};
+
+    for (int64_t at = 0; at < whole; at += 4L * LANES) {
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < 4; i++) {
+            __builtin_prefetch(row + at + i * LANES + FOLD_AHEAD);
+            totals[i] = combine(opcode, totals[i], load(row + at + i * LANES));
+        }
+    }
+    return combine(opcode, combine(opcode, totals[0], totals[1]),
+                   combine(opcode, totals[2], totals[3]));
+}
+
+static vector fold_long(tdm_opcode opcode, const number *row, int64_t count)
+{
+    if (count > LEAF) {
+        int64_t half = (count / LEAF + 1) / 2 * LEAF;
+        vector first = fold_long(opcode, row, half);
+        return combine(opcode, first, fold_long(opcode, row + half, count - half));
+    }
+    switch (opcode) {
+    case TDM_OP_ADD: return fold_leaf(TDM_OP_ADD, row, count);
+    case TDM_OP_MAXIMUM: return fold_leaf(TDM_OP_MAXIMUM, row, count);
+    default: return fold_leaf(TDM_OP_MINIMUM, row, count);
+    }
+}
+
+INLINE vector fold_to_vector(tdm_opcode opcode, const number *row, int64_t count)
+{
+    return count <= 8L * LANES ? fold_short(opcode, row, count) : fold_long(opcode, row, count);
+}
+
+/* Folds x and y to half their length, and interleaves what is left of them. */
+INLINE vector halve(tdm_opcode opcode, vector x, vector y)
+{
+    return combine(opcode, zip(x, y, 0), zip(x, y, 1));
+}
+
+/* Rows are taken LANES at a time where possible, so that they share the shuffles. */
+INLINE void fold_rows_by(tdm_opcode opcode, number *out, const number *in, int64_t rows,
+                         int64_t cols)
+{
+    int64_t row = 0;
+    for (; row + LANES <= rows; row += LANES) {
+        vector totals[LANES];
+        for (int i = 0; i < LANES; i++)
+            totals[i] = fold_to_vector(opcode, in + (row + i) * cols, cols);
+        for (int half = LANES / 2; half > 0; half /= 2)
+            for (int i = 0; i < half; i++)
+                totals[i] = halve(opcode, totals[i], totals[i + half]);
+        store(out + row, totals[0]);
+    }
+
+    for (; row < rows; row++) {
+        vector total = fold_to_vector(opcode, in + row * cols, cols);
+        for (int half = LANES / 2; half > 0; half /= 2)
+            total = halve(opcode, total, total);
+        out[row] = total[0];
+    }
+}
+
+static void fold_rows(tdm_opcode opcode, void *out, const void *in, int64_t rows, int64_t cols)
+{
+    switch (opcode) {
+    case TDM_OP_ADD: fold_rows_by(TDM_OP_ADD, out, in, rows, cols); break;
+    case TDM_OP_MAXIMUM: fold_rows_by(TDM_OP_MAXIMUM, out, in, rows, cols); break;
+    default: fold_rows_by(TDM_OP_MINIMUM, out, in, rows, cols); break;
+    }
+}
+
+static void identity(void *line, tdm_opcode opcode)
+{
+    number value = identity_of(opcode)[0];
+    spread(line, &value);
+}
+
+#endif

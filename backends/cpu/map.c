@@ -1,0 +1,97 @@
+/* TDM_MAP's entry, and its elementwise form. */
+#include "backends/cpu/map.h"
+
+#include <stdlib.h>
+
+/* Bytes for the buffers of one part. A transposing tile is larger: each of its rows and columns
+ * lies in another page, and must be long enough to pay for reaching it. */
+enum { TILE_BYTES = 16 << 10, TRANSPOSING_TILE_BYTES = 64 << 10 };
+
+/* Below this many elements, a tile costs more to set up than to compute. */
+enum { SMALL_TILE = 32 };
+
+typedef struct elementwise_job {
+    const map_plan *plan;
+    cpu_tiling tiling;
+} elementwise_job;
+
+static void run_tiles(const void *context, cpu_part part)
+{
+    const elementwise_job *job = context;
+    map_worker worker;
+    map_start_worker(&worker, job->plan, part.index);
+
+    cpu_tile tile = cpu_tile_at(&job->tiling, part.first);
+    for (int64_t i = part.first; i < part.end; i++, cpu_advance(&job->tiling, &tile)) {
+        map_run_steps(&worker, &tile, 0, job->plan->call->program->step_count);
+        map_store_results(&worker, &tile);
+    }
+    map_end_worker(&worker);
+}
+
+/* An axis on which some operand moves through memory faster than on `col_axis`, if there is one. */
+static int crossing_axis(const tdm_call *call, int col_axis)
+{
+    for (int i = 1; i < call->operand_count; i++) {
+        const tdm_operand *operand = &call->operands[i];
+        if (operand->immediate || llabs(operand->strides[col_axis]) <= 1)
+            continue;
+        int fastest = cpu_fastest_axis(operand, 0, call->rank, CPU_NO_AXIS);
+        if (fastest != col_axis)
+            return fastest;
+    }
+    return CPU_NO_AXIS;
+}
+
+static int pick_row_axis(const tdm_call *call, int col_axis)
+{
+    const int64_t *domain = call->domain;
+    int row_axis = cpu_fastest_axis(&call->operands[0], 0, call->rank, col_axis);
+    if (row_axis == CPU_NO_AXIS || domain[row_axis] * domain[col_axis] >= SMALL_TILE)
+        return row_axis;
+
+    for (int axis = 0; axis < call->rank; axis++)
+        if (axis != col_axis && domain[axis] > domain[row_axis])
+            row_axis = axis;
+    return row_axis;
+}
+
+static void choose_tiling(const map_plan *plan, cpu_tiling *tiling)
+{
+    const tdm_call *call = plan->call;
+    int col_axis = cpu_fastest_axis(&call->operands[0], 0, call->rank, CPU_NO_AXIS);
+    int row_axis = crossing_axis(call, col_axis);
+    if (row_axis == CPU_NO_AXIS) {
+        cpu_cover_by_rows(tiling, call->domain, 0, call->rank, pick_row_axis(call, col_axis),
+                          col_axis, map_capacity(plan, TILE_BYTES));
+        return;
+    }
+
+    int64_t capacity = map_capacity(plan, TRANSPOSING_TILE_BYTES);
+    int64_t side = INT64_C(1) << (__builtin_ctzll(capacity) / 2);
+    cpu_side rows = {row_axis, least(call->domain[row_axis], side)};
+    cpu_side cols = {col_axis, least(call->domain[col_axis], capacity / rows.length)};
+    rows.length = least(call->domain[row_axis], capacity / cols.length);
+    cpu_cover(tiling, call->domain, 0, call->rank, rows, cols);
+}
+
+tdm_status cpu_map(tdm_layer *self, const tdm_call *call)
+{
+    map_plan plan;
+    tdm_status status = map_analyse(self, call, &plan);
+    if (status != TDM_OK)
+        return status;
+    if (call->program->reduction >= 0)
+        return map_reduce(self, &plan);
+
+    elementwise_job job;
+    job.plan = &plan;
+    choose_tiling(&plan, &job.tiling);
+    double work = plan.cost * cpu_volume(call->domain, 0, call->rank);
+    int parts = cpu_count_parts(self, job.tiling.count, work);
+
+    status = map_prepare(self, &plan, parts, job.tiling.rows.length * job.tiling.cols.length, 0);
+    if (status == TDM_OK)
+        cpu_run_parts(self, parts, job.tiling.count, run_tiles, &job);
+    return status;
+}

@@ -1,0 +1,78 @@
+/* TDM_MAP. A program is interpreted a tile at a time: each step is one vector loop between buffers
+ * that stay in the first-level cache, so that memory is read and written once. */
+#ifndef BACKENDS_CPU_MAP_H
+#define BACKENDS_CPU_MAP_H
+
+#include "backends/cpu/reduce.h"
+
+enum { MAP_NONE = -1 };
+
+/* An input may be read both before and after a reduction. */
+enum { MAP_MAX_LOADS = 2 * TDM_MAX_FORMULA_INPUTS };
+
+/* A porter's spare takes this many buffers: its elements are at most twice the working type's. */
+enum { MAP_SPARE_BUFFERS = 2 };
+
+/* What the plan knows about one step. */
+typedef struct map_step {
+    int16_t last_use; /* the last step that reads it; past the end for a result */
+    int16_t buffer;
+    int16_t output;  /* one that it may write directly, or MAP_NONE */
+    int16_t fetches; /* the input step whose next tile it prefetches, or MAP_NONE */
+    bool uniform;    /* the same for every element, and so computed once */
+    bool copied;     /* an input that an output overwrites before it is stored */
+} map_step;
+
+typedef struct map_plan {
+    const tdm_call *call;
+    const cpu_kernels *kernels;
+    const tdm_operand *inputs;
+    int buffer_count;
+    double cost; /* of one element of the domain, in additions */
+    bool streams[TDM_MAX_FORMULA_OUTPUTS];
+    map_step steps[TDM_MAX_FORMULA_STEPS];
+
+    /* Set by map_prepare(). */
+    int64_t buffer_bytes;
+    cpu_rooms rooms; /* for each part: its buffers, a porter's spare, then the extra arrays */
+    char *uniforms;  /* a line for each step */
+} map_plan;
+
+/* One part's progress through the program. */
+typedef struct map_worker {
+    const map_plan *plan;
+    cpu_porter porter;
+    char *buffers;
+    char *extra; /* arrays of a buffer's size, for the caller of map_prepare() */
+    cpu_values values[TDM_MAX_FORMULA_STEPS];
+    struct map_held {
+        const void *source;
+        int64_t rows, cols;
+    } held[MAP_MAX_LOADS]; /* the tile in each input's buffer */
+} map_worker;
+
+/* ---- map_plan.c ---- */
+
+tdm_status map_analyse(const tdm_layer *self, const tdm_call *call, map_plan *plan);
+
+/* The elements of a tile if all buffers are to fit in about `bytes`. */
+int64_t map_capacity(const map_plan *plan, int64_t bytes);
+
+/* Reserves memory for tiles of `area` elements, and computes the uniform steps. */
+tdm_status map_prepare(tdm_layer *self, map_plan *plan, int parts, int64_t area, int extra_arrays);
+
+/* ---- map_tile.c ---- */
+
+void map_start_worker(map_worker *worker, const map_plan *plan, int part);
+void map_end_worker(const map_worker *worker);
+
+/* Runs the steps from `first` to before `end`. */
+void map_run_steps(map_worker *worker, const cpu_tile *tile, int first, int end);
+
+void map_store_results(map_worker *worker, const cpu_tile *tile);
+
+/* ---- map_reduce.c ---- */
+
+tdm_status map_reduce(tdm_layer *self, map_plan *plan);
+
+#endif

@@ -1,0 +1,220 @@
+/* TDM_MAP with a reduction. The steps before it make tiles of terms, a cascade totals them for one
+ * group of results, and the steps after it run on that group. */
+#include "backends/cpu/map.h"
+
+#include <float.h>
+
+/* Bytes for the buffers of one part. */
+enum { TILE_BYTES = 16 << 10 };
+
+/* A worker's extra arrays. The cascade's levels come last. */
+enum { TERMS, SHIFTS, PARTIAL, LEVELS };
+
+typedef struct reduce_job {
+    const tdm_layer *self;
+    const map_plan *plan;
+    cpu_reduction reduction;
+} reduce_job;
+
+/* One pass over the terms of one group. */
+typedef struct reduce_pass {
+    const reduce_job *job;
+    const cpu_tile *group;
+    int64_t width; /* the number of results */
+    tdm_opcode opcode;
+    const void *shifts; /* if not NULL, each term x counts as exp(x - its result's shift) */
+} reduce_pass;
+
+static char *array_of(const map_worker *worker, int array)
+{
+    return worker->extra + array * worker->plan->buffer_bytes;
+}
+
+/* The tile's terms, packed. */
+static const void *make_terms(map_worker *worker, const reduce_pass *pass, const cpu_tile *tile)
+{
+    const cpu_kernels *kernels = worker->plan->kernels;
+    const tdm_program *program = worker->plan->call->program;
+    bool along_rows = pass->job->reduction.along_rows;
+    void *buffer = array_of(worker, TERMS);
+
+    map_run_steps(worker, tile, 0, program->reduction);
+    cpu_values terms = worker->values[program->steps[program->reduction].arguments[0]];
+    if (pass->shifts) {
+        cpu_grid shifts = {(void *)pass->shifts, along_rows, !along_rows};
+        cpu_pack(worker->porter, buffer, shifts, kernels->type, tile);
+        cpu_apply(kernels, TDM_OP_SUBTRACT, buffer, terms, cpu_array(buffer), cpu_area(tile));
+        cpu_apply(kernels, TDM_OP_EXP, buffer, cpu_array(buffer), cpu_array(NULL), cpu_area(tile));
+    } else if (terms.uniform) {
+        cpu_pack(worker->porter, buffer, (cpu_grid){(void *)terms.data, 0, 0}, kernels->type, tile);
+    } else {
+        return terms.data;
+    }
+    return buffer;
+}
+
+/* Folds packed rows onto the first, by halves. */
+static void fold_columns(const cpu_kernels *kernels, tdm_opcode opcode, char *data, int64_t rows,
+                         int64_t cols)
+{
+    while (rows > 1) {
+        int64_t kept = divide_up(rows, 2);
+        cpu_apply(kernels, opcode, data, cpu_array(data),
+                  cpu_array(data + kept * cols * kernels->size), (rows - kept) * cols);
+        rows = kept;
+    }
+}
+
+/* The totals of the tiles from `first` to before `end`. They last until the worker's next pass. */
+static void *total_tiles(map_worker *worker, const reduce_pass *pass, int64_t first, int64_t end)
+{
+    const cpu_kernels *kernels = worker->plan->kernels;
+    const cpu_reduction *reduction = &pass->job->reduction;
+    int64_t rows_held = reduction->along_rows ? 1 : reduction->terms.rows.length;
+    cpu_cascade cascade;
+    cpu_cascade_start(&cascade, kernels, pass->opcode, array_of(worker, LEVELS),
+                      rows_held * pass->width);
+
+    cpu_tile tile = *pass->group;
+    cpu_seek(&reduction->terms, &tile, first);
+    for (int64_t i = first; i < end; i++, cpu_advance(&reduction->terms, &tile)) {
+        const char *terms = make_terms(worker, pass, &tile);
+        if (reduction->along_rows) {
+            void *folded = array_of(worker, PARTIAL);
+            kernels->fold_rows(pass->opcode, folded, terms, tile.rows.length, tile.cols.length);
+            cpu_cascade_add(&cascade, cpu_array(folded), pass->width, NULL);
+        } else {
+            cpu_cascade_add(&cascade, cpu_array(terms), cpu_area(&tile),
+                            terms + cpu_area(&tile) * kernels->size);
+        }
+    }
+
+    void *totals = cpu_cascade_total(&cascade);
+    fold_columns(kernels, pass->opcode, totals, rows_held, pass->width);
+    return totals;
+}
+
+static void copy_values(const cpu_kernels *kernels, void *to, const void *from, int64_t count)
+{
+    kernels->convert_from(to, from, kernels->type, count);
+}
+
+static void total_part(const void *context, cpu_part part)
+{
+    const reduce_pass *pass = context;
+    map_worker worker;
+    map_start_worker(&worker, pass->job->plan, part.index);
+    const void *totals = total_tiles(&worker, pass, part.first, part.end);
+    copy_values(worker.plan->kernels, array_of(&worker, PARTIAL), totals, pass->width);
+}
+
+static void *total_group(map_worker *worker, const reduce_pass *pass)
+{
+    const cpu_reduction *reduction = &pass->job->reduction;
+    if (!reduction->splits_terms)
+        return total_tiles(worker, pass, 0, reduction->terms.count);
+
+    cpu_run_parts(pass->job->self, reduction->parts, reduction->terms.count, total_part, pass);
+
+    cpu_cascade cascade;
+    cpu_cascade_start(&cascade, worker->plan->kernels, pass->opcode, array_of(worker, LEVELS),
+                      pass->width);
+    for (int part = 0; part < reduction->parts; part++) {
+        const char *partial = array_of(worker, PARTIAL) + part * worker->plan->rooms.pitch;
+        cpu_cascade_add(&cascade, cpu_array(partial), pass->width, NULL);
+    }
+    return cpu_cascade_total(&cascade);
+}
+
+static void apply_constant(const cpu_kernels *kernels, tdm_opcode opcode, void *out, const void *in,
+                           double constant, int64_t count)
+{
+    alignas(CPU_LINE) char line[CPU_LINE];
+    cpu_apply(kernels, opcode, out, cpu_array(in), cpu_constant(kernels, line, constant), count);
+}
+
+/* shift + log(sum(exp(x - shift))), where the shift is the greatest term, kept finite. */
+static void *log_sum_exp(map_worker *worker, reduce_pass *pass)
+{
+    const cpu_kernels *kernels = worker->plan->kernels;
+    double limit = kernels->type == TDM_F32 ? FLT_MAX : DBL_MAX;
+    void *shifts = array_of(worker, SHIFTS);
+
+    pass->opcode = TDM_OP_MAXIMUM;
+    apply_constant(kernels, TDM_OP_MINIMUM, shifts, total_group(worker, pass), limit, pass->width);
+    apply_constant(kernels, TDM_OP_MAXIMUM, shifts, shifts, -limit, pass->width);
+
+    pass->opcode = TDM_OP_ADD;
+    pass->shifts = shifts;
+    void *totals = total_group(worker, pass);
+    cpu_apply(kernels, TDM_OP_LOG, totals, cpu_array(totals), cpu_array(NULL), pass->width);
+    cpu_apply(kernels, TDM_OP_ADD, totals, cpu_array(totals), cpu_array(shifts), pass->width);
+    return totals;
+}
+
+static void *reduce_group(map_worker *worker, reduce_pass *pass, tdm_opcode reduction)
+{
+    switch (reduction) {
+    case TDM_OP_SUM: pass->opcode = TDM_OP_ADD; break;
+    case TDM_OP_MAX: pass->opcode = TDM_OP_MAXIMUM; break;
+    case TDM_OP_MIN: pass->opcode = TDM_OP_MINIMUM; break;
+    default: return log_sum_exp(worker, pass);
+    }
+    return total_group(worker, pass);
+}
+
+static void run_groups(const void *context, cpu_part part)
+{
+    const reduce_job *job = context;
+    const tdm_program *program = job->plan->call->program;
+    int at = program->reduction;
+    map_worker worker;
+    map_start_worker(&worker, job->plan, part.index);
+
+    cpu_tile group = cpu_tile_at(&job->reduction.groups, part.first);
+    for (int64_t i = part.first; i < part.end; i++, cpu_advance(&job->reduction.groups, &group)) {
+        cpu_tile results = cpu_results_of(&job->reduction, &group);
+        reduce_pass pass = {.job = job, .group = &group, .width = results.cols.length};
+        worker.values[at] = cpu_array(reduce_group(&worker, &pass, program->steps[at].opcode));
+        map_run_steps(&worker, &results, at + 1, program->step_count);
+        map_store_results(&worker, &results);
+    }
+    map_end_worker(&worker);
+}
+
+/* The input whose layout the tiles follow: the largest that the terms are made from. */
+static const tdm_operand *leading_operand(const map_plan *plan)
+{
+    const tdm_program *program = plan->call->program;
+    const tdm_operand *leader = &plan->call->operands[0];
+    double largest = 0;
+
+    for (int at = 0; at < program->reduction; at++) {
+        if (program->steps[at].opcode != TDM_OP_INPUT || plan->steps[at].uniform)
+            continue;
+        const tdm_operand *input = &plan->inputs[program->steps[at].integer];
+        double volume = cpu_volume(input->shape, 0, input->rank);
+        if (volume > largest) {
+            leader = input;
+            largest = volume;
+        }
+    }
+    return leader;
+}
+
+tdm_status map_reduce(tdm_layer *self, map_plan *plan)
+{
+    const tdm_call *call = plan->call;
+    reduce_job job = {.self = self, .plan = plan};
+    cpu_reduction *reduction = &job.reduction;
+    cpu_plan_reduction(self, reduction, leading_operand(plan), call->domain,
+                       call->rank - call->reduced_rank, map_capacity(plan, TILE_BYTES), plan->cost);
+
+    int64_t area = reduction->terms.rows.length * reduction->terms.cols.length;
+    int arrays = LEVELS + cpu_cascade_levels(reduction->terms.count);
+    tdm_status status = map_prepare(self, plan, reduction->parts, area, arrays);
+    if (status == TDM_OK)
+        cpu_run_parts(self, reduction->splits_terms ? 1 : reduction->parts, reduction->groups.count,
+                      run_groups, &job);
+    return status;
+}

@@ -1,0 +1,163 @@
+/* The cpu back end's options, services and table of primitives. */
+#include "backends/cpu/cpu.h"
+
+#include <cblas.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
+
+enum { ISA_AUTO, ISA_AVX512, ISA_AVX2, ISA_PORTABLE };
+static const char *const isa_names[] = {"auto", "avx512", "avx2", "portable", NULL};
+
+static const tdm_option options[] = {
+    {"threads", "auto", "how many threads to use; auto takes OpenMP's number"},
+    {"isa", "auto", "the instruction set: auto, avx512, avx2 or portable"},
+    {NULL, NULL, NULL},
+};
+
+#ifdef HAVE_X86_KERNELS
+static const char unavailable[] = "this processor lacks it";
+
+static const cpu_isa *find_isa(int choice)
+{
+    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                __builtin_cpu_supports("bmi2");
+    bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                  __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+
+    switch (choice) {
+    case ISA_AVX512: return avx512 ? &cpu_avx512 : NULL;
+    case ISA_AVX2: return avx2 ? &cpu_avx2 : NULL;
+    case ISA_PORTABLE: return &cpu_portable;
+    default: return avx512 ? &cpu_avx512 : avx2 ? &cpu_avx2 : &cpu_portable;
+    }
+}
+#else
+static const char unavailable[] = "it needs a build for x86-64 with SLEEF";
+
+static const cpu_isa *find_isa(int choice)
+{
+    return choice == ISA_AUTO || choice == ISA_PORTABLE ? &cpu_portable : NULL;
+}
+#endif
+
+static tdm_status choose_isa(const tdm_layer *self, const cpu_isa **isa)
+{
+    int choice = ISA_AUTO;
+    tdm_status status = tdm_option_choice(self, "isa", isa_names, &choice);
+    if (status != TDM_OK)
+        return status;
+
+    *isa = find_isa(choice);
+    if (!*isa)
+        return tdm_fail(TDM_ERR_BACKEND, "isa=%s is not available: %s", isa_names[choice],
+                        unavailable);
+    return TDM_OK;
+}
+
+static tdm_status choose_threads(const tdm_layer *self, int64_t *threads)
+{
+    if (strcasecmp(tdm_option_text(self, "threads"), "auto") != 0)
+        return tdm_option_integer(self, "threads", 1, CPU_MAX_THREADS, threads);
+    *threads = least(omp_get_max_threads(), CPU_MAX_THREADS);
+    return TDM_OK;
+}
+
+static tdm_status open_cpu(tdm_layer *self)
+{
+    const cpu_isa *isa = &cpu_portable;
+    int64_t threads = 1;
+    tdm_status status = choose_isa(self, &isa);
+    if (status == TDM_OK)
+        status = choose_threads(self, &threads);
+    if (status != TDM_OK)
+        return status;
+
+    cpu_state *state = malloc(sizeof *state);
+    if (!state)
+        return tdm_fail(TDM_ERR_MEMORY, "out of memory for the cpu back end's state");
+    *state = (cpu_state){.isa = isa, .threads = (int)threads, .least_bad_index = -1};
+    self->state = state;
+
+    tdm_log(TDM_LOG_INFO, "cpu: isa %s, threads %d, OpenBLAS core %s", isa->name,
+            tdm_forked() ? 1 : state->threads, openblas_get_corename());
+    return TDM_OK;
+}
+
+static void close_cpu(tdm_layer *self)
+{
+    free(self->state);
+}
+
+static tdm_status allocate(tdm_layer *self, size_t bytes, void **memory)
+{
+    (void)self;
+    bool huge = bytes >= HUGE_PAGE;
+    if (posix_memalign(memory, huge ? HUGE_PAGE : CPU_LINE, bytes) != 0)
+        return tdm_fail(TDM_ERR_MEMORY, "out of memory: the host cannot supply %zu bytes", bytes);
+
+    /* Only advice: a kernel without huge pages refuses it, and the memory is as good. */
+    if (huge)
+        madvise(*memory, bytes / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return TDM_OK;
+}
+
+static void release(tdm_layer *self, void *memory)
+{
+    (void)self;
+    free(memory);
+}
+
+static tdm_status transfer(tdm_layer *self, void *to, const void *from, size_t bytes)
+{
+    (void)self;
+    memcpy(to, from, bytes);
+    return TDM_OK;
+}
+
+/* Every call has finished by the time it returns, so there is nothing to wait for. */
+static tdm_status collect_fault(tdm_layer *self, tdm_fault *fault)
+{
+    cpu_state *state = self->state;
+    if (fault) {
+        fault->function = state->fault.function;
+        fault->index = state->fault.index;
+        fault->extent = state->fault.extent;
+        state->fault.function = NULL;
+    }
+    return TDM_OK;
+}
+
+static tdm_slot *const slots[] = {
+    [TDM_MAP] = cpu_map,
+    [TDM_ARGMAX] = cpu_argmax,
+    [TDM_SOFTMAX] = cpu_softmax,
+    [TDM_SOFTMAX_CROSS_ENTROPY] = cpu_softmax_cross_entropy,
+    [TDM_GEMM] = cpu_gemm,
+    [TDM_GATHER] = cpu_gather,
+    [TDM_SCATTER_ADD] = cpu_scatter_add,
+    [TDM_UNIFORM] = cpu_uniform,
+    [TDM_NORMAL] = cpu_normal,
+    [TDM_PERMUTATION] = cpu_permutation,
+};
+
+const tdm_vtable tdm_module = {
+    .size = sizeof(tdm_vtable),
+    .interface_version = TDM_MODULE_INTERFACE,
+    .kind = TDM_MODULE_BACKEND,
+    .name = "cpu",
+    .summary = "the host's processor, with vector instructions, OpenMP and OpenBLAS",
+    .options = options,
+    .open = open_cpu,
+    .close = close_cpu,
+    .allocate = allocate,
+    .release = release,
+    .upload = transfer,
+    .download = transfer,
+    .sync = collect_fault,
+    .slots = slots,
+    .slot_count = sizeof slots / sizeof slots[0],
+};

@@ -1,0 +1,49 @@
+/* Cutting work into parts, and running them on OpenMP's threads. */
+#include "backends/cpu/cpu.h"
+
+/* A part must outweigh the few microseconds that it takes to start and join a team. */
+enum { LEAST_WORK_OF_A_PART = 1 << 17 };
+
+int cpu_count_parts(const tdm_layer *self, int64_t items, double work)
+{
+    const cpu_state *state = self->state;
+    double worthwhile = work / LEAST_WORK_OF_A_PART;
+    if (worthwhile < 2 || items < 2 || tdm_forked())
+        return 1;
+    return (int)least(items, worthwhile < state->threads ? (int)worthwhile : state->threads);
+}
+
+static cpu_part part_of(int index, int parts, int64_t items)
+{
+    int64_t share = items / parts;
+    int64_t extra = items % parts;
+    int64_t first = index * share + least(index, extra);
+    return (cpu_part){index, first, first + share + (index < extra)};
+}
+
+void cpu_run_parts(const tdm_layer *self, int parts, int64_t items, cpu_task *task, const void *job)
+{
+    if (parts == 1) {
+        task(job, (cpu_part){0, 0, items});
+        return;
+    }
+
+    /* The team is always whole, since libgomp ends the threads that a smaller one leaves out. */
+    const cpu_state *state = self->state;
+#pragma omp parallel num_threads(state->threads)
+#pragma omp for schedule(static, 1) nowait
+    for (int index = 0; index < parts; index++)
+        task(job, part_of(index, parts, items));
+}
+
+tdm_status cpu_reserve_rooms(tdm_layer *self, int64_t count, int64_t bytes, cpu_rooms *rooms)
+{
+    if (bytes > INT64_MAX / count - CPU_LINE)
+        return tdm_fail(TDM_ERR_MEMORY, "out of memory: the scratch space is too large to address");
+
+    void *memory = NULL;
+    rooms->pitch = round_up(bytes, CPU_LINE);
+    tdm_status status = tdm_scratch(self, count * rooms->pitch, &memory);
+    rooms->memory = memory;
+    return status;
+}

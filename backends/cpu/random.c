@@ -1,0 +1,155 @@
+/* TDM_UNIFORM, TDM_NORMAL and TDM_PERMUTATION. */
+#include "backends/common/random.h"
+
+#include "backends/common/element.h"
+#include "backends/cpu/tile.h"
+
+enum { TILE_BYTES = 8 << 10, UNIFORM_COST = 8, NORMAL_COST = 32, PERMUTATION_COST = 256 };
+
+typedef struct fill_job {
+    const cpu_kernels *kernels;
+    cpu_generator *generate;
+    cpu_draw draw;
+    tdm_operand out;
+    bool streams;
+    cpu_tiling tiling; /* each tile is a run of row-major positions */
+    cpu_rooms rooms;
+} fill_job;
+
+static cpu_draw read_draw(const tdm_call *call)
+{
+    const tdm_operand *rng = &call->operands[1];
+    const uint64_t *words = rng->data;
+    return (cpu_draw){words[0], words[rng->strides[0]], {call->attributes[0], call->attributes[1]}};
+}
+
+/* The same elements in the same order, on as few axes as possible. */
+static tdm_operand merge_axes(const tdm_operand *operand)
+{
+    tdm_operand merged = {.data = operand->data, .type = operand->type, .rank = 1, .shape = {1}};
+    for (int axis = 0; axis < operand->rank; axis++) {
+        int64_t extent = operand->shape[axis];
+        int last = merged.rank - 1;
+        if (extent == 1)
+            continue;
+        if (merged.shape[last] > 1 && merged.strides[last] != extent * operand->strides[axis])
+            merged.shape[last = merged.rank++] = 1;
+        merged.shape[last] *= extent;
+        merged.strides[last] = operand->strides[axis];
+    }
+    return merged;
+}
+
+static void fill_tiles(const void *context, cpu_part part)
+{
+    const fill_job *job = context;
+    char *buffer = cpu_room(job->rooms, part.index);
+
+    cpu_tile tile = cpu_tile_at(&job->tiling, part.first);
+    for (int64_t i = part.first; i < part.end; i++, cpu_advance(&job->tiling, &tile)) {
+        int64_t position = 0;
+        for (int axis = 0; axis < job->out.rank; axis++)
+            position = position * job->out.shape[axis] + tile.start[axis];
+
+        int64_t skipped = position % CPU_RANDOM_BATCH;
+        job->generate(buffer, &job->draw, position / CPU_RANDOM_BATCH,
+                      divide_up(skipped + cpu_area(&tile), CPU_RANDOM_BATCH));
+        cpu_store((cpu_porter){job->kernels, NULL}, &job->out, &tile,
+                  cpu_array(buffer + skipped * job->kernels->size), job->streams);
+    }
+    if (job->streams)
+        job->kernels->isa->fence();
+}
+
+static tdm_status fill(tdm_layer *self, const tdm_call *call, cpu_generator *generate, double cost)
+{
+    fill_job job = {
+        .kernels = cpu_kernels_for(self, call->operands[0].type),
+        .generate = generate,
+        .draw = read_draw(call),
+        .out = merge_axes(&call->operands[0]),
+        .streams = cpu_should_stream(&call->operands[0]),
+    };
+    int rank = job.out.rank;
+    int64_t size = job.kernels->size;
+    cpu_cover_by_rows(&job.tiling, job.out.shape, 0, rank, rank > 1 ? rank - 2 : CPU_NO_AXIS,
+                      rank - 1, TILE_BYTES / size);
+    int parts = cpu_count_parts(self, job.tiling.count, cost * cpu_volume(job.out.shape, 0, rank));
+
+    tdm_status status =
+        cpu_reserve_rooms(self, parts, TILE_BYTES + size * CPU_RANDOM_BATCH, &job.rooms);
+    if (status == TDM_OK)
+        cpu_run_parts(self, parts, job.tiling.count, fill_tiles, &job);
+    return status;
+}
+
+tdm_status cpu_uniform(tdm_layer *self, const tdm_call *call)
+{
+    return fill(self, call, cpu_kernels_for(self, call->operands[0].type)->uniform, UNIFORM_COST);
+}
+
+tdm_status cpu_normal(tdm_layer *self, const tdm_call *call)
+{
+    return fill(self, call, cpu_kernels_for(self, call->operands[0].type)->normal, NORMAL_COST);
+}
+
+/* The network of permuted(). Its round function sees only half of a value's bits, so a table of
+ * about the square root of the length replaces nearly all of its calls to Philox. */
+enum { ROUNDS = 8 };
+
+typedef struct network {
+    const tdm_operand *out;
+    int half_bits;
+    uint32_t *table; /* by round, then by the right half */
+} network;
+
+static uint64_t pass_through(const network *net, uint64_t value)
+{
+    uint64_t left = value >> net->half_bits;
+    uint64_t right = value - (left << net->half_bits);
+    for (uint64_t round = 0; round < ROUNDS; round++) {
+        uint64_t mixed = left ^ net->table[round << net->half_bits | right];
+        left = right;
+        right = mixed;
+    }
+    return left << net->half_bits | right;
+}
+
+static void permute(const void *context, cpu_part part)
+{
+    const network *net = context;
+    const tdm_operand *out = net->out;
+
+    for (int64_t position = part.first; position < part.end; position++) {
+        uint64_t value = pass_through(net, position);
+        while (value >= (uint64_t)out->shape[0])
+            value = pass_through(net, value);
+        store_integer(out->data, out->type, position * out->strides[0], (int64_t)value);
+    }
+}
+
+tdm_status cpu_permutation(tdm_layer *self, const tdm_call *call)
+{
+    network net = {.out = &call->operands[0], .half_bits = 4};
+    int64_t length = net.out->shape[0];
+    while (net.half_bits < 32 && (length + 1) >> (2 * net.half_bits) != 0)
+        net.half_bits++;
+    uint64_t halves = UINT64_C(1) << net.half_bits;
+
+    void *table = NULL;
+    tdm_status status = tdm_scratch(self, ROUNDS * halves * sizeof *net.table, &table);
+    if (status != TDM_OK)
+        return status;
+
+    cpu_draw draw = read_draw(call);
+    net.table = table;
+    for (uint64_t round = 0; round < ROUNDS; round++)
+        for (uint64_t right = 0; right < halves; right++)
+            net.table[round * halves + right] =
+                philox(draw.seed, draw.number, round << 32 | right).words[0] &
+                (uint32_t)(halves - 1);
+
+    double work = PERMUTATION_COST * (double)length;
+    cpu_run_parts(self, cpu_count_parts(self, length, work), length, permute, &net);
+    return TDM_OK;
+}

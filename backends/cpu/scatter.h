@@ -1,0 +1,19 @@
+/* TDM_SCATTER_ADD, by two methods. In both, one thread adds all the terms of an element in an order
+ * that the indices fix, and the time is linear in the size of `in`. */
+#ifndef BACKENDS_CPU_SCATTER_H
+#define BACKENDS_CPU_SCATTER_H
+
+#include "backends/cpu/reduce.h"
+
+typedef struct scatter {
+    tdm_layer *self;
+    const cpu_kernels *kernels;
+    const tdm_operand *out, *in, *indices;
+    double alpha;
+} scatter;
+
+/* Sorts the indices, then totals each run of equal ones a slice at a time. Suits wide slices, and
+ * an `out` that is mostly left alone. */
+tdm_status scatter_by_sorting(const scatter *problem);
+
+#endif

@@ -1,0 +1,199 @@
+/* TDM_SCATTER_ADD by sorting. Each index moves a slice: the axes along which it is constant. */
+#include "backends/cpu/scatter.h"
+
+enum { TILE_BYTES = 4 << 10, COST = 8, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
+/* Where a slice goes and comes from, as offsets in elements. */
+typedef struct entry {
+    int64_t target, source;
+} entry;
+
+typedef struct sorted_job {
+    const scatter *problem;
+    const entry *entries;
+    int64_t count;
+    int64_t slice_shape[TDM_MAX_RANK];
+    cpu_tiling tiles; /* of a slice */
+    int64_t tile_bytes;
+    cpu_rooms rooms; /* for each part: a buffer, then a cascade's levels */
+} sorted_job;
+
+static int64_t offset_of(const tdm_operand *operand, const cpu_tile *tile)
+{
+    int64_t offset = 0;
+    for (int axis = 1; axis < operand->rank; axis++)
+        offset += tile->start[axis] * operand->strides[axis];
+    return offset;
+}
+
+/* Returns how many indices are in range. */
+static int64_t list_entries(const scatter *problem, const cpu_tiling *lines, entry *entries)
+{
+    const tdm_operand *out = problem->out;
+    const tdm_operand *in = problem->in;
+    const tdm_operand *indices = problem->indices;
+    int64_t count = 0;
+
+    cpu_tile line = cpu_tile_at(lines, 0);
+    for (int64_t i = 0; i < lines->count; i++, cpu_advance(lines, &line)) {
+        entry origin = {offset_of(out, &line), offset_of(in, &line)};
+        int64_t first = offset_of(indices, &line);
+        for (int64_t row = 0; row < in->shape[0]; row++) {
+            int64_t index = cpu_read_index(problem->self, indices->data, indices->type,
+                                           first + row * indices->strides[0], out->shape[0]);
+            if (index >= 0)
+                entries[count++] = (entry){origin.target + index * out->strides[0],
+                                           origin.source + row * in->strides[0]};
+        }
+    }
+    return count;
+}
+
+static int digit_of(entry of, int shift)
+{
+    return (int)((uint64_t)of.target >> shift & (DIGITS - 1));
+}
+
+/* A stable radix sort on the bits in which targets differ. Returns `entries` or `spare`. */
+static const entry *sort_by_target(entry *entries, entry *spare, int64_t count)
+{
+    uint64_t differing = 0;
+    for (int64_t i = 1; i < count; i++)
+        differing |= (uint64_t)(entries[i].target ^ entries[0].target);
+
+    while (differing != 0) {
+        int shift = __builtin_ctzll(differing);
+        differing &= ~((uint64_t)(DIGITS - 1) << shift);
+
+        int64_t next[DIGITS + 1] = {0};
+        for (int64_t i = 0; i < count; i++)
+            next[digit_of(entries[i], shift) + 1]++;
+        for (int digit = 1; digit < DIGITS; digit++)
+            next[digit] += next[digit - 1];
+        for (int64_t i = 0; i < count; i++)
+            spare[next[digit_of(entries[i], shift)]++] = entries[i];
+
+        entry *sorted = spare;
+        spare = entries;
+        entries = sorted;
+    }
+    return entries;
+}
+
+/* The first entry from `at` on that starts a run of equal targets. */
+static int64_t run_from(const sorted_job *job, int64_t at)
+{
+    while (at > 0 && at < job->count && job->entries[at].target == job->entries[at - 1].target)
+        at++;
+    return at;
+}
+
+static cpu_grid moved(cpu_grid grid, int64_t offset, int64_t size)
+{
+    grid.data = (char *)grid.data + offset * size;
+    return grid;
+}
+
+/* Adds one tile of the slices from `first` to before `end`, which are whole runs. */
+static void add_runs(const sorted_job *job, const cpu_tile *tile, char *room, int64_t first,
+                     int64_t end)
+{
+    const cpu_kernels *kernels = job->problem->kernels;
+    const entry *entries = job->entries;
+    cpu_grid in = cpu_locate(job->problem->in, tile);
+    cpu_grid out = cpu_locate(job->problem->out, tile);
+    int64_t area = cpu_area(tile);
+    alignas(CPU_LINE) char line[CPU_LINE];
+    cpu_values alpha = cpu_constant(kernels, line, job->problem->alpha);
+
+    for (int64_t at = first; at < end;) {
+        cpu_grid target = moved(out, entries[at].target, kernels->size);
+        cpu_cascade cascade;
+        cpu_cascade_start(&cascade, kernels, TDM_OP_ADD, room + job->tile_bytes, area);
+        for (int64_t stop = run_from(job, at + 1); at < stop; at++) {
+            cpu_grid source = moved(in, entries[at].source, kernels->size);
+            cpu_grid later = moved(in, entries[least(at + 2, end - 1)].source, kernels->size);
+            cpu_cascade_add(&cascade, cpu_array(cpu_view(kernels, room, source, tile)), area,
+                            later.data);
+        }
+
+        void *total = cpu_cascade_total(&cascade);
+        cpu_apply(kernels, TDM_OP_MULTIPLY, total, alpha, cpu_array(total), area);
+        void *sum = cpu_view(kernels, room, target, tile);
+        kernels->operate(&(cpu_operation){
+            .opcode = TDM_OP_ADD,
+            .count = area,
+            .out = sum,
+            .x = cpu_array(sum),
+            .y = cpu_array(total),
+            .ahead = moved(out, entries[least(at + 1, end - 1)].target, kernels->size).data,
+        });
+        if (sum == room)
+            kernels->isa->move(&target, &(cpu_grid){sum, tile->cols.length, 1}, tile->rows.length,
+                               tile->cols.length, kernels->size);
+    }
+}
+
+/* The items are all entries for the first tile, then all for the second, and so on. A part takes
+ * the runs that start among its items. */
+static void add_slices(const void *context, cpu_part part)
+{
+    const sorted_job *job = context;
+    for (int64_t index = part.first / job->count; index * job->count < part.end; index++) {
+        int64_t first = greatest(0, part.first - index * job->count);
+        int64_t end = least(job->count, part.end - index * job->count);
+        cpu_tile tile = cpu_tile_at(&job->tiles, index);
+        add_runs(job, &tile, cpu_room(job->rooms, part.index), run_from(job, first),
+                 run_from(job, end));
+    }
+}
+
+static tdm_status add_sorted(sorted_job *job)
+{
+    const scatter *problem = job->problem;
+    tdm_operand slice = *problem->in;
+    for (int axis = 0; axis < slice.rank; axis++)
+        slice.strides[axis] *= job->slice_shape[axis] > 1;
+    int col_axis = cpu_fastest_axis(&slice, 1, slice.rank, CPU_NO_AXIS);
+    cpu_cover_by_rows(&job->tiles, job->slice_shape, 1, slice.rank,
+                      cpu_fastest_axis(&slice, 1, slice.rank, col_axis), col_axis,
+                      TILE_BYTES / problem->kernels->size);
+
+    int64_t items = job->tiles.count * job->count;
+    double work = COST * cpu_volume(problem->in->shape, 0, slice.rank);
+    int parts = cpu_count_parts(problem->self, items, work);
+    job->tile_bytes = job->tiles.rows.length * job->tiles.cols.length * problem->kernels->size;
+
+    int64_t bytes = (1 + cpu_cascade_levels(job->count)) * job->tile_bytes;
+    tdm_status status = cpu_reserve_rooms(problem->self, parts, bytes, &job->rooms);
+    if (status == TDM_OK)
+        cpu_run_parts(problem->self, parts, items, add_slices, job);
+    return status;
+}
+
+tdm_status scatter_by_sorting(const scatter *problem)
+{
+    const tdm_operand *in = problem->in;
+    sorted_job job = {.problem = problem, .slice_shape = {1}};
+    int64_t index_shape[TDM_MAX_RANK] = {in->shape[0]};
+    for (int axis = 1; axis < in->rank; axis++) {
+        bool constant = problem->indices->strides[axis] == 0;
+        job.slice_shape[axis] = constant ? in->shape[axis] : 1;
+        index_shape[axis] = constant ? 1 : in->shape[axis];
+    }
+
+    cpu_tiling lines;
+    cpu_side none = {CPU_NO_AXIS, 1};
+    cpu_cover(&lines, index_shape, 1, in->rank, none, none);
+
+    cpu_rooms lists;
+    int64_t most = least(lines.count * in->shape[0], INT64_MAX / (int64_t)sizeof(entry));
+    tdm_status status = cpu_reserve_rooms(problem->self, 2, most * (int64_t)sizeof(entry), &lists);
+    if (status != TDM_OK)
+        return status;
+
+    entry *entries = (entry *)cpu_room(lists, 0);
+    job.count = list_entries(problem, &lines, entries);
+    job.entries = sort_by_target(entries, (entry *)cpu_room(lists, 1), job.count);
+    return job.count > 0 ? add_sorted(&job) : TDM_OK;
+}

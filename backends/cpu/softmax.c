@@ -1,0 +1,246 @@
+/* TDM_SOFTMAX and TDM_SOFTMAX_CROSS_ENTROPY.
+ *
+ * Lines that fit in the cache are read once, a tile of whole lines at a time. A softmax whose lines
+ * are longer, or lie across the memory order, runs as three programs of TDM_MAP.
+ */
+#include "backends/common/element.h"
+#include "backends/cpu/reduce.h"
+
+enum { TILE_BYTES = 8 << 10, LONGEST_CACHED_LINE = 1 << 20, COST = 16 };
+
+typedef struct lines_job {
+    const tdm_layer *self;
+    const cpu_kernels *kernels;
+    const tdm_operand *out, *in;
+    const tdm_operand *loss, *labels; /* NULL for a plain softmax */
+    double scale;
+    bool streams;
+    cpu_tiling tiling;
+    cpu_rooms rooms;
+} lines_job;
+
+/* A part's arrays: a tile, and three values for each of its lines. */
+typedef struct lines_room {
+    char *terms, *greatest, *sums, *factors;
+} lines_room;
+
+static int64_t tile_bytes(const lines_job *job)
+{
+    return job->tiling.rows.length * job->tiling.cols.length * job->kernels->size;
+}
+
+static lines_room room_of(const lines_job *job, int part)
+{
+    int64_t column = job->tiling.rows.length * job->kernels->size;
+    char *terms = cpu_room(job->rooms, part);
+    char *rest = terms + tile_bytes(job);
+    return (lines_room){terms, rest, rest + column, rest + 2 * column};
+}
+
+/* Makes the terms exp(x - greatest) and their sums. A NaN or an infinite greatest value makes its
+ * line's sum NaN, which then spreads to the whole line. */
+static void exponentiate(const lines_job *job, lines_room room, const cpu_tile *tile)
+{
+    const cpu_kernels *kernels = job->kernels;
+    int64_t rows = tile->rows.length;
+    int64_t cols = tile->cols.length;
+    const char *in = cpu_view(kernels, room.terms, cpu_locate(job->in, tile), tile);
+
+    kernels->fold_rows(TDM_OP_MAXIMUM, room.greatest, in, rows, cols);
+    kernels->shift_rows(room.terms, in, room.greatest, rows, cols);
+    kernels->operate(&(cpu_operation){.opcode = TDM_OP_EXP,
+                                      .count = rows * cols,
+                                      .out = room.terms,
+                                      .x = cpu_array(room.terms),
+                                      .ahead = in + rows * cols * kernels->size});
+    kernels->fold_rows(TDM_OP_ADD, room.sums, room.terms, rows, cols);
+}
+
+/* Stores each line's loss, and takes the sum off its label's term: after scaling by 1 / sum, that
+ * is the one-hot vector. A line with no label becomes zeros. */
+static void apply_labels(const lines_job *job, lines_room room, const cpu_tile *tile)
+{
+    tdm_dtype type = job->kernels->type;
+    int64_t classes = tile->cols.length;
+
+    for (int64_t line = 0; line < tile->rows.length; line++) {
+        int64_t row = tile->start[0] + line;
+        int64_t label = cpu_read_index(job->self, job->labels->data, job->labels->type,
+                                       row * job->labels->strides[0], classes);
+        double loss = 0;
+
+        if (label < 0) {
+            for (int64_t class = 0; class < classes; class ++)
+                store_real(room.terms, type, line * classes + class, 0);
+            store_real(room.factors, type, line, 0);
+        } else {
+            int64_t at = line * classes + label;
+            double sum = load_real(room.sums, type, line);
+            double logit = load_real(job->in->data, type,
+                                     row * job->in->strides[0] + label * job->in->strides[1]);
+            loss = log(sum) + (load_real(room.greatest, type, line) - logit);
+            store_real(room.terms, type, at, load_real(room.terms, type, at) - sum);
+        }
+        store_real(job->loss->data, type, row * job->loss->strides[0], loss);
+    }
+}
+
+static void run_lines(const void *context, cpu_part part)
+{
+    const lines_job *job = context;
+    const cpu_kernels *kernels = job->kernels;
+    lines_room room = room_of(job, part.index);
+    alignas(CPU_LINE) char scale[CPU_LINE];
+    cpu_values scales = cpu_constant(kernels, scale, job->scale);
+
+    cpu_tile tile = cpu_tile_at(&job->tiling, part.first);
+    for (int64_t i = part.first; i < part.end; i++, cpu_advance(&job->tiling, &tile)) {
+        exponentiate(job, room, &tile);
+        cpu_apply(kernels, TDM_OP_DIVIDE, room.factors, scales, cpu_array(room.sums),
+                  tile.rows.length);
+        if (job->labels)
+            apply_labels(job, room, &tile);
+
+        cpu_grid out = cpu_locate(job->out, &tile);
+        bool direct = !job->streams && cpu_is_packed(out, &tile);
+        kernels->scale_rows(direct ? out.data : room.terms, room.terms, room.factors,
+                            tile.rows.length, tile.cols.length);
+        if (!direct)
+            cpu_store((cpu_porter){kernels, NULL}, job->out, &tile, cpu_array(room.terms),
+                      job->streams);
+    }
+    if (job->streams)
+        kernels->isa->fence();
+}
+
+static tdm_status by_lines(tdm_layer *self, lines_job *job)
+{
+    const tdm_operand *in = job->in;
+    int last = in->rank - 1;
+    job->self = self;
+    job->kernels = cpu_kernels_for(self, in->type);
+    job->streams = cpu_should_stream(job->out) && job->out->data != in->data;
+
+    int64_t capacity = greatest(in->shape[last], TILE_BYTES / job->kernels->size);
+    cpu_cover_by_rows(&job->tiling, in->shape, 0, last, cpu_fastest_axis(in, 0, last, CPU_NO_AXIS),
+                      last, capacity);
+    int parts = cpu_count_parts(self, job->tiling.count, COST * cpu_volume(in->shape, 0, in->rank));
+
+    int64_t bytes = tile_bytes(job) + 3 * job->tiling.rows.length * job->kernels->size;
+    tdm_status status = cpu_reserve_rooms(self, parts, bytes, &job->rooms);
+    if (status == TDM_OK)
+        cpu_run_parts(self, parts, job->tiling.count, run_lines, job);
+    return status;
+}
+
+/* Runs `steps`, whose last is the result, over the shape of the first input. */
+static tdm_status run_program(tdm_layer *self, const tdm_step *steps, int32_t step_count,
+                              const tdm_operand *operands, int32_t operand_count)
+{
+    int32_t result = step_count - 1;
+    bool reduces = tdm_describe_opcode(steps[result].opcode)->reduces;
+    tdm_program program = {
+        .steps = steps,
+        .results = &result,
+        .step_count = step_count,
+        .input_count = operand_count - 1,
+        .output_count = 1,
+        .reduction = reduces ? result : -1,
+    };
+    tdm_call call = {
+        .output_count = 1,
+        .operand_count = operand_count,
+        .operands = operands,
+        .program = &program,
+        .working_type = operands[1].type,
+        .rank = operands[1].rank,
+        .reduced_rank = reduces,
+    };
+    for (int axis = 0; axis < call.rank; axis++)
+        call.domain[axis] = operands[1].shape[axis];
+    return cpu_map(self, &call);
+}
+
+/* Scratch for one value of each line, laid out in the order in which `in` lies in memory. */
+static tdm_status reserve_per_line(tdm_layer *self, const tdm_operand *in, tdm_operand *values)
+{
+    int last = in->rank - 1;
+    int fastest = cpu_fastest_axis(in, 0, last, CPU_NO_AXIS);
+    *values = (tdm_operand){.type = in->type, .rank = in->rank};
+    values->shape[last] = 1;
+
+    int64_t count = in->shape[fastest];
+    for (int axis = last - 1; axis >= 0; axis--) {
+        values->shape[axis] = in->shape[axis];
+        if (in->shape[axis] > 1)
+            values->strides[axis] = axis == fastest ? 1 : count;
+        count *= axis == fastest ? 1 : in->shape[axis];
+    }
+    return tdm_scratch(self, count * cpu_size_of(in->type), &values->data);
+}
+
+static tdm_status by_programs(tdm_layer *self, const tdm_operand *out, const tdm_operand *in)
+{
+    /* clang-format off */
+    static const tdm_step find_greatest[] = {
+        {TDM_OP_INPUT, {-1, -1, -1}, 0, 0}, {TDM_OP_MAX, {0, -1, -1}, 0, 0},
+    };
+    static const tdm_step add_terms[] = {
+        {TDM_OP_INPUT, {-1, -1, -1}, 0, 0}, {TDM_OP_INPUT, {-1, -1, -1}, 1, 0},
+        {TDM_OP_SUBTRACT, {0, 1, -1}, 0, 0}, {TDM_OP_EXP, {2, -1, -1}, 0, 0},
+        {TDM_OP_SUM, {3, -1, -1}, 0, 0},
+    };
+    static const tdm_step normalise[] = {
+        {TDM_OP_INPUT, {-1, -1, -1}, 0, 0}, {TDM_OP_INPUT, {-1, -1, -1}, 1, 0},
+        {TDM_OP_SUBTRACT, {0, 1, -1}, 0, 0}, {TDM_OP_EXP, {2, -1, -1}, 0, 0},
+        {TDM_OP_INPUT, {-1, -1, -1}, 2, 0}, {TDM_OP_DIVIDE, {3, 4, -1}, 0, 0},
+    };
+    /* clang-format on */
+
+    tdm_operand peaks;
+    tdm_operand sums;
+    tdm_status status = reserve_per_line(self, in, &peaks);
+    if (status == TDM_OK)
+        status = reserve_per_line(self, in, &sums);
+    if (status == TDM_OK)
+        status = run_program(self, find_greatest, 2, (tdm_operand[]){peaks, *in}, 2);
+    if (status == TDM_OK)
+        status = run_program(self, add_terms, 5, (tdm_operand[]){sums, *in, peaks}, 3);
+    if (status == TDM_OK)
+        status = run_program(self, normalise, 6, (tdm_operand[]){*out, *in, peaks, sums}, 4);
+    return status;
+}
+
+tdm_status cpu_softmax(tdm_layer *self, const tdm_call *call)
+{
+    const tdm_operand *out = &call->operands[0];
+    const tdm_operand *in = &call->operands[1];
+    int last = in->rank - 1;
+    int64_t line_bytes = in->shape[last] * cpu_size_of(in->type);
+
+    bool in_memory_order = cpu_fastest_axis(in, 0, in->rank, CPU_NO_AXIS) == last &&
+                           cpu_fastest_axis(out, 0, in->rank, CPU_NO_AXIS) == last;
+    if (in_memory_order && line_bytes <= LONGEST_CACHED_LINE)
+        return by_lines(self, &(lines_job){.out = out, .in = in, .scale = 1});
+    return by_programs(self, out, in);
+}
+
+tdm_status cpu_softmax_cross_entropy(tdm_layer *self, const tdm_call *call)
+{
+    lines_job job = {
+        .loss = &call->operands[0],
+        .out = &call->operands[1],
+        .in = &call->operands[2],
+        .labels = &call->operands[3],
+        .scale = call->attributes[0],
+    };
+    int64_t classes = job.in->shape[1];
+
+    tdm_status status = classes > 0 ? by_lines(self, &job) : TDM_OK;
+    for (int64_t row = 0; classes == 0 && row < job.loss->shape[0]; row++) {
+        cpu_read_index(self, job.labels->data, job.labels->type, row * job.labels->strides[0], 0);
+        store_real(job.loss->data, job.loss->type, row * job.loss->strides[0], 0);
+    }
+    cpu_raise_fault(self, call, classes);
+    return status;
+}
