@@ -1,0 +1,61 @@
+/* Runs the cpu back end's own tests, and holds what they share. */
+#include "tests/cpu/suite.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+char tested_backend[64];
+
+tdm_context *open_backend(const char *spec)
+{
+    tdm_context *ctx = NULL;
+    assert_ok(tdm_open(&ctx, spec, ""));
+    return ctx;
+}
+
+tdm_tensor small_integers(tdm_context *ctx, tdm_dtype type, int64_t rows, int64_t cols,
+                          uint64_t seed)
+{
+    tdm_tensor t = tdm_matrix(ctx, type, rows, cols);
+    assert_ok(tdm_uniform(t, tdm_rng(ctx, seed), -8, 8));
+    assert_ok(tdm_eval(t, "floor(a)", 1, &t));
+    return t;
+}
+
+void assert_equal_tensors(tdm_tensor seen, tdm_tensor expected, const char *what)
+{
+    tdm_context *ctx = open_backend("reference");
+    tdm_tensor both[] = {tdm_zeros(ctx, seen.type, seen.rank, seen.shape),
+                         tdm_zeros(ctx, seen.type, seen.rank, seen.shape)};
+    tdm_tensor count = tdm_vector(ctx, TDM_F64, 1);
+    double differing = -1;
+
+    assert_ok(tdm_copy(both[0], seen));
+    assert_ok(tdm_copy(both[1], expected));
+    assert_ok(tdm_eval(count, "sum(a != b)", 2, both));
+    assert_ok(tdm_read(&differing, sizeof differing, count));
+    tdm_close(ctx);
+    ck_assert_msg(differing == 0, "%s: %.0f elements differ", what, differing);
+}
+
+int main(void)
+{
+    begin_backend_group("cpu options", "cpu");
+    run_option_tests();
+    begin_backend_group("cpu threads", "cpu");
+    run_thread_tests();
+
+    static const char *const isas[] = {"avx512", "avx2", "portable"};
+    for (int i = 0; i < LENGTH_OF(isas); i++) {
+        tdm_context *ctx = NULL;
+        snprintf(tested_backend, sizeof tested_backend, "cpu:isa=%s,threads=3", isas[i]);
+        if (tdm_open(&ctx, tested_backend, "") != TDM_OK)
+            continue; /* the option tests check that it is rightly refused */
+        tdm_close(ctx);
+
+        begin_group(tested_backend);
+        run_kernel_tests();
+        run_gemm_tests();
+    }
+    return finish_tests();
+}

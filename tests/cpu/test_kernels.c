@@ -1,0 +1,97 @@
+/* What vector code could get wrong: lanes that affect each other, and the ends of SLEEF's ranges.
+ */
+#include "tests/cpu/suite.h"
+
+#include <float.h>
+#include <math.h>
+
+static const char *const functions[] = {
+    "exp(a)", "expm1(a)", "log(abs(a))", "log1p(abs(a))", "sin(a)",
+    "cos(a)", "tanh(a)",  "erf(a)",      "sigmoid(a)",    "pow(abs(a), 0.3)",
+};
+
+/* The second run moves each value to another lane, beside huge neighbours. */
+START_TEST(a_result_does_not_depend_on_its_lane_or_its_neighbours)
+{
+    enum { COUNT = 1003 };
+    const char *formula = functions[_i / 2];
+    tdm_dtype type = _i % 2 ? TDM_F64 : TDM_F32;
+    tdm_context *ctx = open_backend(tested_backend);
+    tdm_tensor alone = tdm_matrix(ctx, type, COUNT, 1);
+    tdm_tensor crowded = tdm_matrix(ctx, type, COUNT, 3);
+
+    assert_ok(tdm_uniform(alone, tdm_rng(ctx, 1), -10, 10));
+    assert_ok(tdm_fill(crowded, 1e30));
+    assert_ok(tdm_copy(tdm_slice(crowded, 1, 1, 2), alone));
+    assert_ok(tdm_eval(alone, formula, 1, &alone));
+    assert_ok(tdm_eval(crowded, formula, 1, &crowded));
+    assert_equal_tensors(tdm_slice(crowded, 1, 1, 2), alone, formula);
+    tdm_close(ctx);
+}
+END_TEST
+
+START_TEST(a_total_does_not_depend_on_its_row)
+{
+    enum { ROWS = 37 };
+    static const int64_t widths[] = {3, 10, 32, 100, 250};
+    tdm_context *ctx = open_backend(tested_backend);
+    tdm_tensor row = tdm_matrix(ctx, TDM_F32, 1, widths[_i]);
+    tdm_tensor rows = tdm_matrix(ctx, TDM_F32, ROWS, widths[_i]);
+    tdm_tensor totals = tdm_matrix(ctx, TDM_F32, ROWS, 1);
+
+    assert_ok(tdm_normal(row, tdm_rng(ctx, 2), 0, 1));
+    assert_ok(tdm_copy(rows, row));
+    assert_ok(tdm_sum(totals, rows));
+    assert_equal_tensors(totals, tdm_slice(totals, 0, ROWS - 1, ROWS), "the sums of equal rows");
+    tdm_close(ctx);
+}
+END_TEST
+
+START_TEST(log1p_of_the_greatest_number_is_finite)
+{
+    tdm_dtype type = _i ? TDM_F64 : TDM_F32;
+    double top = _i ? DBL_MAX : FLT_MAX;
+    tdm_context *ctx = open_backend(tested_backend);
+    tdm_tensor x = tdm_vector(ctx, type, 1);
+    tdm_tensor wide = tdm_vector(ctx, TDM_F64, 1);
+    double seen = 0;
+
+    assert_ok(tdm_eval(x, "log1p(a)", 1, (tdm_tensor[]){tdm_scalar(top)}));
+    assert_ok(tdm_copy(wide, x));
+    assert_ok(tdm_read(&seen, sizeof seen, wide));
+    tdm_close(ctx);
+    ck_assert_double_eq_tol(seen, log(top), 4 * log(top) * (_i ? DBL_EPSILON : FLT_EPSILON));
+}
+END_TEST
+
+/* An output this large is written past the caches, and one that is also an input is not. The odd
+ * width puts rows at every offset in a cache line. */
+START_TEST(a_streamed_output_equals_a_cached_one)
+{
+    enum { ROWS = 4099, COLS = 1025 };
+    tdm_context *ctx = open_backend(tested_backend);
+    tdm_tensor x = tdm_matrix(ctx, TDM_F32, ROWS, COLS);
+    tdm_tensor wide = tdm_matrix(ctx, TDM_F32, ROWS, COLS + 2);
+    tdm_tensor out = tdm_slice(wide, 1, 1, COLS + 1);
+    tdm_tensor wrong = tdm_vector(ctx, TDM_F32, 2);
+    float counts[2];
+
+    assert_ok(tdm_uniform(x, tdm_rng(ctx, 3), 1, 2));
+    assert_ok(tdm_add(out, x, x));
+    assert_ok(tdm_add(x, x, x));
+    assert_ok(tdm_eval(tdm_slice(wrong, 0, 0, 1), "sum(a != b)", 2, (tdm_tensor[]){out, x}));
+    assert_ok(tdm_eval(tdm_slice(wrong, 0, 1, 2), "sum(a == 0)", 1, &wide));
+    assert_ok(tdm_read(counts, sizeof counts, wrong));
+    tdm_close(ctx);
+    ck_assert_float_eq(counts[0], 0);
+    ck_assert_float_eq(counts[1], 2 * ROWS);
+}
+END_TEST
+
+void run_kernel_tests(void)
+{
+    run_rows(a_result_does_not_depend_on_its_lane_or_its_neighbours, 2 * LENGTH_OF(functions));
+    run_rows(a_total_does_not_depend_on_its_row, 5);
+    run_rows(log1p_of_the_greatest_number_is_finite, 2);
+    run_test(a_streamed_output_equals_a_cached_one);
+}
