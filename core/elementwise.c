@@ -88,7 +88,7 @@ static tdm_status evaluate_lists(request *r, size_t output_count, const tdm_tens
         return finish(r);
     }
 
-    const char *names[TDM_MAX_FORMULA_OUTPUTS + TDM_MAX_FORMULA_INPUTS];
+    const char *names[TDM_MAX_FORMULA_OUTPUTS + TDM_MAX_FORMULA_INPUTS] = {NULL};
     for (size_t i = 0; i < output_count + count; i++)
         names[i] = i < output_count ? output_names[i] : input_names[i - output_count];
     return evaluate(r, expression, (int)output_count, outputs, (int)count, inputs, names);

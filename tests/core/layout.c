@@ -51,7 +51,7 @@ static int64_t position_in(const tdm_tensor *t, int rank, const int64_t *shape, 
 
 static void assert_holds(tdm_tensor t, const double *expected)
 {
-    double seen[MOST];
+    double seen[MOST] = {0};
     assert_ok(tdm_read(seen, tdm_count(t) * sizeof *seen, t));
     ck_assert_mem_eq(seen, expected, tdm_count(t) * sizeof *seen);
 }
@@ -60,7 +60,9 @@ static void check_reduction(int rank, const int64_t *shape, const int64_t *kept,
                             const int64_t *partial, uint64_t *seed)
 {
     tdm_context *ctx = metered_context();
-    double a[MOST], b[MOST], expected[MOST];
+    double a[MOST] = {0};
+    double b[MOST] = {0};
+    double expected[MOST] = {0};
     tdm_tensor inputs[3];
     inputs[0] = scrambled(ctx, rank, shape, seed, a);
     inputs[1] = scrambled(ctx, rank, partial, seed, b);
@@ -103,7 +105,7 @@ END_TEST
 static void check_product(const int64_t *shape, uint64_t *seed)
 {
     tdm_context *ctx = metered_context();
-    double values[3][MOST];
+    double values[3][MOST] = {{0}};
     int64_t shapes[3][5];
     for (int i = 0; i < 3; i++)
         for (int axis = 0; axis < 5; axis++)
@@ -152,7 +154,9 @@ static void check_indexing(int rank, const int64_t *shape, int axis, uint64_t *s
         inner *= i > axis ? shape[i] : 1;
     }
 
-    double table_values[MOST], list_values[MOST], picks[MOST];
+    double table_values[MOST] = {0};
+    double list_values[MOST] = {0};
+    double picks[MOST] = {0};
     tdm_tensor table = scrambled(ctx, rank, table_shape, seed, table_values);
     tdm_tensor list = scrambled(ctx, rank, shape, seed, list_values);
     tdm_tensor indices = tdm_zeros(ctx, TDM_I32, rank, index_shape);

@@ -121,11 +121,11 @@ typedef struct tdm_primitive_info {
     const char *name;
     const char *const *operands;   /* names, ending in NULL; none where a program decides */
     const char *const *attributes; /* likewise */
-    bool updates;                  /* the outputs may be read as well as written */
     tdm_comparison comparison;
     int32_t terms_operand; /* a sum has at most as many terms as this operand has positions */
     int32_t terms_axis;    /* on this axis; -1 is the last */
     bool pairwise;         /* the terms are added pairwise or in a wider type, and not in turn */
+    bool updates;          /* the outputs may be read as well as written */
 } tdm_primitive_info;
 
 /* NULL past the last primitive that this core knows. */
