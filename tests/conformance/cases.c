@@ -80,7 +80,7 @@ const test_case cases[] = {
       {"mn", .type = TDM_I64}, {"mn", .type = TDM_U8}},
      {{"mn", EXTREME, .type = TDM_F32}}},
 
-    /* ---- Reductions. Sums of WHOLE values are exact, so one lost term shows at any length. ---- */
+    /* ---- Reductions. Sums of WHOLE values are exact, so a lost term shows at any length. ---- */
 
     {"sum of each row", {SUM}, MILLIONS, EQUAL, {{"*m1"}}, {{"*mn", WHOLE}}},
     {"sum of each column", {SUM}, MILLIONS, EQUAL, {{"*1n"}}, {{"*mn", WHOLE}}},

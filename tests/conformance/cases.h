@@ -38,12 +38,12 @@ typedef struct test_case {
 
 typedef struct setting {
     reach reach;
-    int64_t m, n, k;
+    int m, n, k;
     layout output_layout;
     layout first_input_layout;
     layout other_input_layout;
     enum { ROUTINE, HOSTILE, OVERLAPPING } twist;
-    int64_t batch[TDM_MAX_RANK - 2]; /* ends at the first 0 */
+    int batch[TDM_MAX_RANK - 2]; /* ends at the first 0 */
     tdm_dtype only;                  /* 0 for both float and double */
 } setting;
 

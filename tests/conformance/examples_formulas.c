@@ -93,7 +93,7 @@ const example formula_examples[] = {
       "i64: 1    0    1    64   -8   5",
       "i64: 15   -7   63   -8   -1   -1",
       "i64: 14   -7   62   -72  7    -6",
-      "i64: 104  -16  " LEAST " 0 0  0",
+      "i64: 104  -16  -0x8000000000000000 0 0 0",
       "i64: 1    -4   0    -1   -1   0"},
      {"i64: 13   -8   1    -8   -8   5",
       "i64: 3    1    63   64   -1   -1"}},
@@ -104,7 +104,8 @@ const example formula_examples[] = {
      {EVAL, "a + b * c, (a + b) * c, a - b - c, c / a / a, -a * -b, a < b == b < c, a || b && 0,"
             "a > b ? 1 : b > c ? 2 : 3"},
      {"14", "20", "-5", "1", "6", "1", "1", "3"}, {"2", "3", "4"}},
-    {"precedence of bits is C's", {EVAL, "1 << a + 1, a | b & 1, a ^ b | a, a & b == 3, c >> 1 < b"},
+    {"precedence of bits is C's",
+     {EVAL, "1 << a + 1, a | b & 1, a ^ b | a, a & b == 3, c >> 1 < b"},
      {"i32: 8", "i32: 3", "i32: 3", "i32: 0", "i32: 1"}, {"i32: 2", "i32: 3", "i32: 4"}},
     {"numbers and constants", {EVAL, "a * 1.5e1, a + .25, a - 2., a * inf, -inf, a + nan, 0.1"},
      {"30", "2.25", "0", "inf", "-inf", "nan", "0.1"}, {"2"}},
