@@ -30,3 +30,8 @@ tests_conformance_conformance_SOURCES = \
     tests/conformance/trial.c \
     tests/conformance/trial.h \
     tests/conformance/values.c
+
+tests_conformance_conformance_CPPFLAGS = $(AM_CPPFLAGS)
+if HAVE_X86_KERNELS
+tests_conformance_conformance_CPPFLAGS += -DHAVE_X86_KERNELS
+endif

@@ -50,11 +50,13 @@ static void add_default_backends(void)
 {
     add_backend("reference", LAYOUTS);
     add_backend("cpu:threads=2", MILLIONS);
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+#ifdef HAVE_X86_KERNELS
+    /* That was the widest instruction set, so add those below it. */
+    if (__builtin_cpu_supports("avx512vl"))
         add_backend("cpu:isa=avx2,threads=2", SIZES);
+    if (__builtin_cpu_supports("avx2"))
+        add_backend("cpu:isa=portable,threads=2", SIZES);
 #endif
-    add_backend("cpu:isa=portable,threads=2", SIZES);
     add_backend("cuda", MILLIONS);
 }
 
