@@ -121,7 +121,6 @@ def plan(args: argparse.Namespace, cases: list[Record]) -> Iterator[Job]:
 
 def environment(args: argparse.Namespace) -> dict[str, str]:
     settings = {
-        "TANDEM_PATH": str(args.build / "modules/.libs"),
         "TANDEM_BACKEND": args.device,
         "TANDEM_PLUGINS": "",
         "CUPY_TF32": "0",

@@ -2,34 +2,13 @@
 # Runs examples/fashion_mlp as a user would: on small files made here, good and bad, and then on
 # the real data where that is installed.
 set -u
-export LC_ALL=C
-
 example=${builddir:-$PWD}/examples/fashion_mlp
+# shellcheck source=tests/examples/tap.sh
+. "$(dirname "$0")/tap.sh"
+
 real_data=/usr/share/datasets/fashion-mnist
 images=train-images-idx3-ubyte
 labels=train-labels-idx1-ubyte
-work=$(mktemp -d) || exit 1
-trap 'rm -rf "$work"' EXIT
-cd "$work" || exit 1
-count=0
-
-# check NAME COMMAND...
-check() {
-    count=$((count + 1))
-    name=$1
-    shift
-    if "$@"; then
-        echo "ok $count - $name"
-    else
-        echo "not ok $count - $name"
-        sed 's/^/# /' out err
-    fi
-}
-
-skip() {
-    count=$((count + 1))
-    echo "ok $count - $1 # SKIP $2"
-}
 
 # run BACKEND ARGUMENT...
 run() {
@@ -203,4 +182,4 @@ for backend in cpu cuda; do
     fi
 done
 
-echo "1..$count"
+finish

@@ -1,4 +1,5 @@
-EXTRA_DIST += tests/examples/fashion_mlp.sh
+EXTRA_DIST += tests/examples/bench.sh tests/examples/fashion_mlp.sh tests/examples/tap.sh
+TESTS += tests/examples/bench.sh
 if HAVE_ZLIB
 TESTS += tests/examples/fashion_mlp.sh
 endif

@@ -1,0 +1,74 @@
+#!/bin/sh
+# Checks that the benchmark runs, refuses to time a wrong result, and reports truly. No test here
+# depends on a speed.
+set -u
+builddir=${builddir:-$PWD}
+scripts=$(cd "$(dirname "$0")/../../bench" && pwd)
+# shellcheck source=tests/examples/tap.sh
+. "$(dirname "$0")/tap.sh"
+
+# bench BACKEND ARGUMENT...
+bench() {
+    chosen=$1
+    shift
+    TANDEM_BACKEND=$chosen "$builddir/bench/tandem_bench" --side 32 "$@" >out 2>err
+}
+
+refuses_unknown_case() {
+    ! bench reference add subtract && grep -q "no case 'subtract'" err && [ ! -s out ]
+}
+
+# The last element is always in the sample. The case after the spoilt one must still be timed.
+catches() {
+    ! bench "spoiler:function=$2,call=1,$3" "$1" small-add &&
+        grep -q "\"$1\", \"error\": \"wrong result\"" out && grep -q '"small-add", "seconds"' out
+}
+
+check 'an unknown case is refused' refuses_unknown_case
+check 'a slightly wrong sum is not timed' catches sum-all tdm_sum element=0
+check 'a NaN in a product is not timed' catches gemm-f32 tdm_gemm element=255,harm=nan
+check 'a wrong last output is not timed' catches adam tdm_adam output=2,element=1023
+
+compare() {
+    python3 -B "$scripts/compare.py" --device cpu --build "$builddir" --side 64 "$@" >out 2>err
+}
+
+# Only the epoch lacks what it needs.
+tabulates_every_case() {
+    bench reference --list && cases=$(wc -l <out) && ! compare --data nowhere --peers &&
+        [ "$(grep -c '^| [a-z0-9-]* | [0-9.,]* |  | .*%' out)" -eq "$cases" ] &&
+        grep -q '^| epoch | failed |' out
+}
+
+works_out_ratios() {
+    PYTHONPATH=$scripts python3 -B - >out 2>err <<'PYTHON' || return
+from report import Outcome, Result, markdown
+outcome = Outcome("cpu", ["add", "adam", "small-add"], ["torch", "numpy"])
+for case, results in {
+    "add": [Result(2e-3, 3e-3), Result(8e-3), Result(9e-3)],
+    "adam": [Result(4e-3, 3e-3), Result(error="broke"), Result(1e-3)],
+    "small-add": [Result(1e-6, 1e-6), Result(2e-6), Result(3e-6)],
+}.items():
+    outcome.results.update(zip([(case, side) for side in ("tandem", "torch", "numpy")], results))
+print(markdown(outcome))
+PYTHON
+    cat >expected <<'TABLE'
+| add | 2,000 | 8,000 | 9,000 | 4.00 | 0.95 | **+50%** |
+| adam | 4,000 | failed | 1,000 | **0.25** | 0.95 | -25% |
+| small-add | 1.00 | 2.00 | 3.00 | 3.00 | 2 (NumPy) | +0% |
+
+- Geometric mean of 2 memory-bound ratios: **1.00** (target 1.5).
+- PyTorch failed adam: broke
+TABLE
+    tail -n 6 out | cmp -s - expected
+}
+
+if ! command -v python3 >/dev/null; then
+    skip 'compare.py' 'there is no python3'
+elif ! bench cpu small-add && grep -q cpu err && [ ! -s out ]; then
+    skip 'compare.py' 'cpu does not open'
+else
+    check 'compare.py tabulates every case, and a failure' tabulates_every_case
+    check 'compare.py works out ratios and marks misses' works_out_ratios
+fi
+finish
