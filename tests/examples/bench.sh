@@ -18,14 +18,18 @@ refuses_unknown_case() {
     ! bench reference add subtract && grep -q "no case 'subtract'" err && [ ! -s out ]
 }
 
-# The last element is always in the sample. The case after the spoilt one must still be timed.
+# catches CASE FUNCTION HARM [OTHER-CASE]. The last element is always in the sample.
 catches() {
-    ! bench "spoiler:function=$2,call=1,$3" "$1" small-add &&
-        grep -q "\"$1\", \"error\": \"wrong result\"" out && grep -q '"small-add", "seconds"' out
+    ! bench "spoiler:function=$2,call=1,$3" "$1" "${4:-$1}" &&
+        grep -q "\"$1\", \"error\": \"wrong result\"" out
+}
+
+goes_on_after_wrong_sum() {
+    catches sum-all tdm_sum element=0 argmax && grep -q '"argmax", "seconds"' out
 }
 
 check 'an unknown case is refused' refuses_unknown_case
-check 'a slightly wrong sum is not timed' catches sum-all tdm_sum element=0
+check 'a slightly wrong sum is not timed, and the next case is' goes_on_after_wrong_sum
 check 'a NaN in a product is not timed' catches gemm-f32 tdm_gemm element=255,harm=nan
 check 'a wrong last output is not timed' catches adam tdm_adam output=2,element=1023
 
@@ -65,7 +69,7 @@ TABLE
 
 if ! command -v python3 >/dev/null; then
     skip 'compare.py' 'there is no python3'
-elif ! bench cpu small-add && grep -q cpu err && [ ! -s out ]; then
+elif ! bench cpu add && grep -q cpu err && [ ! -s out ]; then
     skip 'compare.py' 'cpu does not open'
 else
     check 'compare.py tabulates every case, and a failure' tabulates_every_case

@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # Moves to a fresh directory, and reports checks as TAP. A check leaves its output in out and err.
 export LC_ALL=C
+export OMP_WAIT_POLICY=passive # other tests share the cores
 work=$(mktemp -d) || exit 1
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit 1
