@@ -84,7 +84,12 @@ static tdm_status send_magnitudes(trial *t, const mirror *m)
     tdm_status status = buffer_reserve(&t->spare, m->bytes);
     if (status != TDM_OK)
         return status;
-    take_magnitudes(t->spare.data, m->host.data, m->twin.type, m->count);
+
+    /* Naming the common type lets the compiler make a tight loop of it. */
+    if (m->twin.type == TDM_F32)
+        take_magnitudes(t->spare.data, m->host.data, TDM_F32, m->count);
+    else
+        take_magnitudes(t->spare.data, m->host.data, m->twin.type, m->count);
     return mirror_send(m, t->second, &t->spare);
 }
 

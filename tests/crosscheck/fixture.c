@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "backends/common/element.h"
 #include "backends/common/random.h"
@@ -13,13 +12,14 @@
 tdm_context *ctx;
 const char *tested_backend;
 
-static FILE *captured;
-static int true_stderr;
+/* The stream is replaced and its descriptor left alone, so that a sanitizer can still be heard. */
+static FILE *true_stderr;
+static char captured[1 << 14];
 static uint64_t draws;
 
 void open_context(const char *plugins, const char *format, ...)
 {
-    if (captured) /* A failed test left its context open. */
+    if (true_stderr) /* A failed test left its context open. */
         close_context();
 
     char backend[256];
@@ -28,27 +28,23 @@ void open_context(const char *plugins, const char *format, ...)
     vsnprintf(backend, sizeof backend, format, arguments);
     va_end(arguments);
 
-    captured = tmpfile();
-    ck_assert_ptr_nonnull(captured);
-    true_stderr = dup(STDERR_FILENO);
-    dup2(fileno(captured), STDERR_FILENO);
+    captured[0] = '\0';
+    FILE *stream = fmemopen(captured, sizeof captured, "w");
+    ck_assert_ptr_nonnull(stream);
+    true_stderr = stderr;
+    stderr = stream;
     draws = 0;
     assert_ok(tdm_open(&ctx, backend, plugins));
 }
 
 const char *close_context(void)
 {
-    static char text[1 << 14];
     tdm_close(ctx);
     ctx = NULL;
-    dup2(true_stderr, STDERR_FILENO);
-    close(true_stderr);
-
-    rewind(captured);
-    text[fread(text, 1, sizeof text - 1, captured)] = '\0';
-    fclose(captured);
-    captured = NULL;
-    return text;
+    fclose(stderr);
+    stderr = true_stderr;
+    true_stderr = NULL;
+    return captured;
 }
 
 void close_without_mismatches(void)

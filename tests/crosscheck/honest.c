@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "tests/crosscheck/fixture.h"
 
@@ -62,8 +63,7 @@ START_TEST(hard_formulas_pass)
         tdm_matrix(ctx, type, LENGTH / 100, 100)};
     assert_ok(tdm_eval(in[1], formulas[row].b, 1, in));
 
-    bool reduces =
-        occurrences(formulas[row].formula, "sum") + occurrences(formulas[row].formula, "max(");
+    bool reduces = strstr(formulas[row].formula, "sum") || strstr(formulas[row].formula, "max(");
     tdm_dtype out_type = formulas[row].out_type ? formulas[row].out_type : type;
     tdm_tensor out = tdm_matrix(ctx, out_type, LENGTH / 100, reduces ? 1 : 100);
     assert_ok(tdm_eval(out, formulas[row].formula, 2, in));
