@@ -1,0 +1,70 @@
+EXTRA_DIST += build-aux/nvcc-wrapper $(cuda_templates)
+
+# What generated kernels are made of, in the order that NVRTC reads it.
+cuda_templates = \
+    backends/cuda/kernels/geometry.h \
+    backends/cuda/kernels/cursor.cuh \
+    backends/cuda/kernels/arithmetic.cuh \
+    backends/cuda/kernels/elementwise.cuh \
+    backends/cuda/kernels/reductions.cuh \
+    backends/cuda/kernels/team.cuh \
+    backends/cuda/kernels/reduce.cuh
+
+cuda_kernels = \
+    backends/cuda/kernels/argmax.cu \
+    backends/cuda/kernels/gather.cu \
+    backends/cuda/kernels/random.cu \
+    backends/cuda/kernels/scatter.cu \
+    backends/cuda/kernels/softmax.cu \
+    backends/cuda/kernels/sort.cu
+
+cuda_headers = backends/cuda/kernels/kernels.h backends/cuda/kernels/own.cuh backends/common/random.h
+
+if HAVE_CUDA
+AM_CPPFLAGS += $(CUDA_CPPFLAGS) -I$(builddir)
+
+# The part that needs no GPU, which the tests link too.
+noinst_LTLIBRARIES += backends/cuda/libgenerator.la
+backends_cuda_libgenerator_la_SOURCES = \
+    backends/cuda/compiler.c backends/cuda/compiler.h \
+    backends/cuda/disk_cache.c backends/cuda/hash.h \
+    backends/cuda/library.c backends/cuda/library.h \
+    backends/cuda/map_plan.c backends/cuda/map_source.c backends/cuda/map.h \
+    backends/cuda/plan.c backends/cuda/plan.h
+backends_cuda_libgenerator_la_LIBADD = -ldl
+
+module_LTLIBRARIES += modules/cuda.la
+modules_cuda_la_SOURCES = \
+    backends/cuda/argmax.c \
+    backends/cuda/device.c backends/cuda/device.h \
+    backends/cuda/gemm.c \
+    backends/cuda/index.c \
+    backends/cuda/map.c \
+    backends/cuda/module.c \
+    backends/cuda/random.c \
+    backends/cuda/softmax.c \
+    backends/cuda/sort.c \
+    backends/cuda/transfer.c \
+    $(cuda_kernels) $(cuda_headers)
+modules_cuda_la_LDFLAGS = $(module_flags) $(CUDA_LDFLAGS)
+modules_cuda_la_LIBADD = backends/cuda/libgenerator.la core/libtandem.la -lcudart -lm
+
+# The templates as the bytes of an initializer.
+backends/cuda/map_source.lo: backends/cuda/templates.inc
+backends/cuda/templates.inc: $(cuda_templates)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	(cd $(srcdir) && sed -e '/^#include/d' -e '/^#pragma once/d' $(cuda_templates)) | \
+	    od -An -v -td1 | sed 's/[0-9][0-9]*/&,/g' >$@.tmp && mv $@.tmp $@
+CLEANFILES += backends/cuda/templates.inc
+
+# Without exceptions and guarded statics, the objects link as C and need no libstdc++.
+nvcc_flags = -std=c++17 -O2 -I$(srcdir)/core/include -I$(srcdir) $(CUDA_ARCH_FLAGS) \
+    -Xcompiler=-Wall,-Wextra,-fno-exceptions,-fno-threadsafe-statics \
+    $(WERROR:-Werror=-Werror=all-warnings)
+
+$(cuda_kernels:.cu=.lo): $(cuda_templates) $(cuda_headers) core/include/tandem/tandem.h
+
+.cu.lo:
+	$(AM_V_GEN)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile \
+	    $(SHELL) $(srcdir)/build-aux/nvcc-wrapper $(NVCC) $(nvcc_flags) $(NVCCFLAGS) -c -o $@ $<
+endif

@@ -1,0 +1,236 @@
+/* Opening a GPU, making it current, and queueing work on it. */
+#include "backends/cuda/device.h"
+
+#include <cuda.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* The driver can borrow a thread and give it back as it was. cudaSetDevice() cannot: going back to
+ * a device that the thread never used would start a context there. */
+static struct {
+    __typeof__(cuDeviceGet) *get_device;
+    __typeof__(cuDevicePrimaryCtxRetain) *retain_context;
+    __typeof__(cuCtxPushCurrent) *push_context;
+    __typeof__(cuCtxPopCurrent) *pop_context;
+    cudaError_t error;
+} driver;
+
+static atomic_bool forked_after_use;
+
+static void note_fork(void)
+{
+    forked_after_use = true;
+}
+
+static void find_in_driver(const char *name, void *function)
+{
+    enum cudaDriverEntryPointQueryResult found = cudaDriverEntryPointSuccess;
+    if (!driver.error)
+        driver.error = cudaGetDriverEntryPointByVersion(name, function, CUDART_VERSION / 1000 * 1000,
+                                                        cudaEnableDefault, &found);
+    if (!driver.error && found != cudaDriverEntryPointSuccess)
+        driver.error = cudaErrorInsufficientDriver;
+}
+
+static void start_driver(void)
+{
+    if (pthread_atfork(NULL, NULL, note_fork) != 0)
+        driver.error = cudaErrorMemoryAllocation;
+    find_in_driver("cuDeviceGet", &driver.get_device);
+    find_in_driver("cuDevicePrimaryCtxRetain", &driver.retain_context);
+    find_in_driver("cuCtxPushCurrent", &driver.push_context);
+    find_in_driver("cuCtxPopCurrent", &driver.pop_context);
+}
+
+static tdm_status refuse_fork(void)
+{
+    return tdm_fail(TDM_ERR_BACKEND, "CUDA does not work after a fork from a process that used it");
+}
+
+tdm_status cuda_check(cudaError_t error, const char *action)
+{
+    if (error == cudaSuccess)
+        return TDM_OK;
+
+    /* Otherwise the program's own CUDA code would find the error later. */
+    cudaGetLastError();
+    return tdm_fail(error == cudaErrorMemoryAllocation ? TDM_ERR_MEMORY : TDM_ERR_BACKEND,
+                    "CUDA could not %s: %s", action, cudaGetErrorString(error));
+}
+
+/* The runtime gives each of the driver's errors the same number. */
+static tdm_status check_driver(CUresult result, const char *action)
+{
+    return cuda_check((cudaError_t)result, action);
+}
+
+tdm_status cuda_enter(const cuda_device *device)
+{
+    if (forked_after_use)
+        return refuse_fork();
+    return check_driver(driver.push_context(device->context), "make the GPU current");
+}
+
+void cuda_leave(void)
+{
+    CUcontext ours = NULL;
+    driver.pop_context(&ours);
+}
+
+/* ---- Opening and closing ---- */
+
+static tdm_status find_gpu(int ordinal)
+{
+    if (forked_after_use)
+        return refuse_fork();
+
+    int count = 0;
+    int version = 0;
+    cudaError_t error = cudaGetDeviceCount(&count);
+    if (error != cudaSuccess && cudaDriverGetVersion(&version) == cudaSuccess && version == 0)
+        return tdm_fail(TDM_ERR_BACKEND, "there is no NVIDIA driver");
+    if (error != cudaSuccess)
+        return cuda_check(error, "find a GPU");
+
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_driver);
+    if (ordinal >= count)
+        return tdm_fail(TDM_ERR_BACKEND, "there is no device %d; the devices are 0 to %d", ordinal,
+                        count - 1);
+    return cuda_check(driver.error, "use the driver");
+}
+
+/* The context is the one that the runtime uses, and like the runtime we keep it until exit. */
+static tdm_status start_context(cuda_device *device, int ordinal)
+{
+    CUdevice gpu = 0;
+    CUresult result = driver.get_device(&gpu, ordinal);
+    if (result == CUDA_SUCCESS)
+        result = driver.retain_context(&device->context, gpu);
+    return check_driver(result, "start the GPU");
+}
+
+static tdm_status describe_gpu(cuda_device *device, int ordinal)
+{
+    int major = 0;
+    int minor = 0;
+    cudaError_t error = cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, ordinal);
+    if (!error)
+        error = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, ordinal);
+    if (!error)
+        error = cudaDeviceGetAttribute(&device->processors, cudaDevAttrMultiProcessorCount, ordinal);
+    device->architecture = major * 10 + minor;
+    if (error)
+        return cuda_check(error, "describe the GPU");
+
+    struct cudaFuncAttributes attributes;
+    error = cudaFuncGetAttributes(&attributes, cuda_count_digits_kernel());
+    if (cuda_check(error, "load the kernels") != TDM_OK)
+        return tdm_fail(TDM_ERR_BACKEND, "%s (the GPU needs a build with --with-cuda-arch=%d)",
+                        tdm_last_error(), device->architecture);
+    return TDM_OK;
+}
+
+static tdm_status start_stream(cuda_device *device)
+{
+    cudaError_t error = cudaStreamCreateWithFlags(&device->stream, cudaStreamNonBlocking);
+    if (!error)
+        error = cudaMalloc((void **)&device->ledger, sizeof *device->ledger);
+    if (!error)
+        error = cudaMemsetAsync(device->ledger, 0, sizeof *device->ledger, device->stream);
+    return cuda_check(error, "start a stream");
+}
+
+tdm_status cuda_open_device(cuda_device *device, int ordinal)
+{
+    tdm_status status = find_gpu(ordinal);
+    if (status == TDM_OK)
+        status = start_context(device, ordinal);
+    if (status == TDM_OK)
+        status = cuda_enter(device);
+    if (status != TDM_OK)
+        return status;
+
+    status = describe_gpu(device, ordinal);
+    if (status == TDM_OK)
+        status = start_stream(device);
+    cuda_leave();
+    if (status == TDM_OK)
+        tdm_log(TDM_LOG_INFO, "cuda: device %d is sm_%d with %d multiprocessors", ordinal,
+                device->architecture, device->processors);
+    return status;
+}
+
+/* A forked child must leave the GPU to its parent, and the little else that is here is lost. */
+void cuda_close_device(cuda_device *device)
+{
+    if (!device->stream || forked_after_use || cuda_enter(device) != TDM_OK)
+        return;
+    cudaStreamSynchronize(device->stream);
+    cuda_close_blas(device);
+    cuda_close_kernels(device);
+    cuda_close_uploads(device);
+    cudaFree(device->ledger);
+    cudaStreamDestroy(device->stream);
+    cuda_leave();
+}
+
+/* ---- Queueing and waiting ---- */
+
+tdm_status cuda_launch_grid(cuda_device *device, const void *kernel, launch_grid grid,
+                            const void *first, const void *second)
+{
+    if (grid.blocks[0] > INT32_MAX)
+        return tdm_fail(TDM_ERR_UNSUPPORTED, "the call has too many elements for one CUDA grid");
+
+    dim3 blocks = {(unsigned)grid.blocks[0], (unsigned)grid.blocks[1], 1};
+    dim3 threads = {(unsigned)grid.threads[0], (unsigned)grid.threads[1], 1};
+    void *parameters[] = {(void *)first, (void *)second};
+    return cuda_check(cudaLaunchKernel(kernel, blocks, threads, parameters, 0, device->stream),
+                      "launch a kernel");
+}
+
+tdm_status cuda_launch(cuda_device *device, const void *kernel, launch_plan *plan,
+                       const void *second)
+{
+    geometry *shape = &plan->arguments.shape;
+    if (plan->partial_bytes > 0) {
+        shape->tickets = device->ledger->tickets;
+        tdm_status status = tdm_scratch(device->layer, plan->partial_bytes, &shape->partials);
+        if (status != TDM_OK)
+            return status;
+    }
+    return cuda_launch_grid(device, kernel, plan->grid, &plan->arguments, second);
+}
+
+index_check cuda_check_indices(cuda_device *device, const tdm_call *call,
+                               const tdm_operand *indices, int64_t extent)
+{
+    return (index_check){.record = &device->ledger->fault,
+                         .number = ++device->checks,
+                         .extent = extent,
+                         .function = call->function,
+                         .type = indices->type};
+}
+
+tdm_status cuda_sync(cuda_device *device, tdm_fault *fault)
+{
+    if (fault)
+        fault->function = NULL;
+    if (!fault || device->checks_fetched == device->checks)
+        return cuda_check(cudaStreamSynchronize(device->stream), "finish the queued calls");
+
+    fault_record record = {0};
+    tdm_status status = cuda_download(device, &record, &device->ledger->fault, sizeof record);
+    if (status != TDM_OK)
+        return status;
+    device->checks_fetched = device->checks;
+    if (record.check == 0)
+        return TDM_OK;
+
+    fault->function = record.function;
+    fault->index = (int64_t)(INT64_MAX - record.shortfall);
+    fault->extent = record.extent;
+    return cuda_check(cudaMemsetAsync(&device->ledger->fault, 0, sizeof record, device->stream),
+                      "clear a fault");
+}

@@ -1,0 +1,89 @@
+/* An open CUDA back end, and what its files ask of one another. Unless stated, a function here
+ * expects the device to be current. */
+#ifndef BACKENDS_CUDA_DEVICE_H
+#define BACKENDS_CUDA_DEVICE_H
+
+#include "backends/cuda/kernels/kernels.h"
+#include "backends/cuda/plan.h"
+
+#include <cuda_runtime_api.h>
+
+/* What the device keeps between calls. It starts as zeros. */
+typedef struct device_ledger {
+    fault_record fault;
+    uint32_t tickets[MAX_TICKETS];
+} device_ledger;
+
+typedef struct cuda_device {
+    tdm_layer *layer;
+    struct CUctx_st *context;
+    cudaStream_t stream;
+    int architecture; /* such as 90 */
+    int processors;
+
+    device_ledger *ledger;
+    uint64_t checks;         /* calls that have read indices */
+    uint64_t checks_fetched; /* how many there were when the fault was last fetched */
+
+    /* Each is made on first need. */
+    struct upload_ring *uploads;
+    struct kernel_table *kernels;
+    struct cublasContext *blas;
+} cuda_device;
+
+/* ---- device.c ---- */
+
+/* These two make the device current themselves. Closing accepts one that is half open. */
+tdm_status cuda_open_device(cuda_device *device, int ordinal);
+void cuda_close_device(cuda_device *device);
+
+/* Makes the device current, until cuda_leave() brings back whatever was. */
+tdm_status cuda_enter(const cuda_device *device);
+void cuda_leave(void);
+
+/* Turns an error into a failure to do `action`, such as "allocate memory". */
+tdm_status cuda_check(cudaError_t error, const char *action);
+
+/* Queues a kernel of one or two parameters. */
+tdm_status cuda_launch_grid(cuda_device *device, const void *kernel, launch_grid grid,
+                            const void *first, const void *second);
+tdm_status cuda_launch(cuda_device *device, const void *kernel, launch_plan *plan,
+                       const void *second);
+
+/* For a call that reads `indices`, which should lie below `extent`. */
+index_check cuda_check_indices(cuda_device *device, const tdm_call *call,
+                               const tdm_operand *indices, int64_t extent);
+
+tdm_status cuda_sync(cuda_device *device, tdm_fault *fault);
+
+/* ---- transfer.c ---- */
+
+tdm_status cuda_upload(cuda_device *device, void *memory, const void *host, size_t bytes);
+tdm_status cuda_download(cuda_device *device, void *host, const void *memory, size_t bytes);
+void cuda_close_uploads(cuda_device *device);
+
+/* ---- The primitives, and what they keep ---- */
+
+typedef tdm_status cuda_primitive(cuda_device *device, const tdm_call *call);
+
+cuda_primitive cuda_map;
+cuda_primitive cuda_argmax;
+cuda_primitive cuda_softmax;
+cuda_primitive cuda_softmax_cross_entropy;
+cuda_primitive cuda_gemm;
+cuda_primitive cuda_gather;
+cuda_primitive cuda_scatter_add;
+cuda_primitive cuda_uniform;
+cuda_primitive cuda_normal;
+cuda_primitive cuda_permutation;
+
+void cuda_close_kernels(cuda_device *device);
+void cuda_close_blas(cuda_device *device);
+
+/* ---- sort.c ---- */
+
+/* Sorts stably by the low `bits` of the keys, and perhaps a few more. Leaves *entries at the
+ * result, which may be in other scratch memory. */
+tdm_status cuda_sort(cuda_device *device, sort_entry **entries, int64_t count, int bits);
+
+#endif

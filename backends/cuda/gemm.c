@@ -1,0 +1,124 @@
+/* Matrix products, by cuBLAS. One handle to a stream keeps them repeatable, and the default math
+ * mode keeps float from becoming TF32. */
+#include "backends/cuda/device.h"
+#include "backends/cuda/library.h"
+
+#include <cublas_v2.h>
+
+static struct {
+    __typeof__(cublasCreate_v2) *create;
+    __typeof__(cublasDestroy_v2) *destroy;
+    __typeof__(cublasSetStream_v2) *set_stream;
+    __typeof__(cublasGetStatusString) *describe;
+    __typeof__(cublasGemmEx_64) *gemm;
+    __typeof__(cublasGemmStridedBatchedEx_64) *gemm_batch;
+} cublas;
+
+static const library_symbol symbols[] = {
+    {"cublasCreate_v2", &cublas.create},
+    {"cublasDestroy_v2", &cublas.destroy},
+    {"cublasSetStream_v2", &cublas.set_stream},
+    {"cublasGetStatusString", &cublas.describe},
+    {"cublasGemmEx_64", &cublas.gemm},
+    {"cublasGemmStridedBatchedEx_64", &cublas.gemm_batch},
+    {NULL, NULL},
+};
+
+static lazy_library library = {"cublas", CUBLAS_VER_MAJOR, symbols, false};
+
+static tdm_status check_blas(cublasStatus_t result, const char *action)
+{
+    if (result == CUBLAS_STATUS_SUCCESS)
+        return TDM_OK;
+    return tdm_fail(result == CUBLAS_STATUS_ALLOC_FAILED ? TDM_ERR_MEMORY : TDM_ERR_BACKEND,
+                    "cuBLAS could not %s: %s", action, cublas.describe(result));
+}
+
+void cuda_close_blas(cuda_device *device)
+{
+    if (device->blas)
+        cublas.destroy(device->blas);
+    device->blas = NULL;
+}
+
+static tdm_status open_blas(cuda_device *device)
+{
+    cublasHandle_t handle = NULL;
+    tdm_status status = load_library(&library);
+    if (status == TDM_OK)
+        status = check_blas(cublas.create(&handle), "start");
+    if (status != TDM_OK)
+        return status;
+
+    device->blas = handle;
+    status = check_blas(cublas.set_stream(handle, device->stream), "take the stream");
+    if (status != TDM_OK)
+        cuda_close_blas(device);
+    return status;
+}
+
+/* A matrix as cuBLAS sees it: column-major, and so transposed. */
+typedef struct blas_matrix {
+    void *data;
+    cublasOperation_t operation;
+    int64_t leading;
+    int64_t batch_stride;
+} blas_matrix;
+
+static blas_matrix matrix_of(const tdm_operand *operand, int64_t first)
+{
+    const int64_t *strides = operand->strides;
+    bool row_major = strides[2] == 1 && strides[1] >= operand->shape[2];
+    return (blas_matrix){
+        .data = (char *)operand->data + first * strides[0] * (int64_t)tdm_dtype_size(operand->type),
+        .operation = row_major ? CUBLAS_OP_N : CUBLAS_OP_T,
+        .leading = row_major ? strides[1] : strides[2],
+        .batch_stride = strides[0],
+    };
+}
+
+/* Asks for the transpose of `count` products: out' = b' a'. */
+static tdm_status multiply(cublasHandle_t handle, const tdm_call *call, int64_t first,
+                           int64_t count)
+{
+    blas_matrix out = matrix_of(&call->operands[0], first);
+    blas_matrix a = matrix_of(&call->operands[1], first);
+    blas_matrix b = matrix_of(&call->operands[2], first);
+    int64_t m = call->operands[0].shape[1];
+    int64_t n = call->operands[0].shape[2];
+    int64_t k = call->operands[1].shape[2];
+
+    bool single = call->operands[0].type == TDM_F32;
+    cudaDataType type = single ? CUDA_R_32F : CUDA_R_64F;
+    cublasComputeType_t compute = single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
+    const float narrow[] = {(float)call->attributes[0], (float)call->attributes[1]};
+    const void *alpha = single ? (const void *)&narrow[0] : &call->attributes[0];
+    const void *beta = single ? (const void *)&narrow[1] : &call->attributes[1];
+
+    if (count == 1)
+        return check_blas(cublas.gemm(handle, b.operation, a.operation, n, m, k, alpha, b.data,
+                                      type, b.leading, a.data, type, a.leading, beta, out.data,
+                                      type, out.leading, compute, CUBLAS_GEMM_DEFAULT),
+                          "multiply");
+    return check_blas(cublas.gemm_batch(handle, b.operation, a.operation, n, m, k, alpha, b.data,
+                                        type, b.leading, b.batch_stride, a.data, type, a.leading,
+                                        a.batch_stride, beta, out.data, type, out.leading,
+                                        out.batch_stride, count, compute, CUBLAS_GEMM_DEFAULT),
+                      "multiply");
+}
+
+tdm_status cuda_gemm(cuda_device *device, const tdm_call *call)
+{
+    tdm_status status = device->blas ? TDM_OK : open_blas(device);
+
+    /* cuBLAS does not promise to take a batch that runs backwards. */
+    int64_t batch = call->operands[0].shape[0];
+    int64_t at_once = batch;
+    for (int i = 0; i < call->operand_count; i++)
+        if (call->operands[i].strides[0] < 0)
+            at_once = 1;
+
+    for (int64_t first = 0; first < batch && status == TDM_OK; first += at_once)
+        status = multiply(device->blas, call, first, at_once);
+    return status;
+}

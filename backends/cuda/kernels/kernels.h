@@ -1,0 +1,145 @@
+/* The kernels that are built with the module. Each function returns one for cuda_launch(), and its
+ * comment lists the views of the plan, then the second parameter if there is one. Data is TDM_F32
+ * or TDM_F64, and a pack is PACK_BYTES of it. */
+#ifndef BACKENDS_CUDA_KERNELS_KERNELS_H
+#define BACKENDS_CUDA_KERNELS_KERNELS_H
+
+#include "backends/cuda/kernels/geometry.h"
+
+#include <tandem/tandem.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The packs in a slot. */
+enum { REDUCTION_UNROLL = 4, NORMALIZE_UNROLL = 2, GATHER_UNROLL = 2 };
+
+/* The device's note of the smallest bad index of the earliest call with any. All zero if none. */
+typedef struct fault_record {
+    uint64_t check;
+    uint64_t shortfall; /* INT64_MAX less the index */
+    int64_t extent;
+    const char *function;
+} fault_record;
+
+/* What a kernel needs to read indices and to report bad ones. */
+typedef struct index_check {
+    fault_record *record;
+    uint64_t number; /* from 1, and new for each call */
+    int64_t extent;
+    const char *function;
+    tdm_dtype type;
+} index_check;
+
+/* ---- argmax.cu ---- */
+
+/* out, in; the tdm_dtype of out. */
+const void *cuda_argmax_kernel(tdm_dtype type, bool by_columns);
+
+/* ---- softmax.cu ---- */
+
+enum { MAX_LINE_THREADS = 1024, MAX_LINE_PACKS = 8 };
+
+typedef struct labelling {
+    index_check labels;
+    double scale;
+} labelling;
+
+/* Whole lines in registers, a team along x to each, with one slot of `packs` to a thread.
+ * `packs` is 2, 4 or 8. out, in; or, if labelled: gradient, logits, loss, labels; labelling. */
+const void *cuda_softmax_kernel(tdm_dtype type, int packs, bool labelled);
+
+/* Other lines take a pass for their peaks and sums, and one to normalize. The views of both are
+ * out, in, peaks, factors. Between them, factors holds 1 / sum. */
+const void *cuda_softmax_totals_kernel(tdm_dtype type, bool by_columns);
+const void *cuda_softmax_normalize_kernel(tdm_dtype type);
+
+/* Cross-entropy adds a kernel before the second pass, which stores the loss and scales the factor,
+ * and one after it, which takes the scale off at the label. A thread takes a position.
+ * gradient, logits, loss, labels, peaks, factors; labelling. */
+const void *cuda_loss_kernel(tdm_dtype type);
+const void *cuda_onehot_kernel(tdm_dtype type);
+
+/* ---- gather.cu ---- */
+
+/* The indexed axis is left out of the view that is indexed, and has this stride there. */
+typedef struct indexing {
+    index_check indices;
+    int64_t stride;
+} indexing;
+
+/* out, in, indices; indexing. */
+const void *cuda_gather_kernel(size_t element_size);
+
+/* ---- sort.cu ---- */
+
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
+typedef struct sort_entry {
+    uint64_t key;
+    int64_t value;
+} sort_entry;
+
+/* One stable pass over a digit of the keys. A block takes `span` entries. */
+typedef struct sort_pass {
+    const sort_entry *from;
+    sort_entry *to;
+    uint32_t *counts; /* blocks x DIGITS */
+    int64_t count;
+    int64_t span;
+    int32_t shift;
+} sort_pass;
+
+/* These take a sort_pass and no plan. */
+const void *cuda_count_digits_kernel(void);
+const void *cuda_place_digits_kernel(void);
+
+/* ---- scatter.cu ---- */
+
+enum { RUN_BITS = 4, MAX_RUN_LEVELS = 15 };
+
+/* Each position has an index and an entry, and the slots are the slice that it moves. A key is the
+ * index, below the number of its line of positions; its value is the slice's offset in `in`.
+ *
+ * A run of level l is an aligned group of 2^(l RUN_BITS) sorted entries with one key. Its slices
+ * are summed ahead of time, so that no thread has a long sum to make. */
+typedef struct scattering {
+    indexing target;
+    double alpha;
+    sort_entry *entries;
+    divisor line_length; /* of the indexed axis */
+    int32_t index_bits;
+    int32_t level;         /* to sum now; in the last kernel, the highest there is */
+    bool entries_are_fast; /* neighbouring threads take neighbouring entries, and not slots */
+    divisor fast_extent;   /* the number of whichever they take */
+    void *runs[MAX_RUN_LEVELS + 1];
+} scattering;
+
+/* out, in, indices; scattering. */
+const void *cuda_scatter_keys_kernel(void);
+const void *cuda_scatter_runs_kernel(tdm_dtype type);
+const void *cuda_scatter_add_kernel(tdm_dtype type);
+
+/* ---- random.cu ---- */
+
+typedef struct drawing {
+    const int64_t *seed;
+    const int64_t *draw;
+    double offset;  /* low, or the mean */
+    double scale;   /* high - low, or the standard deviation */
+    double ceiling; /* the greatest value to give */
+} drawing;
+
+/* out, and as the lead its row-major positions, with no data; drawing. */
+const void *cuda_uniform_kernel(tdm_dtype type);
+const void *cuda_normal_kernel(tdm_dtype type);
+
+/* The same, with packs of one TDM_I32 or TDM_I64. */
+const void *cuda_permutation_kernel(tdm_dtype type);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,142 @@
+/* The reductions of programs. A reduction is a class with:
+ *
+ *     Partial, none(), merge(a, b)   what some terms come to, and how such results combine
+ *     add(term, position), partial() one thread's running result
+ */
+#pragma once
+
+#include "backends/cuda/kernels/arithmetic.cuh"
+
+/* A thread may add any number of terms, so it keeps what each addition rounds away. */
+template <class Real> struct Sum {
+    using Partial = Real;
+    Real total = 0;
+    Real lost = 0;
+
+    static INLINE Real none()
+    {
+        return 0;
+    }
+
+    static INLINE Real merge(Real a, Real b)
+    {
+        return a + b;
+    }
+
+    /* Knuth's two-sum. */
+    INLINE void add(Real term, int64_t = 0)
+    {
+        Real sum = total + term;
+        Real kept = sum - total;
+        lost += (total - (sum - kept)) + (term - kept);
+        total = sum;
+    }
+
+    /* An infinity leaves NaN in `lost`. */
+    INLINE Real partial() const
+    {
+        return lost == lost ? total + lost : total;
+    }
+};
+
+/* Exact reductions need no more than their merge. */
+template <class Value, class Self> struct Exact {
+    using Partial = Value;
+    Value result = Self::none();
+
+    INLINE void add(Value term, int64_t = 0)
+    {
+        result = Self::merge(result, term);
+    }
+
+    INLINE Value partial() const
+    {
+        return result;
+    }
+};
+
+template <> struct Sum<int64_t> : Exact<int64_t, Sum<int64_t>> {
+    static INLINE int64_t none()
+    {
+        return 0;
+    }
+
+    static INLINE int64_t merge(uint64_t a, uint64_t b)
+    {
+        return a + b;
+    }
+};
+
+template <class Value> struct Max : Exact<Value, Max<Value>> {
+    static INLINE Value none()
+    {
+        return least<Value>();
+    }
+
+    static INLINE Value merge(Value a, Value b)
+    {
+        return maximum(a, b);
+    }
+};
+
+template <class Value> struct Min : Exact<Value, Min<Value>> {
+    static INLINE Value none()
+    {
+        return greatest<Value>();
+    }
+
+    static INLINE Value merge(Value a, Value b)
+    {
+        return minimum(a, b);
+    }
+};
+
+/* The greatest term, and the sum of exp(term - greatest). A NaN shows in the sum. */
+template <class Real> struct LogSumExp {
+    struct Partial {
+        Real peak;
+        Real sum;
+
+        INLINE explicit operator Real() const
+        {
+            return peak + log(sum);
+        }
+    };
+    Real peak = least<Real>();
+    Sum<Real> sum;
+
+    /* exp(-|a - b|), which is 1 for equal infinities too. */
+    static INLINE Real ratio(Real a, Real b)
+    {
+        return exp(a == b ? 0 : -fabs(a - b));
+    }
+
+    static INLINE Partial none()
+    {
+        return {least<Real>(), 0};
+    }
+
+    static INLINE Partial merge(Partial a, Partial b)
+    {
+        Partial high = a.peak < b.peak ? b : a;
+        Partial low = a.peak < b.peak ? a : b;
+        return {high.peak, high.sum + low.sum * ratio(a.peak, b.peak)};
+    }
+
+    INLINE void add(Real term, int64_t = 0)
+    {
+        Real smaller = ratio(term, peak);
+        bool rises = term > peak;
+        if (rises) {
+            sum.total *= smaller;
+            sum.lost *= smaller;
+            peak = term;
+        }
+        sum.add(rises ? 1 : smaller);
+    }
+
+    INLINE Partial partial() const
+    {
+        return {peak, sum.partial()};
+    }
+};

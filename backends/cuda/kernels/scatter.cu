@@ -1,0 +1,148 @@
+/* Scatter-add without atomics: once the indices are sorted, one thread sums each target. */
+#include "backends/cuda/kernels/own.cuh"
+#include "backends/cuda/kernels/reductions.cuh"
+
+namespace
+{
+
+enum { OUT, IN, INDICES, VIEW_COUNT };
+
+/* "None" sorts as the index past the last. */
+__global__ void make_keys(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
+{
+    int64_t position = thread_number();
+    if (position >= arguments.shape.positions)
+        return;
+    auto at = Cursor<VIEW_COUNT, 1>(arguments).at_position(position);
+    const index_check &check = job.target.indices;
+    int64_t index = vetted(check, load_index(check, at, INDICES, 0));
+    uint64_t line = position / job.line_length;
+    job.entries[position] = {line << job.index_bits | (index < 0 ? check.extent : index),
+                             at.offsets[IN]};
+}
+
+/* One thread's sum of a pack of several slices. */
+template <class Real> struct SliceSum {
+    static constexpr int WIDTH = full_width<Real>;
+    using Terms = Pack<Real, WIDTH>;
+
+    const scattering &job;
+    int64_t slot;
+    Cursor<VIEW_COUNT, WIDTH> at;
+    Sum<Real> sums[WIDTH];
+
+    INLINE SliceSum(const Arguments<VIEW_COUNT> &arguments, const scattering &job, int64_t slot)
+        : job(job), slot(slot), at(Cursor<VIEW_COUNT, WIDTH>(arguments).at_slot(slot))
+    {
+    }
+
+    INLINE Terms &run(int level, int64_t entry) const
+    {
+        int64_t number = entry >> level * RUN_BITS;
+        return static_cast<Terms *>(job.runs[level])[number * at.shape.slots + slot];
+    }
+
+    /* Adds the run that starts at an entry. A run of level 0 is the entry's own slice. */
+    INLINE void add(int level, int64_t entry)
+    {
+        Terms terms;
+        if (level > 0) {
+            terms = run(level, entry);
+        } else {
+            auto slice = at;
+            slice.offsets[IN] += job.entries[entry].value;
+            slice.load(terms, IN);
+        }
+#pragma unroll
+        for (int i = 0; i < WIDTH; i++)
+            sums[i].add(terms[i]);
+    }
+};
+
+INLINE int64_t run_length(int level)
+{
+    return int64_t(1) << level * RUN_BITS;
+}
+
+INLINE bool starts_run(const scattering &job, int64_t count, int level, int64_t entry, uint64_t key)
+{
+    int64_t last = entry + run_length(level) - 1;
+    return (entry & (run_length(level) - 1)) == 0 && last < count && job.entries[last].key == key;
+}
+
+INLINE int64_t index_in(const scattering &job, uint64_t key)
+{
+    return key & ((uint64_t(1) << job.index_bits) - 1);
+}
+
+template <class Real>
+__global__ void sum_runs(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
+{
+    const geometry &shape = arguments.shape;
+    int64_t number = thread_number() / shape.slots;
+    if (number >= shape.positions >> job.level * RUN_BITS)
+        return;
+    int64_t first = number * run_length(job.level);
+    if (!starts_run(job, shape.positions, job.level, first, job.entries[first].key))
+        return;
+
+    SliceSum<Real> sum(arguments, job, thread_number() - number * shape.slots);
+#pragma unroll 4
+    for (int part = 0; part < 1 << RUN_BITS; part++)
+        sum.add(job.level - 1, first + part * run_length(job.level - 1));
+#pragma unroll
+    for (int i = 0; i < sum.WIDTH; i++)
+        sum.run(job.level, first)[i] = sum.sums[i].partial();
+}
+
+/* The thread at a key's first entry walks the rest, by the longest runs that it can. */
+template <class Real>
+__global__ void add_sums(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
+{
+    const geometry &shape = arguments.shape;
+    if (thread_number() >= shape.positions * shape.slots)
+        return;
+    int64_t slow = thread_number() / job.fast_extent;
+    int64_t fast = thread_number() - slow * job.fast_extent.value;
+    int64_t entry = job.entries_are_fast ? fast : slow;
+    uint64_t key = job.entries[entry].key;
+    int64_t index = index_in(job, key);
+    if (index == job.target.indices.extent || (entry > 0 && job.entries[entry - 1].key == key))
+        return;
+
+    SliceSum<Real> sum(arguments, job, job.entries_are_fast ? slow : fast);
+    auto target = sum.at.at_position(int64_t(key >> job.index_bits) * job.line_length.value);
+    target.offsets[OUT] += index * job.target.stride;
+    typename SliceSum<Real>::Terms out;
+    target.load(out, OUT);
+
+    do {
+        int level = 0;
+        while (level < job.level && starts_run(job, shape.positions, level + 1, entry, key))
+            level++;
+        sum.add(level, entry);
+        entry += run_length(level);
+    } while (entry < shape.positions && job.entries[entry].key == key);
+
+#pragma unroll
+    for (int i = 0; i < sum.WIDTH; i++)
+        out[i] += Real(job.alpha) * sum.sums[i].partial();
+    target.store(out, OUT);
+}
+
+} // namespace
+
+const void *cuda_scatter_keys_kernel(void)
+{
+    return handle(make_keys);
+}
+
+const void *cuda_scatter_runs_kernel(tdm_dtype type)
+{
+    return by_type(type, sum_runs<float>, sum_runs<double>);
+}
+
+const void *cuda_scatter_add_kernel(tdm_dtype type)
+{
+    return by_type(type, add_sums<float>, add_sums<double>);
+}

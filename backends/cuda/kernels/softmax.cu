@@ -1,0 +1,238 @@
+/* Softmax, alone or fused with cross-entropy. */
+#include "backends/cuda/kernels/elementwise.cuh"
+#include "backends/cuda/kernels/own.cuh"
+#include "backends/cuda/kernels/reduce.cuh"
+#include "backends/cuda/kernels/reductions.cuh"
+
+namespace
+{
+
+enum { OUT, IN, LOSS, LABELS, ROW_PEAKS, ROW_FACTORS };
+enum { PEAKS = IN + 1, FACTORS };
+
+/* ---- Lines that fit in a block's registers ---- */
+
+/* Skips NaN, which is quicker, since the sum catches it. */
+template <class Real> struct Peak : Max<Real> {
+    static INLINE Real merge(Real a, Real b)
+    {
+        return fmax(a, b);
+    }
+};
+
+/* A thread's share of a line. An infinite peak makes the sum NaN, as the rules ask. */
+template <class Real, int PACKS, int VIEWS> struct Line {
+    static constexpr int WIDTH = full_width<Real>;
+    Cursor<VIEWS, WIDTH> first;
+    Pack<Real, WIDTH> packs[PACKS];
+    Real peak, sum;
+
+    /* Teams past the last line repeat it, to keep the block together. */
+    INLINE explicit Line(const Arguments<VIEWS> &arguments)
+        : first(Cursor<VIEWS, WIDTH>(arguments)
+                    .at_position(min(RowTeam::number(), arguments.shape.positions - 1))
+                    .at_slot(threadIdx.x))
+    {
+#pragma unroll
+        for (int pack = 0; pack < PACKS; pack++)
+            first.at_pack(pack).load(packs[pack], IN, least<Real>());
+    }
+
+    INLINE bool exists() const
+    {
+        return RowTeam::number() < first.shape.positions;
+    }
+
+    INLINE void exponentiate()
+    {
+        peak = least<Real>();
+#pragma unroll
+        for (auto &pack : packs)
+#pragma unroll
+            for (Real x : pack.elements)
+                peak = fmax(peak, x);
+        peak = merge_along_x<Peak<Real>>(peak);
+
+        sum = 0;
+#pragma unroll
+        for (auto &pack : packs) {
+            Real of_pack = 0;
+#pragma unroll
+            for (Real &x : pack.elements) {
+                x = exp(x - peak);
+                of_pack += x;
+            }
+            sum += of_pack;
+        }
+        sum = merge_along_x<Sum<Real>>(sum);
+    }
+
+    /* Stores result(exponential, its distance from the thread's first element). */
+    template <class Function> INLINE void store(Function result)
+    {
+#pragma unroll
+        for (int pack = 0; pack < PACKS; pack++) {
+#pragma unroll
+            for (int i = 0; i < WIDTH; i++)
+                packs[pack][i] = result(packs[pack][i], int(pack * WIDTH * blockDim.x) + i);
+            first.at_pack(pack).store(packs[pack], OUT);
+        }
+    }
+};
+
+/* The element of a view at a position along axis 0. */
+template <class Real, class At> INLINE Real &labelled(const At &at, int k, int64_t label)
+{
+    return static_cast<Real *>(at.views[k].data)[at.offsets[k] + label * at.views[k].strides[0]];
+}
+
+template <class Real, int PACKS>
+__global__ void __launch_bounds__(MAX_LINE_THREADS) softmax(PARAMETER Arguments<2> arguments)
+{
+    Line<Real, PACKS, 2> line(arguments);
+    line.exponentiate();
+    Real factor = 1 / line.sum;
+    if (line.exists())
+        line.store([=](Real exponential, int) { return exponential * factor; });
+}
+
+template <class Real, int PACKS>
+__global__ void __launch_bounds__(MAX_LINE_THREADS)
+    cross_entropy(PARAMETER Arguments<4> arguments, PARAMETER labelling by)
+{
+    Line<Real, PACKS, 4> line(arguments);
+    int64_t label = vetted(by.labels, load_index(by.labels, line.first, LABELS, 0));
+    Real logit = label < 0 ? 0 : labelled<Real>(line.first, IN, label);
+    line.exponentiate();
+    __syncwarp(); /* The logit is read before anyone overwrites it. */
+    if (!line.exists())
+        return;
+
+    if (threadIdx.x == 0)
+        line.first.template element<Real>(LOSS) =
+            label < 0 ? 0 : log(line.sum) + (line.peak - logit);
+    Real factor = 1 / line.sum;
+    Real scale = Real(by.scale);
+    int label_distance = int(label - line.first.start);
+    line.store([=](Real exponential, int distance) {
+        return label < 0 ? 0 : scale * (exponential * factor - (distance == label_distance));
+    });
+}
+
+template <int PACKS> const void *line_kernel(tdm_dtype type, bool labelled)
+{
+    return labelled ? by_type(type, cross_entropy<float, PACKS>, cross_entropy<double, PACKS>)
+                    : by_type(type, softmax<float, PACKS>, softmax<double, PACKS>);
+}
+
+/* ---- Any lines, in two passes ---- */
+
+template <class Real> struct Totals : PlainTerms<Real, 4, IN> {
+    using Reduction = LogSumExp<Real>;
+
+    template <class At>
+    static INLINE void finish(typename Reduction::Partial total, const At &at, int i)
+    {
+        at.template element<Real>(PEAKS, i) = total.peak;
+        at.template element<Real>(FACTORS, i) =
+            isinf(total.peak) ? not_a_number<Real>() : 1 / total.sum;
+    }
+};
+
+template <class Real> struct Normalize {
+    static constexpr int VIEWS = 4, WIDTH = full_width<Real>, UNROLL = NORMALIZE_UNROLL;
+    struct Inputs {
+        Pack<Real, WIDTH> values, peaks, factors;
+    };
+
+    INLINE explicit Normalize(const view *)
+    {
+    }
+
+    static INLINE void load(Inputs &in, const Cursor<VIEWS, WIDTH> &from)
+    {
+        from.load(in.values, IN);
+        from.load(in.peaks, PEAKS);
+        from.load(in.factors, FACTORS);
+    }
+
+    /* A factor of 0 clears a row without a label, whatever it holds. */
+    static INLINE void apply(const Inputs &in, const Cursor<VIEWS, WIDTH> &at)
+    {
+        Pack<Real, WIDTH> out;
+#pragma unroll
+        for (int i = 0; i < WIDTH; i++)
+            out[i] = in.factors[i] == 0 ? 0 : exp(in.values[i] - in.peaks[i]) * in.factors[i];
+        at.store(out, OUT);
+    }
+};
+
+template <class Real> __global__ void total_rows(PARAMETER Arguments<4> arguments)
+{
+    reduce_rows(Totals<Real>(), arguments);
+}
+
+template <class Real> __global__ void total_columns(PARAMETER Arguments<4> arguments)
+{
+    reduce_columns(Totals<Real>(), arguments);
+}
+
+template <class Real> __global__ void normalize(PARAMETER Arguments<4> arguments)
+{
+    map_packs<Normalize<Real>>(arguments);
+}
+
+template <class Real>
+__global__ void take_loss(PARAMETER Arguments<6> arguments, PARAMETER labelling by)
+{
+    if (thread_number() >= arguments.shape.positions)
+        return;
+    auto row = Cursor<6, 1>(arguments).at_position(thread_number());
+    int64_t label = vetted(by.labels, load_index(by.labels, row, LABELS, 0));
+    Real peak = row.element<Real>(ROW_PEAKS);
+    Real &factor = row.element<Real>(ROW_FACTORS);
+
+    row.element<Real>(LOSS) = label < 0 ? 0 : (peak - labelled<Real>(row, IN, label)) - log(factor);
+    factor = label < 0 ? 0 : factor * Real(by.scale);
+}
+
+template <class Real>
+__global__ void subtract_onehot(PARAMETER Arguments<6> arguments, PARAMETER labelling by)
+{
+    if (thread_number() >= arguments.shape.positions)
+        return;
+    auto row = Cursor<6, 1>(arguments).at_position(thread_number());
+    int64_t label = vetted(by.labels, load_index(by.labels, row, LABELS, 0));
+    if (label >= 0)
+        labelled<Real>(row, OUT, label) -= Real(by.scale);
+}
+
+} // namespace
+
+const void *cuda_softmax_kernel(tdm_dtype type, int packs, bool labelled)
+{
+    if (packs == 2)
+        return line_kernel<2>(type, labelled);
+    return packs == 4 ? line_kernel<4>(type, labelled) : line_kernel<8>(type, labelled);
+}
+
+const void *cuda_softmax_totals_kernel(tdm_dtype type, bool by_columns)
+{
+    return by_columns ? by_type(type, total_columns<float>, total_columns<double>)
+                      : by_type(type, total_rows<float>, total_rows<double>);
+}
+
+const void *cuda_softmax_normalize_kernel(tdm_dtype type)
+{
+    return by_type(type, normalize<float>, normalize<double>);
+}
+
+const void *cuda_loss_kernel(tdm_dtype type)
+{
+    return by_type(type, take_loss<float>, take_loss<double>);
+}
+
+const void *cuda_onehot_kernel(tdm_dtype type)
+{
+    return by_type(type, subtract_onehot<float>, subtract_onehot<double>);
+}

@@ -1,0 +1,37 @@
+/* From a TDM_MAP call to a kernel's code. None of this needs a GPU. */
+#ifndef BACKENDS_CUDA_MAP_H
+#define BACKENDS_CUDA_MAP_H
+
+#include "backends/cuda/plan.h"
+
+typedef enum map_family { MAP_PACKS, MAP_TILES, MAP_ROWS, MAP_COLUMNS } map_family;
+
+typedef enum map_access {
+    ACCESS_DIRECT,
+    ACCESS_STAGED,  /* through a tile */
+    ACCESS_UNIFORM, /* one element, read once */
+    ACCESS_IMMEDIATE,
+} map_access;
+
+/* All that a kernel depends on. Sizes, strides, alignment and immediates are not here. It has no
+ * padding, so it can be hashed and compared as bytes. */
+typedef struct map_variant {
+    uint64_t program;
+    uint8_t types[MAX_VIEWS];    /* tdm_dtype */
+    uint8_t accesses[MAX_VIEWS]; /* map_access */
+    uint8_t working_type;
+    uint8_t family;
+    uint8_t width;
+    uint8_t unroll;
+    uint16_t tile_side;
+    uint16_t widest_staged; /* in bytes */
+} map_variant;
+
+/* map_plan.c */
+void plan_map(launch_plan *plan, map_variant *variant, const tdm_call *call, int processors);
+
+/* map_source.c: the whole source of a kernel named MAP_KERNEL_NAME, to be freed. */
+#define MAP_KERNEL_NAME "tandem_map"
+tdm_status write_map_source(char **source, const tdm_program *program, const map_variant *variant);
+
+#endif

@@ -1,0 +1,118 @@
+/* The cuda back end's entry points. Each makes the device current for as long as it runs. */
+#include "backends/cuda/device.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static cuda_primitive *const primitives[] = {
+    [TDM_MAP] = cuda_map,
+    [TDM_ARGMAX] = cuda_argmax,
+    [TDM_SOFTMAX] = cuda_softmax,
+    [TDM_SOFTMAX_CROSS_ENTROPY] = cuda_softmax_cross_entropy,
+    [TDM_GEMM] = cuda_gemm,
+    [TDM_GATHER] = cuda_gather,
+    [TDM_SCATTER_ADD] = cuda_scatter_add,
+    [TDM_UNIFORM] = cuda_uniform,
+    [TDM_NORMAL] = cuda_normal,
+    [TDM_PERMUTATION] = cuda_permutation,
+};
+
+static tdm_status leave_with(tdm_status status)
+{
+    cuda_leave();
+    return status;
+}
+
+static void close_layer(tdm_layer *self)
+{
+    cuda_close_device(self->state);
+    free(self->state);
+}
+
+static tdm_status open_layer(tdm_layer *self)
+{
+    int64_t ordinal = 0;
+    tdm_status status = tdm_option_integer(self, "device", 0, INT_MAX, &ordinal);
+    if (status != TDM_OK)
+        return status;
+
+    cuda_device *device = self->state = calloc(1, sizeof *device);
+    if (!device)
+        return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
+    device->layer = self;
+    status = cuda_open_device(device, (int)ordinal);
+    if (status != TDM_OK)
+        close_layer(self);
+    return status;
+}
+
+static tdm_status allocate(tdm_layer *self, size_t bytes, void **memory)
+{
+    tdm_status status = cuda_enter(self->state);
+    if (status != TDM_OK)
+        return status;
+
+    char action[64];
+    tdm_format(action, sizeof action, "allocate %zu bytes", bytes);
+    return leave_with(cuda_check(cudaMalloc(memory, bytes), action));
+}
+
+static void release(tdm_layer *self, void *memory)
+{
+    cuda_device *device = self->state;
+    if (cuda_enter(device) != TDM_OK)
+        return;
+    cudaStreamSynchronize(device->stream);
+    cudaFree(memory);
+    cuda_leave();
+}
+
+static tdm_status upload(tdm_layer *self, void *memory, const void *host, size_t bytes)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status : leave_with(cuda_upload(self->state, memory, host, bytes));
+}
+
+static tdm_status download(tdm_layer *self, void *host, const void *memory, size_t bytes)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status : leave_with(cuda_download(self->state, host, memory, bytes));
+}
+
+static tdm_status sync_layer(tdm_layer *self, tdm_fault *fault)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status : leave_with(cuda_sync(self->state, fault));
+}
+
+static tdm_status run(tdm_layer *self, const tdm_call *call)
+{
+    if ((size_t)call->primitive >= sizeof primitives / sizeof *primitives)
+        return tdm_fail(TDM_ERR_UNSUPPORTED, "the cuda back end lacks the primitive %s",
+                        tdm_describe_primitive(call->primitive)->name);
+
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status : leave_with(primitives[call->primitive](self->state, call));
+}
+
+static const tdm_option options[] = {
+    {"device", "0", "the GPU, by CUDA's numbering"},
+    {NULL, NULL, NULL},
+};
+
+const tdm_vtable tdm_module = {
+    .size = sizeof(tdm_vtable),
+    .interface_version = TDM_MODULE_INTERFACE,
+    .kind = TDM_MODULE_BACKEND,
+    .name = "cuda",
+    .summary = "NVIDIA GPUs, with cuBLAS and generated kernels",
+    .options = options,
+    .open = open_layer,
+    .close = close_layer,
+    .allocate = allocate,
+    .release = release,
+    .upload = upload,
+    .download = download,
+    .sync = sync_layer,
+    .any = run,
+};

@@ -1,0 +1,281 @@
+/* Ordering a call's axes, and spreading its elements over threads. */
+#include "backends/cuda/plan.h"
+
+#include <stdlib.h>
+
+/* Packs in a line of cache. Long lines are aligned to that, and not just to a pack. */
+static const int cache_line_packs = 8;
+static const int long_line_packs = 128;
+
+/* Up to this many threads, a GPU is not full, and more threads beat more packs for each. */
+static const int few_threads = 65536;
+
+/* A shorter axis would leave most of a tile empty. */
+static const int least_tiled_length = 16;
+
+/* What a thread should have to do before its team, or the number of blocks, grows. */
+static const int turns_in_team = 4;
+static const int turns_in_block = 2;
+
+/* How many blocks a reduction aims for. */
+static const int blocks_per_processor = 4;
+
+/* The last block's threads each merge at most this many others' results, one after another. */
+static const int most_splits_per_thread = 16;
+
+/* Granlund and Montgomery, "Division by invariant integers using multiplication" (1994). */
+divisor make_divisor(int64_t value)
+{
+    __extension__ typedef unsigned __int128 wide;
+    uint64_t by = (uint64_t)larger(value, 1);
+    int shift = bit_width(value - 1);
+    wide excess = ((wide)1 << shift) - by;
+    return (divisor){value, (uint64_t)((excess << 64) / by) + 1, shift};
+}
+
+launch_grid linear_grid(int64_t count)
+{
+    return (launch_grid){{divide_up(count, BLOCK_THREADS), 1}, {BLOCK_THREADS, 1}};
+}
+
+/* ---- Axes ---- */
+
+/* An axis that broadcasts is the slowest. */
+static uint64_t spacing(int64_t stride)
+{
+    return stride == 0 ? UINT64_MAX : (uint64_t)llabs(stride);
+}
+
+/* Of equals, the last. */
+static int fastest_of(const tdm_operand *operand, axis_set axes)
+{
+    int fastest = __builtin_ctz(axes);
+    for (int axis = fastest + 1; axis < operand->rank; axis++)
+        if (axes >> axis & 1 &&
+            spacing(operand->strides[axis]) <= spacing(operand->strides[fastest]))
+            fastest = axis;
+    return fastest;
+}
+
+int fastest_axis(const tdm_operand *operand)
+{
+    int axis = fastest_of(operand, first_axes(operand->rank));
+    return operand->strides[axis] == 0 ? -1 : axis;
+}
+
+void plan_begin(launch_plan *plan, const tdm_operand *operands, int count, int lead)
+{
+    plan->operands = operands;
+    plan->view_count = count;
+    plan->partial_bytes = 0;
+    plan->arguments.shape = (geometry){.lead = lead};
+    for (int k = 0; k < count; k++)
+        plan->arguments.views[k] = (view){.data = operands[k].data};
+}
+
+static bool continues_last_axis(const launch_plan *plan, int axis)
+{
+    int last = plan->arguments.shape.rank - 1;
+    if (last < plan->arguments.shape.packed_rank)
+        return false;
+    for (int k = 0; k < plan->view_count; k++)
+        if (plan->operands[k].strides[axis] !=
+            plan->arguments.views[k].strides[last] * plan->lengths[last])
+            return false;
+    return true;
+}
+
+void plan_add_axes(launch_plan *plan, const int64_t *domain, axis_set axes)
+{
+    geometry *shape = &plan->arguments.shape;
+    while (axes) {
+        int axis = fastest_of(&plan->operands[shape->lead], axes);
+        axes &= ~(1U << axis);
+        if (domain[axis] == 1)
+            continue;
+        if (continues_last_axis(plan, axis)) {
+            plan->lengths[shape->rank - 1] *= domain[axis];
+            continue;
+        }
+        for (int k = 0; k < plan->view_count; k++)
+            plan->arguments.views[k].strides[shape->rank] = plan->operands[k].strides[axis];
+        plan->lengths[shape->rank++] = domain[axis];
+    }
+}
+
+void plan_end_axes(launch_plan *plan)
+{
+    geometry *shape = &plan->arguments.shape;
+    if (shape->rank == shape->packed_rank)
+        plan->lengths[shape->rank++] = 1;
+    if (shape->packed_rank == 0) {
+        shape->packed_rank = shape->rank;
+        return;
+    }
+    shape->positions = 1;
+    for (int axis = shape->packed_rank; axis < shape->rank; axis++) {
+        shape->extents[axis] = make_divisor(plan->lengths[axis]);
+        shape->positions *= plan->lengths[axis];
+    }
+}
+
+void plan_axes(launch_plan *plan, const int64_t *domain, axis_set packed, axis_set others)
+{
+    plan_add_axes(plan, domain, packed);
+    plan_end_axes(plan);
+    if (others) {
+        plan_add_axes(plan, domain, others);
+        plan_end_axes(plan);
+    }
+}
+
+/* ---- Packs and slots ---- */
+
+int64_t plan_align(launch_plan *plan, int width, int alignment)
+{
+    geometry *shape = &plan->arguments.shape;
+    const tdm_operand *lead = &plan->operands[shape->lead];
+    const int64_t *strides = plan->arguments.views[shape->lead].strides;
+    if (strides[0] != 1 || plan->lengths[0] == 0)
+        return divide_up(plan->lengths[0], width);
+
+    shape->alignment_mask = alignment - 1;
+    shape->phase = (int32_t)((uintptr_t)lead->data / tdm_dtype_size(lead->type) % alignment);
+
+    /* Lines start at multiples of `step` from the phase. */
+    int64_t steps = alignment;
+    for (int axis = 1; axis < shape->rank; axis++)
+        steps |= strides[axis];
+    int64_t step = steps & -steps;
+    int64_t earliest = alignment - step + shape->phase % step;
+    return divide_up(plan->lengths[0] + earliest, width);
+}
+
+void plan_cut(launch_plan *plan, int64_t slots_in_line)
+{
+    geometry *shape = &plan->arguments.shape;
+    shape->lengths[0] = plan->lengths[0];
+    shape->extents[0] = make_divisor(slots_in_line);
+    shape->slots = slots_in_line;
+    for (int axis = 1; axis < shape->packed_rank; axis++) {
+        shape->extents[axis] = make_divisor(plan->lengths[axis]);
+        shape->slots *= plan->lengths[axis];
+    }
+}
+
+static void cut_lines(launch_plan *plan, int width, int unroll)
+{
+    int granule = plan->lengths[0] / width >= long_line_packs ? cache_line_packs : 1;
+    int64_t packs = plan_align(plan, width, granule * width);
+    plan_cut(plan, divide_up(packs, (int64_t)granule * unroll) * granule);
+}
+
+void plan_packs(launch_plan *plan, int width, int unroll)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < plan->arguments.shape.packed_rank; axis++)
+        count *= plan->lengths[axis];
+    cut_lines(plan, width, count / width <= few_threads ? 1 : unroll);
+    plan->grid = linear_grid(plan->arguments.shape.slots);
+}
+
+/* ---- Tiles ---- */
+
+static bool prefers_axis(const view *input, int axis)
+{
+    return llabs(input->strides[0]) > 1 && spacing(input->strides[axis]) < spacing(input->strides[0]);
+}
+
+static void swap(int64_t *a, int64_t *b)
+{
+    int64_t held = *a;
+    *a = *b;
+    *b = held;
+}
+
+unsigned plan_find_transposed(launch_plan *plan, int first_input)
+{
+    view *views = plan->arguments.views;
+    int best = 0;
+    uint64_t closest = UINT64_MAX;
+    for (int axis = 1; axis < plan->arguments.shape.rank; axis++) {
+        if (smaller(plan->lengths[0], plan->lengths[axis]) < least_tiled_length)
+            continue;
+        for (int k = first_input; k < plan->view_count; k++) {
+            if (prefers_axis(&views[k], axis) && spacing(views[k].strides[axis]) < closest) {
+                closest = spacing(views[k].strides[axis]);
+                best = axis;
+            }
+        }
+    }
+    if (best == 0)
+        return 0;
+
+    unsigned transposed = 0;
+    swap(&plan->lengths[1], &plan->lengths[best]);
+    for (int k = 0; k < plan->view_count; k++) {
+        swap(&views[k].strides[1], &views[k].strides[best]);
+        if (k >= first_input && prefers_axis(&views[k], 1))
+            transposed |= 1U << k;
+    }
+    return transposed;
+}
+
+void plan_tiles(launch_plan *plan, int side)
+{
+    plan->arguments.shape.lengths[1] = plan->lengths[1];
+    plan->lengths[1] = divide_up(plan->lengths[1], side);
+    plan_cut(plan, divide_up(plan->lengths[0], side));
+    plan->grid = (launch_grid){{plan->arguments.shape.slots, 1}, {BLOCK_THREADS, 1}};
+}
+
+/* ---- Reductions ---- */
+
+bool plan_reduction_axes(launch_plan *plan, const int64_t *domain, int rank, int reduced_rank)
+{
+    axis_set kept = first_axes(rank - reduced_rank);
+    axis_set reduced = first_axes(rank) & ~kept;
+    int fastest = fastest_axis(&plan->operands[plan->arguments.shape.lead]);
+    bool by_columns = fastest >= 0 && fastest < rank - reduced_rank;
+    plan_axes(plan, domain, by_columns ? kept : reduced, by_columns ? reduced : kept);
+    return by_columns;
+}
+
+/* A team is a warp where it can be, since that merges without a barrier. It grows for long lines,
+ * and sooner where lines are few. */
+static int row_team(int64_t slots, int64_t rows)
+{
+    int64_t widest = smaller(power_of_two_above(slots), BLOCK_THREADS);
+    if (rows * widest <= few_threads)
+        return (int)widest;
+    return (int)smaller(widest, larger(WARP_THREADS, power_of_two_above(slots / turns_in_team)));
+}
+
+/* A block reads a warp's width of each row, or a line of cache if that leaves too few blocks. */
+static int column_team(int64_t slots, int64_t turns)
+{
+    int64_t lanes = slots >= (int64_t)WARP_THREADS * WARP_THREADS ? WARP_THREADS : cache_line_packs;
+    lanes = smaller(lanes, power_of_two_above(slots));
+    return (int)smaller(BLOCK_THREADS / lanes, power_of_two_above(turns));
+}
+
+void plan_reduction(launch_plan *plan, bool by_columns, int width, int unroll, int processors)
+{
+    const geometry *shape = &plan->arguments.shape;
+    cut_lines(plan, width, by_columns ? 1 : unroll);
+    int64_t teams = by_columns ? shape->slots : shape->positions;
+    int64_t turns = by_columns ? divide_up(shape->positions, unroll) : shape->slots;
+    int team = by_columns ? column_team(teams, turns) : row_team(turns, teams);
+    int teams_in_block = BLOCK_THREADS / team;
+
+    int64_t blocks = divide_up(teams, teams_in_block);
+    int64_t splits = smaller((int64_t)processors * blocks_per_processor, MAX_TICKETS) / blocks;
+    splits = smaller(splits, turns / team / turns_in_block);
+    splits = larger(1, smaller(splits, (int64_t)team * most_splits_per_thread));
+
+    plan->grid = (launch_grid){{blocks, splits}, {team, team}};
+    plan->grid.threads[by_columns ? 0 : 1] = teams_in_block;
+    if (splits > 1)
+        plan->partial_bytes =
+            blocks * splits * teams_in_block * (by_columns ? width : 1) * MAX_PARTIAL_BYTES;
+}
