@@ -68,7 +68,8 @@ void plan_begin(launch_plan *plan, const tdm_operand *operands, int count, int l
     plan->operands = operands;
     plan->view_count = count;
     plan->partial_bytes = 0;
-    plan->arguments.shape = (geometry){.lead = lead};
+    plan->lead = lead;
+    plan->arguments.shape = (geometry){0};
     for (int k = 0; k < count; k++)
         plan->arguments.views[k] = (view){.data = operands[k].data};
 }
@@ -89,7 +90,7 @@ void plan_add_axes(launch_plan *plan, const int64_t *domain, axis_set axes)
 {
     geometry *shape = &plan->arguments.shape;
     while (axes) {
-        int axis = fastest_of(&plan->operands[shape->lead], axes);
+        int axis = fastest_of(&plan->operands[plan->lead], axes);
         axes &= ~(1U << axis);
         if (domain[axis] == 1)
             continue;
@@ -134,18 +135,21 @@ void plan_axes(launch_plan *plan, const int64_t *domain, axis_set packed, axis_s
 int64_t plan_align(launch_plan *plan, int width, int alignment)
 {
     geometry *shape = &plan->arguments.shape;
-    const tdm_operand *lead = &plan->operands[shape->lead];
-    const int64_t *strides = plan->arguments.views[shape->lead].strides;
+    const tdm_operand *lead = &plan->operands[plan->lead];
+    const int64_t *strides = plan->arguments.views[plan->lead].strides;
+    shape->whole_starts = larger(plan->lengths[0] - width + 1, 0);
     if (strides[0] != 1 || plan->lengths[0] == 0)
         return divide_up(plan->lengths[0], width);
 
     shape->alignment_mask = alignment - 1;
-    shape->phase = (int32_t)((uintptr_t)lead->data / tdm_dtype_size(lead->type) % alignment);
+    shape->phase = (uint32_t)((uintptr_t)lead->data / tdm_dtype_size(lead->type) % alignment);
 
     /* Lines start at multiples of `step` from the phase. */
     int64_t steps = alignment;
-    for (int axis = 1; axis < shape->rank; axis++)
+    for (int axis = 1; axis < shape->rank; axis++) {
+        shape->phase_strides[axis] = (uint32_t)strides[axis];
         steps |= strides[axis];
+    }
     int64_t step = steps & -steps;
     int64_t earliest = alignment - step + shape->phase % step;
     return divide_up(plan->lengths[0] + earliest, width);
@@ -235,7 +239,7 @@ bool plan_reduction_axes(launch_plan *plan, const int64_t *domain, int rank, int
 {
     axis_set kept = first_axes(rank - reduced_rank);
     axis_set reduced = first_axes(rank) & ~kept;
-    int fastest = fastest_axis(&plan->operands[plan->arguments.shape.lead]);
+    int fastest = fastest_axis(&plan->operands[plan->lead]);
     bool by_columns = fastest >= 0 && fastest < rank - reduced_rank;
     plan_axes(plan, domain, by_columns ? kept : reduced, by_columns ? reduced : kept);
     return by_columns;

@@ -22,6 +22,7 @@ typedef struct launch_plan {
     launch_grid grid;
     const tdm_operand *operands;
     int view_count;
+    int lead;
     int64_t lengths[MAX_AXES];
     size_t partial_bytes; /* that shape.partials must have */
     struct {

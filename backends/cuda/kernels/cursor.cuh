@@ -44,9 +44,10 @@ template <int VIEWS, int WIDTH> struct Cursor {
     const view *views;
     int64_t offsets[VIEWS] = {}; /* of the line */
     int64_t start = 0;           /* of the pack, in the line */
+    uint32_t phase;
 
     INLINE explicit Cursor(const Arguments<VIEWS> &arguments)
-        : shape(arguments.shape), views(arguments.views)
+        : shape(arguments.shape), views(arguments.views), phase(shape.phase)
     {
     }
 
@@ -55,6 +56,7 @@ template <int VIEWS, int WIDTH> struct Cursor {
 #pragma unroll
         for (int k = 0; k < VIEWS; k++)
             offsets[k] += steps * views[k].strides[axis];
+        phase += uint32_t(steps) * shape.phase_strides[axis];
     }
 
     /* Moves to place `number` of the axes from `axis` to `end` - 1. */
@@ -85,17 +87,8 @@ template <int VIEWS, int WIDTH> struct Cursor {
             moved.seek(1, shape.packed_rank, line);
             slot -= line * shape.extents[0].value;
         }
-        moved.start = slot * WIDTH - moved.early_start();
+        moved.start = slot * WIDTH - (moved.phase & shape.alignment_mask);
         return moved;
-    }
-
-    INLINE int early_start() const
-    {
-        unsigned offset = shape.phase;
-#pragma unroll
-        for (int k = 0; k < VIEWS; k++)
-            offset += k == shape.lead ? unsigned(offsets[k]) : 0;
-        return offset & shape.alignment_mask;
     }
 
     /* A slot's packs lie far apart, so that those of neighbouring threads are neighbours. */
@@ -113,12 +106,7 @@ template <int VIEWS, int WIDTH> struct Cursor {
 
     INLINE bool is_whole() const
     {
-        return start >= 0 && start <= shape.lengths[0] - WIDTH;
-    }
-
-    INLINE bool is_empty() const
-    {
-        return start >= shape.lengths[0];
+        return uint64_t(start) < uint64_t(shape.whole_starts);
     }
 
     INLINE int64_t offset(int k, int i = 0) const
@@ -141,7 +129,7 @@ template <int VIEWS, int WIDTH> struct Cursor {
     template <class Stored> INLINE bool takes_one_access(int k) const
     {
         bool aligned = uint64_t(address<Stored>(k)) % sizeof(Pack<Stored, WIDTH>) == 0;
-        return WIDTH > 1 && is_whole() && views[k].strides[0] == 1 && aligned;
+        return WIDTH > 1 && is_whole() & (views[k].strides[0] == 1) & aligned;
     }
 
     template <class Stored>

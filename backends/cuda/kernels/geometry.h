@@ -28,15 +28,16 @@ typedef struct geometry {
     int32_t rank;
     int32_t packed_rank;
     int64_t lengths[2];        /* of axes 0 and 1, in elements */
+    int64_t whole_starts;      /* the places in a line at which a whole pack fits */
     divisor extents[MAX_AXES]; /* that of axis 0 is in slots */
     int64_t slots;
     int64_t positions;
 
-    /* Each line of packs starts early by (phase + its offset in the lead view) & alignment_mask
-     * elements, so that the lead's packs are aligned wherever the line lies. */
-    int32_t lead;
-    int32_t phase;
-    int32_t alignment_mask;
+    /* The low bits of where one view lies, in elements. Each line's packs start early by that
+     * phase & alignment_mask, so that this view's are aligned wherever the line lies. */
+    uint32_t phase;
+    uint32_t phase_strides[MAX_AXES];
+    uint32_t alignment_mask;
 
     /* For a reduction that is split between blocks. */
     void *partials;

@@ -1,0 +1,200 @@
+/* What only a real GPU can show. */
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "tests/cuda/suite.h"
+
+static tdm_context *ctx;
+
+/* Closing the last context here frees it even if its test failed. */
+static void reopen(void)
+{
+    tdm_close(ctx);
+    assert_ok(tdm_open(&ctx, "cuda", ""));
+}
+
+static double value_of(tdm_tensor t)
+{
+    double value = NAN;
+    tdm_tensor wide = tdm_zeros(ctx, TDM_F64, t.rank, t.shape);
+    assert_ok(tdm_copy(wide, t));
+    assert_ok(tdm_read(&value, sizeof value, wide));
+    return value;
+}
+
+static double total_of(tdm_tensor t)
+{
+    tdm_tensor total = tdm_vector(ctx, TDM_F64, 1);
+    assert_ok(tdm_sum(total, t));
+    return value_of(total);
+}
+
+static tdm_tensor cell(tdm_tensor matrix, int64_t row, int64_t col)
+{
+    return tdm_slice(tdm_slice(matrix, 0, row, row + 1), 1, col, col + 1);
+}
+
+static size_t free_bytes(void)
+{
+    size_t available = 0;
+    size_t total = 0;
+    ck_assert_int_eq(cudaMemGetInfo(&available, &total), cudaSuccess);
+    return available;
+}
+
+START_TEST(shapes_and_scalars_compile_nothing)
+{
+    assert_shapes_share_kernels("cuda", "");
+}
+END_TEST
+
+/* Returns its argument if the thread's context is the same after a context's whole life. */
+static void *keeps_current_context(void *get_current)
+{
+    __typeof__(cuCtxGetCurrent) **get = get_current;
+    CUcontext before = NULL;
+    CUcontext after = NULL;
+    tdm_context *own = NULL;
+    float value = 3;
+
+    bool ok = (*get)(&before) == CUDA_SUCCESS && tdm_open(&own, "cuda", "") == TDM_OK;
+    tdm_tensor x = tdm_matrix(own, TDM_F32, 1, 1);
+    ok = ok && tdm_write(x, &value, sizeof value) == TDM_OK && tdm_gemm(x, 1, x, x, 0) == TDM_OK &&
+         tdm_read(&value, sizeof value, x) == TDM_OK && value == 9;
+    tdm_close(own);
+    return ok && (*get)(&after) == CUDA_SUCCESS && after == before ? get_current : NULL;
+}
+
+/* This thread has the last GPU current, and each new one has none. */
+START_TEST(threads_work_at_once_and_keep_their_current_device)
+{
+    int count = 0;
+    __typeof__(cuCtxGetCurrent) *get = NULL;
+    ck_assert_int_eq(cudaGetDeviceCount(&count), cudaSuccess);
+    ck_assert_int_eq(cudaSetDevice(count - 1), cudaSuccess);
+    ck_assert_int_eq(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", (void **)&get, 12000,
+                                                      cudaEnableDefault, NULL),
+                     cudaSuccess);
+
+    pthread_t threads[3];
+    for (int i = 0; i < LENGTH_OF(threads); i++)
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, keeps_current_context, &get), 0);
+    int kept = keeps_current_context(&get) != NULL;
+    for (int i = 0; i < LENGTH_OF(threads); i++) {
+        void *result = NULL;
+        kept += pthread_join(threads[i], &result) == 0 && result;
+    }
+    ck_assert_int_eq(cudaSetDevice(0), cudaSuccess);
+    ck_assert_int_eq(kept, LENGTH_OF(threads) + 1);
+}
+END_TEST
+
+START_TEST(running_out_of_memory_leaves_the_context_usable)
+{
+    reopen();
+    int64_t bytes = (int64_t)free_bytes() / 5 * 3;
+    tdm_tensor first = tdm_vector(ctx, TDM_U8, bytes);
+    ck_assert(tdm_valid(first));
+    assert_fails(tdm_fill(tdm_vector(ctx, TDM_U8, bytes), 1), TDM_ERR_MEMORY, "out of memory");
+    ck_assert_int_eq(cudaPeekAtLastError(), cudaSuccess);
+
+    /* The pool has to give the first back to make room for this. */
+    assert_ok(tdm_free(first));
+    tdm_tensor second = tdm_vector(ctx, TDM_U8, bytes / 3 * 4);
+    assert_ok(tdm_fill(second, 5));
+    ck_assert_double_eq(total_of(tdm_slice(second, 0, bytes, bytes + 3)), 15);
+}
+END_TEST
+
+/* In bytes, which any GPU has room for. */
+START_TEST(every_kind_of_generated_kernel_passes_2_to_the_31_elements)
+{
+    const int64_t rows = 46341;
+    const int64_t cols = 46343;
+    reopen();
+    tdm_tensor x = tdm_matrix(ctx, TDM_U8, rows, cols);
+    tdm_tensor y = tdm_matrix(ctx, TDM_U8, cols, rows);
+    tdm_tensor row = tdm_matrix(ctx, TDM_U8, 1, cols);
+    assert_ok(tdm_fill(row, 1));
+    assert_ok(tdm_fill(cell(x, rows - 1, cols - 2), 8));
+    assert_ok(tdm_add(x, x, row));
+    assert_ok(tdm_copy(y, tdm_transpose(x)));
+    ck_assert_double_eq(value_of(cell(y, cols - 2, rows - 1)), 9);
+    ck_assert_double_eq(total_of(y), (double)(rows * cols + 8));
+
+    assert_ok(tdm_max(row, x));
+    ck_assert_double_eq(total_of(row), (double)(cols + 8));
+}
+END_TEST
+
+/* Overlapping windows make the long input from little memory. */
+START_TEST(argmax_passes_2_to_the_31_elements)
+{
+    const int64_t width = 65536;
+    const int64_t rows = 32770;
+    reopen();
+    tdm_tensor line = tdm_vector(ctx, TDM_F32, rows + width - 1);
+    tdm_tensor best = tdm_matrix(ctx, TDM_I64, rows, 1);
+    assert_ok(tdm_fill(tdm_slice(line, 0, rows + width - 2, rows + width - 1), 1));
+    assert_ok(tdm_argmax(best, tdm_windows(line, 0, width, 1), 1));
+    ck_assert_double_eq(value_of(cell(best, rows - 1, 0)), (double)(width - 1));
+    ck_assert_double_eq(total_of(best), (double)(width - 1));
+}
+END_TEST
+
+/* Their sizes make the ring of pinned memory go round many times. */
+START_TEST(queued_uploads_keep_their_bytes)
+{
+    enum { LENGTH = 90001, ROUNDS = 60 };
+    static float values[LENGTH];
+    reopen();
+    tdm_tensor term = tdm_vector(ctx, TDM_F32, LENGTH);
+    tdm_tensor sum = tdm_vector(ctx, TDM_F32, LENGTH);
+    tdm_tensor ballast = tdm_vector(ctx, TDM_F32, 1 << 27);
+    for (int round = 1; round <= ROUNDS; round++) {
+        for (int i = 0; i < LENGTH; i++)
+            values[i] = (float)round;
+        assert_ok(tdm_add(ballast, ballast, ballast));
+        assert_ok(tdm_write(term, values, sizeof values));
+        assert_ok(tdm_add(sum, sum, term));
+    }
+    ck_assert_double_eq(total_of(sum), 0.5 * ROUNDS * (ROUNDS + 1) * LENGTH);
+}
+END_TEST
+
+/* All indices equal, a few long runs, and three passes of the sort. Each target's sum is exact. */
+START_TEST(scatter_add_counts_millions_of_indices)
+{
+    const int64_t count = 3000000;
+    const int64_t targets = (const int64_t[]){1, 3, 100000}[_i];
+    reopen();
+    tdm_tensor indices = tdm_vector(ctx, TDM_I64, count);
+    tdm_tensor terms = tdm_matrix(ctx, TDM_F32, count, 5);
+    tdm_tensor sums = tdm_matrix(ctx, TDM_F32, targets, 5);
+    assert_ok(tdm_permutation(indices, tdm_rng(ctx, 1)));
+    const tdm_tensor inputs[] = {indices, tdm_scalar((double)targets)};
+    assert_ok(tdm_eval(indices, "a % b", 2, inputs));
+    assert_ok(tdm_fill(terms, 1));
+    assert_ok(tdm_scatter_add(sums, 2, terms, 0, indices));
+
+    const tdm_tensor expected[] = {sums, tdm_scalar(2.0 * (double)count / (double)targets)};
+    assert_ok(tdm_eval(sums, "a != b", 2, expected));
+    ck_assert_double_eq(total_of(sums), 0);
+}
+END_TEST
+
+void run_device_tests(void)
+{
+    begin_backend_group("device", "cuda");
+    run_test(shapes_and_scalars_compile_nothing);
+    run_test(threads_work_at_once_and_keep_their_current_device);
+    run_test(running_out_of_memory_leaves_the_context_usable);
+    run_test(every_kind_of_generated_kernel_passes_2_to_the_31_elements);
+    run_test(argmax_passes_2_to_the_31_elements);
+    run_test(queued_uploads_keep_their_bytes);
+    run_rows(scatter_add_counts_millions_of_indices, 3);
+    tdm_close(ctx);
+}
