@@ -2,6 +2,8 @@
  *
  *     conformance [BACKEND...]        such as cuda:device=1; by default, all that this machine has
  *
+ * TANDEM_PLUGINS applies to the back ends under test.
+ *
  * Worked examples vouch for the reference, and the reference vouches for the others. To add to it:
  *
  * - a function: name it in call.h and call.c, then give it examples and cases;
@@ -43,7 +45,8 @@ static void add_backend(const char *spec, reach most)
     backends = checked(reallocarray(backends, backend_count + 1, sizeof *backends));
     backend *b = &backends[backend_count++];
     *b = (backend){spec, most};
-    tdm_open(&b->ctx, spec, "");
+    if (tdm_open(&b->ctx, spec, NULL) != TDM_OK)
+        printf("# %s\n", tdm_last_error());
 }
 
 static void add_default_backends(void)
@@ -68,10 +71,12 @@ static void enter(const backend *b, const char *topic)
     tested = b->ctx;
 
     /* Opening a GPU again for each group would take longer than the tests. */
-    if (tested)
+    if (tested) {
         begin_group(name);
-    else
-        begin_backend_group(name, b->spec);
+    } else if (begin_backend_group(name, b->spec)) {
+        printf("Bail out! %s opens, but not with these plug-ins\n", b->spec);
+        exit(EXIT_FAILURE);
+    }
 }
 
 static FILE *begin_explanation(void)
