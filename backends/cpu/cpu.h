@@ -12,6 +12,7 @@ enum { CPU_MAX_THREADS = 1024 };
 typedef struct cpu_state {
     const cpu_isa *isa;
     int threads;
+    bool own_gemm;                   /* and not OpenBLAS's */
     tdm_fault fault;                 /* the earliest that no sync has collected */
     _Atomic int64_t least_bad_index; /* of the running call, or -1 */
 } cpu_state;

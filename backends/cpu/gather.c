@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { TILE_BYTES = 64 << 10, COST = 4 };
+enum { TILE_BYTES = 64 << 10, WIDEST_PICK = 1024, COST = 4 };
 
 /* Slices lie anywhere, so the start of each is fetched this many rows before it is copied. */
 enum { ROWS_AHEAD = 4, BYTES_AHEAD = 1024 };
@@ -15,11 +15,13 @@ typedef struct gather_job {
     tdm_operand slice;     /* in[0], repeated along the first axis */
     int64_t extent, pitch; /* of the first axis of `in`; the pitch is in bytes */
     int64_t size;
+    bool by_rows;
     bool streams;
     cpu_tiling tiling;
 } gather_job;
 
 static const uint64_t zero;
+static const int64_t NO_SOURCE = INT64_MIN;
 
 /* The same tile in each operand. */
 typedef struct gather_tile {
@@ -71,18 +73,41 @@ static void gather_rows(const gather_job *job, const gather_tile *tile)
     }
 }
 
-static inline __attribute__((always_inline)) void gather_elements(gather_job job, gather_tile tile,
-                                                                  int64_t size)
+/* Where each column of a row comes from, in bytes from the row's start in the slice. */
+static void find_sources(const gather_job *job, const gather_tile *tile, int64_t row,
+                         int64_t *sources)
 {
-    for (int64_t row = 0; row < tile.rows; row++) {
-        char *target = row_of(tile.out, row, size);
-        for (int64_t col = 0; col < tile.cols; col++) {
-            int64_t index = index_at(&job, &tile, row, col);
-            const void *source = &zero;
-            if (index >= 0)
-                source = row_of(tile.slice, row, size) + col * tile.slice.col_stride * size +
-                         index * job.pitch;
-            memcpy(target + col * tile.out.col_stride * size, source, size);
+    for (int64_t col = 0; col < tile->cols; col++) {
+        int64_t index = index_at(job, tile, row, col);
+        sources[col] =
+            index < 0 ? NO_SOURCE : index * job->pitch + col * tile->slice.col_stride * job->size;
+    }
+}
+
+INLINE void pick(char *to, int64_t stride, const char *from, const int64_t *sources, int64_t count,
+                 int64_t size)
+{
+    for (int64_t i = 0; i < count; i++)
+        memcpy(to + i * stride * size,
+               sources[i] == NO_SOURCE ? (const char *)&zero : from + sources[i], size);
+}
+
+static void gather_elements(const gather_job *job, const gather_tile *tile)
+{
+    int64_t sources[WIDEST_PICK];
+    int64_t stride = tile->out.col_stride;
+
+    for (int64_t row = 0; row < tile->rows; row++) {
+        if (row == 0 || tile->indices.row_stride != 0)
+            find_sources(job, tile, row, sources);
+
+        char *to = row_of(tile->out, row, job->size);
+        const char *from = row_of(tile->slice, row, job->size);
+        switch (job->size) {
+        case 1: pick(to, stride, from, sources, tile->cols, 1); break;
+        case 2: pick(to, stride, from, sources, tile->cols, 2); break;
+        case 4: pick(to, stride, from, sources, tile->cols, 4); break;
+        default: pick(to, stride, from, sources, tile->cols, 8); break;
         }
     }
 }
@@ -95,14 +120,10 @@ static void gather_tiles(const void *context, cpu_part part)
     for (int64_t i = part.first; i < part.end; i++, cpu_advance(&job->tiling, &at)) {
         gather_tile tile = {cpu_locate(job->out, &at), cpu_locate(&job->slice, &at),
                             cpu_locate(job->indices, &at), at.rows.length, at.cols.length};
-        if (tile.indices.col_stride == 0 && tile.out.col_stride == 1 && tile.slice.col_stride == 1)
+        if (job->by_rows)
             gather_rows(job, &tile);
-        else if (job->size == 4)
-            gather_elements(*job, tile, 4);
-        else if (job->size == 8)
-            gather_elements(*job, tile, 8);
         else
-            gather_elements(*job, tile, job->size);
+            gather_elements(job, &tile);
     }
     if (job->streams)
         job->isa->fence();
@@ -129,8 +150,15 @@ tdm_status cpu_gather(tdm_layer *self, const tdm_call *call)
     if (job.extent == 0)
         job.slice = (tdm_operand){.data = (void *)&zero, .type = in->type, .rank = in->rank};
 
-    cpu_cover_by_rows(&job.tiling, out->shape, 0, out->rank,
-                      cpu_fastest_axis(out, 0, out->rank, col_axis), col_axis, TILE_BYTES / size);
+    job.by_rows = job.indices->strides[col_axis] == 0 && out->strides[col_axis] == 1 &&
+                  job.slice.strides[col_axis] == 1;
+
+    cpu_side cols = {col_axis,
+                     least(out->shape[col_axis], job.by_rows ? TILE_BYTES / size : WIDEST_PICK)};
+    cpu_side rows = {cpu_fastest_axis(out, 0, out->rank, col_axis),
+                     TILE_BYTES / size / cols.length};
+    cpu_cover(&job.tiling, out->shape, 0, out->rank, rows, cols);
+
     double work = COST * cpu_volume(out->shape, 0, out->rank);
     cpu_run_parts(self, cpu_count_parts(self, job.tiling.count, work), job.tiling.count,
                   gather_tiles, &job);

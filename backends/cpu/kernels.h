@@ -9,6 +9,9 @@
 #include <math.h>
 #include <tandem/program.h>
 
+/* For functions that must be inlined, so that their constant arguments fold away. */
+#define INLINE static inline __attribute__((always_inline))
+
 /* Bytes in a cache line, which is also the widest vector. */
 enum { CPU_LINE = 64 };
 
@@ -25,6 +28,11 @@ typedef struct cpu_grid {
     int64_t row_stride;
     int64_t col_stride;
 } cpu_grid;
+
+static inline cpu_grid cpu_flipped(cpu_grid grid)
+{
+    return (cpu_grid){grid.data, grid.col_stride, grid.row_stride};
+}
 
 /* One step of a program over `count` values. `out` may be one of the arguments. */
 typedef struct cpu_operation {
@@ -58,6 +66,14 @@ typedef struct cpu_draw {
 
 typedef void cpu_generator(void *out, const cpu_draw *draw, int64_t first_batch, int64_t batches);
 
+/* out = alpha a b + beta out, where a is m x k, b is k x n and `out` is row-major. */
+typedef struct cpu_product {
+    tdm_dtype type;
+    int64_t m, n, k;
+    double alpha, beta;
+    cpu_grid out, a, b;
+} cpu_product;
+
 typedef struct cpu_isa cpu_isa;
 
 typedef struct cpu_kernels {
@@ -88,12 +104,17 @@ typedef struct cpu_kernels {
     void (*argmax_columns)(cpu_leaders leaders, const void *in, int64_t rows, int64_t cols,
                            int64_t start);
 
+    /* `a` is row-major, and b comes as panels: k packed rows of `panel_width` columns each. */
+    void (*multiply_panels)(const cpu_product *product, const void *panels);
+    int64_t panel_width;
+
     cpu_generator *uniform;
     cpu_generator *normal;
 } cpu_kernels;
 
 struct cpu_isa {
     const char *name;
+    int vector_bytes;
     const cpu_kernels *f32, *f64, *i64;
 
     /* Copies elements of `size` bytes. */

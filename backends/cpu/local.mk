@@ -7,7 +7,8 @@ modules_cpu_la_SOURCES = \
     backends/cpu/reduce.h backends/cpu/reduce.c \
     backends/cpu/map.h backends/cpu/map.c backends/cpu/map_plan.c backends/cpu/map_tile.c \
     backends/cpu/map_reduce.c \
-    backends/cpu/argmax.c backends/cpu/softmax.c backends/cpu/gemm.c backends/cpu/gather.c \
+    backends/cpu/argmax.c backends/cpu/softmax.c backends/cpu/gather.c \
+    backends/cpu/gemm.h backends/cpu/gemm.c backends/cpu/gemm_blas.c backends/cpu/gemm_packed.c \
     backends/cpu/scatter.h backends/cpu/scatter.c backends/cpu/scatter_sort.c \
     backends/cpu/random.c
 modules_cpu_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENBLAS_CFLAGS)
@@ -24,7 +25,7 @@ cpu_kernel_sources = \
     backends/cpu/kernels/maths.h backends/cpu/kernels/real.h backends/cpu/kernels/operate.h \
     backends/cpu/kernels/convert.h backends/cpu/kernels/real_convert.h \
     backends/cpu/kernels/fold.h backends/cpu/kernels/argmax.h backends/cpu/kernels/softmax.h \
-    backends/cpu/kernels/random.h
+    backends/cpu/kernels/gemm.h backends/cpu/kernels/random.h
 
 noinst_LTLIBRARIES += backends/cpu/libportable.la
 backends_cpu_libportable_la_SOURCES = $(cpu_kernel_sources) backends/cpu/kernels/isa_portable.h

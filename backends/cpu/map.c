@@ -5,7 +5,7 @@
 
 /* Bytes for the buffers of one part. A transposing tile is larger: each of its rows and columns
  * lies in another page, and must be long enough to pay for reaching it. */
-enum { TILE_BYTES = 16 << 10, TRANSPOSING_TILE_BYTES = 64 << 10 };
+enum { TILE_BYTES = 32 << 10, TRANSPOSING_TILE_BYTES = 64 << 10 };
 
 /* Below this many elements, a tile costs more to set up than to compute. */
 enum { SMALL_TILE = 32 };
@@ -22,10 +22,8 @@ static void run_tiles(const void *context, cpu_part part)
     map_start_worker(&worker, job->plan, part.index);
 
     cpu_tile tile = cpu_tile_at(&job->tiling, part.first);
-    for (int64_t i = part.first; i < part.end; i++, cpu_advance(&job->tiling, &tile)) {
-        map_run_steps(&worker, &tile, 0, job->plan->call->program->step_count);
-        map_store_results(&worker, &tile);
-    }
+    for (int64_t i = part.first; i < part.end; i++, cpu_advance(&job->tiling, &tile))
+        map_finish_tile(&worker, &tile);
     map_end_worker(&worker);
 }
 

@@ -23,6 +23,11 @@ typedef struct map_step {
     bool copied;     /* an input that an output overwrites before it is stored */
 } map_step;
 
+/* The steps that run for each tile, as a range of the plan's schedule. The loads come first. */
+typedef struct map_stage {
+    int first, first_operation, end;
+} map_stage;
+
 typedef struct map_plan {
     const tdm_call *call;
     const cpu_kernels *kernels;
@@ -31,6 +36,9 @@ typedef struct map_plan {
     double cost; /* of one element of the domain, in additions */
     bool streams[TDM_MAX_FORMULA_OUTPUTS];
     map_step steps[TDM_MAX_FORMULA_STEPS];
+    int16_t schedule[TDM_MAX_FORMULA_STEPS];
+    map_stage terms;   /* before the reduction */
+    map_stage results; /* after it, or the whole program if there is none */
 
     /* Set by map_prepare(). */
     int64_t buffer_bytes;
@@ -66,10 +74,10 @@ tdm_status map_prepare(tdm_layer *self, map_plan *plan, int parts, int64_t area,
 void map_start_worker(map_worker *worker, const map_plan *plan, int part);
 void map_end_worker(const map_worker *worker);
 
-/* Runs the steps from `first` to before `end`. */
-void map_run_steps(map_worker *worker, const cpu_tile *tile, int first, int end);
+void map_run_stage(map_worker *worker, map_stage stage, const cpu_tile *tile);
 
-void map_store_results(map_worker *worker, const cpu_tile *tile);
+/* Runs the last stage, and stores its results. */
+void map_finish_tile(map_worker *worker, const cpu_tile *tile);
 
 /* ---- map_reduce.c ---- */
 

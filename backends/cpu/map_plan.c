@@ -105,23 +105,34 @@ static void assign_buffers(map_plan *plan)
     }
 }
 
-/* Memory would idle while a tile is computed, so the slowest steps each fetch one input's next. */
-static void assign_prefetches(map_plan *plan)
+static map_stage schedule_stage(map_plan *plan, int start, int first, int end)
 {
-    const tdm_program *program = plan->call->program;
-    int end = program->reduction < 0 ? program->step_count : program->reduction;
+    map_stage stage = {start, start, start};
+    for (int at = first; at < end; at++)
+        if (is_load(plan, at))
+            plan->schedule[stage.end++] = (int16_t)at;
+    stage.first_operation = stage.end;
+    for (int at = first; at < end; at++)
+        if (is_operation(plan, at))
+            plan->schedule[stage.end++] = (int16_t)at;
+    return stage;
+}
 
-    for (int load = 0; load < end; load++) {
-        if (!is_load(plan, load))
-            continue;
+/* Memory would idle while a tile is computed, so the slowest steps each fetch one input's next. */
+static void assign_prefetches(map_plan *plan, map_stage stage)
+{
+    const tdm_step *steps = plan->call->program->steps;
+
+    for (int load = stage.first; load < stage.first_operation; load++) {
         int slowest = MAP_NONE;
-        for (int at = 0; at < end; at++)
-            if (is_operation(plan, at) && plan->steps[at].fetches == MAP_NONE &&
-                (slowest == MAP_NONE ||
-                 cost_of(program->steps[at].opcode) > cost_of(program->steps[slowest].opcode)))
+        for (int i = stage.first_operation; i < stage.end; i++) {
+            int at = plan->schedule[i];
+            if (plan->steps[at].fetches == MAP_NONE &&
+                (slowest == MAP_NONE || cost_of(steps[at].opcode) > cost_of(steps[slowest].opcode)))
                 slowest = at;
+        }
         if (slowest != MAP_NONE)
-            plan->steps[slowest].fetches = (int16_t)load;
+            plan->steps[slowest].fetches = plan->schedule[load];
     }
 }
 
@@ -143,7 +154,10 @@ tdm_status map_analyse(const tdm_layer *self, const tdm_call *call, map_plan *pl
     for (int output = 0; output < call->output_count; output++)
         plan_output(plan, output);
     assign_buffers(plan);
-    assign_prefetches(plan);
+    plan->terms = schedule_stage(plan, 0, 0, program->reduction);
+    plan->results =
+        schedule_stage(plan, plan->terms.end, program->reduction + 1, program->step_count);
+    assign_prefetches(plan, program->reduction < 0 ? plan->results : plan->terms);
     return TDM_OK;
 }
 

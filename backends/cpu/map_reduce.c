@@ -38,7 +38,7 @@ static const void *make_terms(map_worker *worker, const reduce_pass *pass, const
     bool along_rows = pass->job->reduction.along_rows;
     void *buffer = array_of(worker, TERMS);
 
-    map_run_steps(worker, tile, 0, program->reduction);
+    map_run_stage(worker, worker->plan->terms, tile);
     cpu_values terms = worker->values[program->steps[program->reduction].arguments[0]];
     if (pass->shifts) {
         cpu_grid shifts = {(void *)pass->shifts, along_rows, !along_rows};
@@ -176,8 +176,7 @@ static void run_groups(const void *context, cpu_part part)
         cpu_tile results = cpu_results_of(&job->reduction, &group);
         reduce_pass pass = {.job = job, .group = &group, .width = results.cols.length};
         worker.values[at] = cpu_array(reduce_group(&worker, &pass, program->steps[at].opcode));
-        map_run_steps(&worker, &results, at + 1, program->step_count);
-        map_store_results(&worker, &results);
+        map_finish_tile(&worker, &results);
     }
     map_end_worker(&worker);
 }

@@ -70,22 +70,21 @@ static cpu_values argument_of(const map_worker *worker, const tdm_step *step, in
     return at < 0 ? cpu_array(NULL) : worker->values[at];
 }
 
-void map_run_steps(map_worker *worker, const cpu_tile *tile, int first, int end)
+void map_run_stage(map_worker *worker, map_stage stage, const cpu_tile *tile)
 {
     const map_plan *plan = worker->plan;
     const tdm_step *steps = plan->call->program->steps;
     int64_t area = cpu_area(tile);
 
-    for (int at = first; at < end; at++)
-        if (steps[at].opcode == TDM_OP_INPUT && !plan->steps[at].uniform)
-            worker->values[at] =
-                load_input(worker, &plan->inputs[steps[at].integer], &plan->steps[at], tile);
+    for (int i = stage.first; i < stage.first_operation; i++) {
+        int at = plan->schedule[i];
+        worker->values[at] =
+            load_input(worker, &plan->inputs[steps[at].integer], &plan->steps[at], tile);
+    }
 
-    for (int at = first; at < end; at++) {
+    for (int i = stage.first_operation; i < stage.end; i++) {
+        int at = plan->schedule[i];
         const map_step *planned = &plan->steps[at];
-        if (steps[at].opcode == TDM_OP_INPUT || planned->uniform)
-            continue;
-
         cpu_operation operation = {
             .opcode = steps[at].opcode,
             .count = area,
@@ -102,11 +101,12 @@ void map_run_steps(map_worker *worker, const cpu_tile *tile, int first, int end)
     }
 }
 
-void map_store_results(map_worker *worker, const cpu_tile *tile)
+void map_finish_tile(map_worker *worker, const cpu_tile *tile)
 {
     const map_plan *plan = worker->plan;
     const tdm_call *call = plan->call;
 
+    map_run_stage(worker, plan->results, tile);
     for (int output = 0; output < call->output_count; output++) {
         int result = call->program->results[output];
         const map_step *step = &plan->steps[result];

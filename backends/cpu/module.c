@@ -12,9 +12,13 @@ enum { HUGE_PAGE = 2 << 20 };
 enum { ISA_AUTO, ISA_AVX512, ISA_AVX2, ISA_PORTABLE };
 static const char *const isa_names[] = {"auto", "avx512", "avx2", "portable", NULL};
 
+enum { GEMM_AUTO, GEMM_OPENBLAS, GEMM_OWN };
+static const char *const gemm_names[] = {"auto", "openblas", "own", NULL};
+
 static const tdm_option options[] = {
     {"threads", "auto", "how many threads to use; auto takes OpenMP's number"},
     {"isa", "auto", "the instruction set: auto, avx512, avx2 or portable"},
+    {"gemm", "auto", "whose kernel multiplies matrices: auto, openblas or own"},
     {NULL, NULL, NULL},
 };
 
@@ -66,13 +70,35 @@ static tdm_status choose_threads(const tdm_layer *self, int64_t *threads)
     return TDM_OK;
 }
 
+/* OpenBLAS picks its kernels by the processor's model, and falls back on old ones, at half the
+ * speed or less, for a model that is newer than itself. */
+static bool blas_is_narrower_than(const cpu_isa *isa)
+{
+    static const struct {
+        const char *core;
+        int vector_bytes;
+    } fallbacks[] = {
+        {"Prescott", 16},  {"Nehalem", 16},
+        {"Barcelona", 16}, {"Sandybridge", 16}, /* twice as wide, but without FMA */
+        {"Haswell", 32},   {"Zen", 32},
+    };
+
+    for (size_t i = 0; i < sizeof fallbacks / sizeof fallbacks[0]; i++)
+        if (strcasecmp(openblas_get_corename(), fallbacks[i].core) == 0)
+            return fallbacks[i].vector_bytes < isa->vector_bytes;
+    return false;
+}
+
 static tdm_status open_cpu(tdm_layer *self)
 {
     const cpu_isa *isa = &cpu_portable;
     int64_t threads = 1;
+    int gemm = GEMM_AUTO;
     tdm_status status = choose_isa(self, &isa);
     if (status == TDM_OK)
         status = choose_threads(self, &threads);
+    if (status == TDM_OK)
+        status = tdm_option_choice(self, "gemm", gemm_names, &gemm);
     if (status != TDM_OK)
         return status;
 
@@ -80,10 +106,12 @@ static tdm_status open_cpu(tdm_layer *self)
     if (!state)
         return tdm_fail(TDM_ERR_MEMORY, "out of memory for the cpu back end's state");
     *state = (cpu_state){.isa = isa, .threads = (int)threads, .least_bad_index = -1};
+    state->own_gemm = gemm == GEMM_AUTO ? blas_is_narrower_than(isa) : gemm == GEMM_OWN;
     self->state = state;
 
-    tdm_log(TDM_LOG_INFO, "cpu: isa %s, threads %d, OpenBLAS core %s", isa->name,
-            tdm_forked() ? 1 : state->threads, openblas_get_corename());
+    tdm_log(TDM_LOG_INFO, "cpu: isa %s, threads %d, gemm %s, OpenBLAS core %s", isa->name,
+            tdm_forked() ? 1 : state->threads,
+            gemm_names[state->own_gemm ? GEMM_OWN : GEMM_OPENBLAS], openblas_get_corename());
     return TDM_OK;
 }
 

@@ -19,23 +19,23 @@ typedef struct tally_job {
     cpu_rooms rooms;
 } tally_job;
 
-/* Knuth's two-sum. */
-static void add_term(tally *to, double term)
+/* By Knuth's two-sum. For floats, the double sum alone is wide enough. */
+INLINE void add_term(tally *to, double term, tdm_dtype type)
 {
     double sum = to->sum + term;
     double share = sum - to->sum;
-    to->error += (to->sum - (sum - share)) + (term - share);
+    if (type == TDM_F64)
+        to->error += (to->sum - (sum - share)) + (term - share);
     to->sum = sum;
 }
 
 static double total_of(tally from)
 {
-    return isfinite(from.error) && from.error != 0 ? from.sum + from.error : from.sum;
+    return from.error != 0 && isfinite(from.error) ? from.sum + from.error : from.sum;
 }
 
 /* An empty tally is -0, which leaves every value as it is when added to it. */
-static inline __attribute__((always_inline)) void
-tally_strip(scatter problem, const cpu_tile *strip, tally *tallies, tdm_dtype type)
+INLINE void tally_strip(scatter problem, const cpu_tile *strip, tally *tallies, tdm_dtype type)
 {
     cpu_grid in = cpu_locate(problem.in, strip);
     cpu_grid indices = cpu_locate(problem.indices, strip);
@@ -52,7 +52,7 @@ tally_strip(scatter problem, const cpu_tile *strip, tally *tallies, tdm_dtype ty
                                row * indices.row_stride + col * indices.col_stride, extent);
             double term = load_real(in.data, type, row * in.row_stride + col * in.col_stride);
             if (index >= 0)
-                add_term(&tallies[index * width + col], problem.alpha * term);
+                add_term(&tallies[index * width + col], problem.alpha * term, type);
         }
     }
 

@@ -36,7 +36,12 @@ void cpu_cover(cpu_tiling *tiling, const int64_t *shape, int first, int end, cpu
 void cpu_cover_by_rows(cpu_tiling *tiling, const int64_t *shape, int first, int end, int row_axis,
                        int col_axis, int64_t capacity)
 {
-    cpu_side cols = {col_axis, greatest(1, least(shape[col_axis], capacity))};
+    cpu_side cols = {col_axis, greatest(1, shape[col_axis])};
+    if (cols.length > capacity) {
+        /* Equal widths leave no sliver at the edge, and whole lines keep every tile aligned. */
+        int64_t equal = divide_up(cols.length, divide_up(cols.length, capacity));
+        cols.length = least(capacity, round_up(equal, CPU_LINE));
+    }
     cpu_side rows = {row_axis, 1};
     if (row_axis != CPU_NO_AXIS)
         rows.length = greatest(1, least(shape[row_axis], capacity / cols.length));

@@ -48,7 +48,7 @@ int main(void)
     static const char *const isas[] = {"avx512", "avx2", "portable"};
     for (int i = 0; i < LENGTH_OF(isas); i++) {
         tdm_context *ctx = NULL;
-        snprintf(tested_backend, sizeof tested_backend, "cpu:isa=%s,threads=3", isas[i]);
+        snprintf(tested_backend, sizeof tested_backend, "cpu:isa=%s,threads=3,gemm=own", isas[i]);
         if (tdm_open(&ctx, tested_backend, "") != TDM_OK)
             continue; /* the option tests check that it is rightly refused */
         tdm_close(ctx);
@@ -57,5 +57,9 @@ int main(void)
         run_kernel_tests();
         run_gemm_tests();
     }
+
+    snprintf(tested_backend, sizeof tested_backend, "cpu:threads=3,gemm=openblas");
+    begin_backend_group(tested_backend, tested_backend);
+    run_gemm_tests();
     return finish_tests();
 }

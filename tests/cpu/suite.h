@@ -17,7 +17,7 @@ void assert_equal_tensors(tdm_tensor seen, tdm_tensor expected, const char *what
 void run_option_tests(void);
 void run_thread_tests(void);
 
-/* These run once for each instruction set, on this back end. */
+/* These run several times, on this back end. */
 extern char tested_backend[];
 void run_kernel_tests(void);
 void run_gemm_tests(void);

@@ -8,7 +8,7 @@ static const struct {
     int64_t batch, m, n, k;
 } shapes[] = {
     {1, 301, 17, 401}, {1, 17, 301, 401}, {1, 97, 131, 150}, {2, 70, 67, 300},
-    {7, 33, 65, 129},  {1, 1, 700, 900},  {1, 700, 1, 900},
+    {7, 33, 65, 129},  {1, 1, 700, 900},  {1, 700, 1, 900},  {1, 7, 1700, 20},
 };
 
 static tdm_tensor factor(tdm_context *ctx, tdm_dtype type, const int64_t shape[3], bool transposed)

@@ -16,7 +16,8 @@ static const struct {
     {"cpu:threads=1025", "from 1 to 1024"},
     {"cpu:threads=two", "\"two\""},
     {"cpu:isa=sse2", "auto, avx512, avx2, portable"},
-    {"cpu:cores=2", "threads, isa"},
+    {"cpu:gemm=mkl", "auto, openblas, own"},
+    {"cpu:cores=2", "threads, isa, gemm"},
 };
 
 START_TEST(refuses_a_bad_option_and_says_what_is_valid)
@@ -58,7 +59,8 @@ static void assert_logs(const char *spec, const char *words)
 
 START_TEST(logs_the_isa_the_threads_and_the_blas_core)
 {
-    assert_logs("cpu:isa=portable,threads=5", "isa portable, threads 5, OpenBLAS core ");
+    assert_logs("cpu:isa=portable,threads=5,gemm=own",
+                "isa portable, threads 5, gemm own, OpenBLAS core ");
 }
 END_TEST
 

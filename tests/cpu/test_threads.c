@@ -79,13 +79,13 @@ END_TEST
 
 static void *take_fingerprint(void *hash)
 {
-    *(uint64_t *)hash = fingerprint("cpu:threads=2");
+    *(uint64_t *)hash = fingerprint("cpu:threads=2,gemm=openblas");
     return NULL;
 }
 
 START_TEST(runs_many_contexts_on_many_threads)
 {
-    uint64_t expected = expected_fingerprint("cpu:threads=2");
+    uint64_t expected = expected_fingerprint("cpu:threads=2,gemm=openblas");
     pthread_t hosts[HOSTS];
     uint64_t seen[HOSTS];
 
@@ -121,7 +121,7 @@ START_TEST(leaves_the_hosts_thread_count_alone)
 {
     int before = omp_get_max_threads();
     omp_set_num_threads(5);
-    expected_fingerprint(_i == 0 ? "cpu:threads=1" : "cpu:threads=3");
+    expected_fingerprint(_i == 0 ? "cpu:threads=1,gemm=openblas" : "cpu:threads=3,gemm=openblas");
     int after = omp_get_max_threads();
     omp_set_num_threads(before);
     ck_assert_int_eq(after, 5);

@@ -3,8 +3,7 @@
 #define BACKENDS_CPU_KERNELS_ARGMAX_H
 
 #include "backends/cpu/kernels/fold.h"
-
-#include <math.h>
+#include "backends/cpu/kernels/maths.h"
 
 /* The first position of `value`, or of any NaN, in a row that holds one. */
 INLINE int64_t find(const number *row, int64_t count, number value)

@@ -1,5 +1,5 @@
 /* Folding rows to one value each, in an order that depends on their length alone.
- * The including file defines add(), LEAST and GREATEST first. */
+ * The including file defines add(), maximum(), minimum(), LEAST and GREATEST first. */
 #ifndef BACKENDS_CPU_KERNELS_FOLD_H
 #define BACKENDS_CPU_KERNELS_FOLD_H
 
@@ -9,7 +9,7 @@
 enum { LEAF = 32 * LANES };
 
 /* How far ahead of the loop to fetch, in elements. */
-enum { FOLD_AHEAD = 2048 / SIZE };
+enum { FOLD_AHEAD = 4096 / SIZE };
 
 INLINE vector identity_of(tdm_opcode opcode)
 {
@@ -31,8 +31,10 @@ INLINE vector fold_short(tdm_opcode opcode, const number *row, int64_t count)
         __builtin_prefetch(row + at + FOLD_AHEAD);
         total = combine(opcode, total, load(row + at));
     }
-    if (at < count)
+    if (at < count) {
+        __builtin_prefetch(row + at + FOLD_AHEAD);
         total = combine(opcode, total, load_first(row + at, count - at, identity_of(opcode)));
+    }
     return total;
 }
 
@@ -78,6 +80,19 @@ INLINE vector halve(tdm_opcode opcode, vector x, vector y)
     return combine(opcode, zip(x, y, 0), zip(x, y, 1));
 }
 
+/* Lane i of the result is the fold of totals[i]. */
+INLINE vector fold_lanes(tdm_opcode opcode, vector *totals)
+{
+#pragma GCC unroll 4
+    for (int round = 1; round <= __builtin_ctz(LANES); round++) {
+        int half = LANES >> round;
+#pragma GCC unroll 8
+        for (int i = 0; i < half; i++)
+            totals[i] = halve(opcode, totals[i], totals[i + half]);
+    }
+    return totals[0];
+}
+
 /* Rows are taken LANES at a time where possible, so that they share the shuffles. */
 INLINE void fold_rows_by(tdm_opcode opcode, number *out, const number *in, int64_t rows,
                          int64_t cols)
@@ -87,10 +102,7 @@ INLINE void fold_rows_by(tdm_opcode opcode, number *out, const number *in, int64
         vector totals[LANES];
         for (int i = 0; i < LANES; i++)
             totals[i] = fold_to_vector(opcode, in + (row + i) * cols, cols);
-        for (int half = LANES / 2; half > 0; half /= 2)
-            for (int i = 0; i < half; i++)
-                totals[i] = halve(opcode, totals[i], totals[i + half]);
-        store(out + row, totals[0]);
+        store(out + row, fold_lanes(opcode, totals));
     }
 
     for (; row < rows; row++) {

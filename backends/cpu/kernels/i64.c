@@ -23,6 +23,16 @@ INLINE vector multiply(vector x, vector y)
     return (vector)((bitwise)x * (bitwise)y);
 }
 
+INLINE vector maximum(vector x, vector y)
+{
+    return choose((bitwise)(x > y), x, y);
+}
+
+INLINE vector minimum(vector x, vector y)
+{
+    return choose((bitwise)(x < y), x, y);
+}
+
 #include "backends/cpu/kernels/convert.h"
 #include "backends/cpu/kernels/fold.h"
 #include "backends/cpu/kernels/operate.h"

@@ -10,9 +10,6 @@
 
 #include <string.h>
 
-/* For functions that must be inlined, so that their constant arguments fold away. */
-#define INLINE static inline __attribute__((always_inline))
-
 #if defined(FOR_AVX512)
 #include "backends/cpu/kernels/isa_avx512.h"
 #elif defined(FOR_AVX2)

@@ -11,6 +11,12 @@ INLINE vector vector_abs(vector x)
     return (vector)((bitwise)x & ~(bitwise)splat((number)-0.0));
 }
 
+INLINE bitwise is_nan(vector x)
+{
+    vector itself = x;
+    return (bitwise)(x != itself);
+}
+
 INLINE vector by_lanes(number (*function)(number), vector x)
 {
     for (int lane = 0; lane < LANES; lane++)
@@ -68,6 +74,29 @@ INLINE vector by_lane_pairs(number (*function)(number, number), vector x, vector
                               Sleef_finz_cosf8_u10avx2,     Sleef_finz_cosd4_u10avx2)
 /* clang-format on */
 
+/* Fused only where that is fast. */
+#define multiply_add vector_fma
+
+/* The instructions give y if either is NaN, so a NaN in x is kept by hand. */
+#ifdef FOR_AVX512
+#define not_nan(x) BY_PRECISION(_mm512_cmp_ps_mask, _mm512_cmp_pd_mask)(x, x, _CMP_ORD_Q)
+#define keeping_nan(instruction, x, y) instruction(x, not_nan(x), x, y)
+#else
+#define keeping_nan(instruction, x, y) choose(is_nan(x), x, instruction(x, y))
+#endif
+
+INLINE vector maximum(vector x, vector y)
+{
+    return keeping_nan(
+        BY_WIDTH(_mm512_mask_max_ps, _mm512_mask_max_pd, _mm256_max_ps, _mm256_max_pd), x, y);
+}
+
+INLINE vector minimum(vector x, vector y)
+{
+    return keeping_nan(
+        BY_WIDTH(_mm512_mask_min_ps, _mm512_mask_min_pd, _mm256_min_ps, _mm256_min_pd), x, y);
+}
+
 /* SLEEF's log1p overflows near the top of the range, where adding 1 changes nothing anyway. */
 INLINE vector vector_log1p(vector x)
 {
@@ -97,6 +126,17 @@ INLINE void vector_turn(vector turns, vector *cosine, vector *sine)
 #define vector_tanh(x) by_lanes(BY_PRECISION(tanhf, tanh), x)
 #define vector_erf(x) by_lanes(BY_PRECISION(erff, erf), x)
 #define vector_pow(x, y) by_lane_pairs(BY_PRECISION(powf, pow), x, y)
+#define multiply_add(x, y, z) ((x) * (y) + (z))
+
+INLINE vector maximum(vector x, vector y)
+{
+    return choose((bitwise)(x > y) | is_nan(x), x, y);
+}
+
+INLINE vector minimum(vector x, vector y)
+{
+    return choose((bitwise)(x < y) | is_nan(x), x, y);
+}
 
 INLINE vector vector_fma(vector x, vector y, vector z)
 {

@@ -94,11 +94,6 @@ INLINE void move_rows(cpu_grid to, cpu_grid from, int64_t rows, int64_t cols, in
     }
 }
 
-INLINE cpu_grid flipped(const cpu_grid *grid)
-{
-    return (cpu_grid){grid->data, grid->col_stride, grid->row_stride};
-}
-
 INLINE void move_sized(const cpu_grid *to, const cpu_grid *from, int64_t rows, int64_t cols,
                        int64_t size)
 {
@@ -110,14 +105,14 @@ INLINE void move_sized(const cpu_grid *to, const cpu_grid *from, int64_t rows, i
     else if ((by_rows && cols > 2) || cols >= rows)
         move_rows(*to, *from, rows, cols, size);
     else
-        move_rows(flipped(to), flipped(from), cols, rows, size);
+        move_rows(cpu_flipped(*to), cpu_flipped(*from), cols, rows, size);
 }
 
 static void move(const cpu_grid *to, const cpu_grid *from, int64_t rows, int64_t cols, int64_t size)
 {
     if (to->row_stride == 1 && to->col_stride != 1) {
-        cpu_grid to_flipped = flipped(to);
-        cpu_grid from_flipped = flipped(from);
+        cpu_grid to_flipped = cpu_flipped(*to);
+        cpu_grid from_flipped = cpu_flipped(*from);
         move(&to_flipped, &from_flipped, cols, rows, size);
         return;
     }
@@ -153,6 +148,7 @@ static void fence(void)
 
 const cpu_isa ISA = {
     .name = ISA_NAME,
+    .vector_bytes = CHUNK,
     .f32 = &F32_KERNELS,
     .f64 = &F64_KERNELS,
     .i64 = &I64_KERNELS,

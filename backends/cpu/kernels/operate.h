@@ -1,5 +1,5 @@
 /* One step of a program over an array: the loop, and the opcodes that all working types share.
- * The including file defines add(), subtract() and multiply() first, and sweep_own() after. */
+ * The including file defines the arithmetic that they use first, and sweep_own() after. */
 #ifndef BACKENDS_CPU_KERNELS_OPERATE_H
 #define BACKENDS_CPU_KERNELS_OPERATE_H
 

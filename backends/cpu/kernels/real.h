@@ -24,6 +24,7 @@ INLINE vector multiply(vector x, vector y)
 
 #include "backends/cpu/kernels/argmax.h"
 #include "backends/cpu/kernels/fold.h"
+#include "backends/cpu/kernels/gemm.h"
 #include "backends/cpu/kernels/operate.h"
 #include "backends/cpu/kernels/random.h"
 #include "backends/cpu/kernels/real_convert.h"
@@ -67,6 +68,8 @@ const cpu_kernels KERNELS = {
     .scale_rows = scale_rows,
     .argmax_rows = argmax_rows,
     .argmax_columns = argmax_columns,
+    .multiply_panels = multiply_panels,
+    .panel_width = PANEL_WIDTH,
     .uniform = uniform,
     .normal = normal,
 };

@@ -51,22 +51,6 @@ INLINE vector choose(bitwise condition, vector x, vector y)
     return (vector)choose_bits(condition, (bitwise)x, (bitwise)y);
 }
 
-INLINE bitwise is_nan(vector x)
-{
-    vector itself = x;
-    return (bitwise)(x != itself);
-}
-
-INLINE vector maximum(vector x, vector y)
-{
-    return choose((bitwise)(x > y) | is_nan(x), x, y);
-}
-
-INLINE vector minimum(vector x, vector y)
-{
-    return choose((bitwise)(x < y) | is_nan(x), x, y);
-}
-
 static void spread(void *line, const void *value)
 {
     bitwise repeated = (bitwise){0} + *(const number_bits __attribute__((may_alias)) *)value;

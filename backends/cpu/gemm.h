@@ -1,0 +1,57 @@
+/* TDM_GEMM. The output is cut into blocks for Tandem's threads, and one thread computes each block:
+ * with OpenBLAS, or with Tandem's own kernel where OpenBLAS has none that suits the processor. */
+#ifndef BACKENDS_CPU_GEMM_H
+#define BACKENDS_CPU_GEMM_H
+
+#include "backends/cpu/tile.h"
+
+static inline cpu_grid gemm_from(cpu_grid grid, tdm_dtype type, int64_t row, int64_t col)
+{
+    int64_t offset = row * grid.row_stride + col * grid.col_stride;
+    grid.data = (char *)grid.data + offset * cpu_size_of(type);
+    return grid;
+}
+
+/* Parts of a product: at most `count` of its rows, columns or terms, from `first` on. */
+
+static inline cpu_product gemm_rows(cpu_product p, int64_t first, int64_t count)
+{
+    p.m = least(count, p.m - first);
+    p.out = gemm_from(p.out, p.type, first, 0);
+    p.a = gemm_from(p.a, p.type, first, 0);
+    return p;
+}
+
+static inline cpu_product gemm_cols(cpu_product p, int64_t first, int64_t count)
+{
+    p.n = least(count, p.n - first);
+    p.out = gemm_from(p.out, p.type, 0, first);
+    p.b = gemm_from(p.b, p.type, 0, first);
+    return p;
+}
+
+/* Later terms add to what the first have left. */
+static inline cpu_product gemm_terms(cpu_product p, int64_t first, int64_t count)
+{
+    p.k = least(count, p.k - first);
+    p.beta = first == 0 ? p.beta : 1;
+    p.a = gemm_from(p.a, p.type, 0, first);
+    p.b = gemm_from(p.b, p.type, first, 0);
+    return p;
+}
+
+/* ---- gemm_blas.c ---- */
+
+/* Call this first, outside any part. */
+void gemm_silence_blas_pool(void);
+
+void gemm_by_blas(const cpu_product *p);
+
+/* ---- gemm_packed.c ---- */
+
+/* The room that gemm_by_packing() needs for this product, or for any part of it. */
+int64_t gemm_packing_bytes(const cpu_kernels *kernels, const cpu_product *p);
+
+void gemm_by_packing(const cpu_kernels *kernels, const cpu_product *p, char *room);
+
+#endif
