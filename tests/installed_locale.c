@@ -1,4 +1,5 @@
-/* Prints a number in the user's locale, a formula's result times 100, and a message with numbers. */
+/* Prints a number in the user's locale, a formula's result times 100, and a message with numbers.
+ */
 #include <locale.h>
 #include <stdio.h>
 #include <tandem/tandem.h>

@@ -96,9 +96,10 @@ static tdm_status report(nvrtcResult result, nvrtcProgram program)
 {
     kernel_code log;
     take_output(&log, program, nvrtc.measure_log, nvrtc.get_log);
-    tdm_status status = tdm_fail(
-        result == NVRTC_ERROR_OUT_OF_MEMORY ? TDM_ERR_MEMORY : TDM_ERR_BACKEND,
-        "NVRTC could not compile a kernel: %s %s", nvrtc.describe(result), log.bytes ? log.bytes : "");
+    tdm_status status =
+        tdm_fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? TDM_ERR_MEMORY : TDM_ERR_BACKEND,
+                 "NVRTC could not compile a kernel: %s %s", nvrtc.describe(result),
+                 log.bytes ? log.bytes : "");
     free(log.bytes);
     return status;
 }

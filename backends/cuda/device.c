@@ -26,8 +26,8 @@ static void find_in_driver(const char *name, void *function)
 {
     enum cudaDriverEntryPointQueryResult found = cudaDriverEntryPointSuccess;
     if (!driver.error)
-        driver.error = cudaGetDriverEntryPointByVersion(name, function, CUDART_VERSION / 1000 * 1000,
-                                                        cudaEnableDefault, &found);
+        driver.error = cudaGetDriverEntryPointByVersion(
+            name, function, CUDART_VERSION / 1000 * 1000, cudaEnableDefault, &found);
     if (!driver.error && found != cudaDriverEntryPointSuccess)
         driver.error = cudaErrorInsufficientDriver;
 }
@@ -118,7 +118,8 @@ static tdm_status describe_gpu(cuda_device *device, int ordinal)
     if (!error)
         error = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, ordinal);
     if (!error)
-        error = cudaDeviceGetAttribute(&device->processors, cudaDevAttrMultiProcessorCount, ordinal);
+        error =
+            cudaDeviceGetAttribute(&device->processors, cudaDevAttrMultiProcessorCount, ordinal);
     device->architecture = major * 10 + minor;
     if (error)
         return cuda_check(error, "describe the GPU");

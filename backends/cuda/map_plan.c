@@ -107,8 +107,8 @@ static void choose_tiles(map_variant *variant, const tdm_call *call, unsigned tr
 void plan_map(launch_plan *plan, map_variant *variant, const tdm_call *call, int processors)
 {
     bool reduces = call->reduced_rank > 0;
-    *variant = (map_variant){.program = call->program->id,
-                             .working_type = (uint8_t)call->working_type};
+    *variant =
+        (map_variant){.program = call->program->id, .working_type = (uint8_t)call->working_type};
     plan_begin(plan, call->operands, call->operand_count, reduces ? find_main_input(call) : 0);
     int streams = describe_operands(variant, plan, call);
 

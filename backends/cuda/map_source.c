@@ -1,5 +1,6 @@
 /* Writing a program as a formula class for the templates in kernels/. Step s is the variable vS,
- * and operand k's pack is xK. Nothing of the user's text gets here, and numbers go as their bits. */
+ * and operand k's pack is xK. Nothing of the user's text gets here, and numbers go as their bits.
+ */
 #include "backends/cuda/map.h"
 
 #include <inttypes.h>

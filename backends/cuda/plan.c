@@ -187,7 +187,8 @@ void plan_packs(launch_plan *plan, int width, int unroll)
 
 static bool prefers_axis(const view *input, int axis)
 {
-    return llabs(input->strides[0]) > 1 && spacing(input->strides[axis]) < spacing(input->strides[0]);
+    return llabs(input->strides[0]) > 1 &&
+           spacing(input->strides[axis]) < spacing(input->strides[0]);
 }
 
 static void swap(int64_t *a, int64_t *b)

@@ -42,7 +42,8 @@ tdm_status cuda_uniform(cuda_device *device, const tdm_call *call)
 tdm_status cuda_normal(cuda_device *device, const tdm_call *call)
 {
     tdm_dtype type = call->operands[0].type;
-    drawing from = {.offset = call->attributes[0], .scale = call->attributes[1], .ceiling = INFINITY};
+    drawing from = {
+        .offset = call->attributes[0], .scale = call->attributes[1], .ceiling = INFINITY};
     return draw(device, call, cuda_normal_kernel(type), pack_width(type), from);
 }
 

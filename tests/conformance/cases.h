@@ -44,7 +44,7 @@ typedef struct setting {
     layout other_input_layout;
     enum { ROUTINE, HOSTILE, OVERLAPPING } twist;
     int batch[TDM_MAX_RANK - 2]; /* ends at the first 0 */
-    tdm_dtype only;                  /* 0 for both float and double */
+    tdm_dtype only;              /* 0 for both float and double */
 } setting;
 
 extern const test_case cases[];

@@ -1,7 +1,7 @@
 /* A back end for tests: it passes everything to a real one, and spoils one element of one call.
  *
- *     TANDEM_BACKEND=spoiler:backend=cuda,function=tdm_gemm,call=100 TANDEM_PLUGINS=crosscheck
- * ./app
+ *     export TANDEM_BACKEND=spoiler:backend=cuda,function=tdm_gemm,call=100
+ *     TANDEM_PLUGINS=crosscheck ./app
  */
 #include <stdlib.h>
 #include <string.h>

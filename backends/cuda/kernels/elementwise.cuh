@@ -65,7 +65,8 @@ template <int VIEWS, int SIDE, unsigned STAGED> struct Tile {
         if (!is_staged(k) || lane() >= rows)
             return;
         const int64_t *strides = corner.views[k].strides;
-        const Stored *next = &corner.template element<Stored>(k, first_line()) + lane() * strides[1];
+        const Stored *next =
+            &corner.template element<Stored>(k, first_line()) + lane() * strides[1];
 
         Stored held[TURNS];
 #pragma unroll

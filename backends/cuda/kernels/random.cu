@@ -75,7 +75,8 @@ __global__ void permute(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER dra
     int64_t length = arguments.shape.lengths[0];
     int64_t position = thread_number();
     if (position < length)
-        static_cast<Index *>(arguments.views[OUT].data)[position * arguments.views[OUT].strides[0]] =
+        static_cast<Index *>(
+            arguments.views[OUT].data)[position * arguments.views[OUT].strides[0]] =
             Index(permuted(*from.seed, *from.draw, length, position));
 }
 

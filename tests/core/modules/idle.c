@@ -1,5 +1,5 @@
-/* A test-only back end that has addresses, ignores TDM_MAP and lacks every other primitive. Built with
- * another INTERFACE, it stands for a module from another version. */
+/* A test-only back end that has addresses, ignores TDM_MAP and lacks every other primitive. Built
+ * with another INTERFACE, it stands for a module from another version. */
 #include <sys/mman.h>
 #include <tandem/backend.h>
 
@@ -7,7 +7,8 @@
 #define INTERFACE TDM_MODULE_INTERFACE
 #endif
 
-/* Nothing computes, so a tensor of any size needs only addresses, after a header with its length. */
+/* Nothing computes, so a tensor of any size needs only addresses, after a header with its length.
+ */
 enum { HEADER_BYTES = 64 };
 
 static tdm_status allocate(tdm_layer *self, size_t bytes, void **memory)
