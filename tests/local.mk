@@ -22,6 +22,9 @@ tests_libharness_la_SOURCES = tests/harness.c tests/harness.h
 
 TESTS += tests/installed.sh
 
+# Installing links the modules again in place, so no other test may be loading them.
+tests/installed.log: $(filter-out tests/installed.log,$(TEST_LOGS))
+
 include tests/core/local.mk
 include tests/conformance/local.mk
 include tests/cpu/local.mk

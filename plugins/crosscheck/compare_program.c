@@ -101,7 +101,7 @@ static double stored_value(double value, tdm_dtype type)
         int32_t i32;
         uint16_t narrow;
         uint8_t u8;
-    } cell;
+    } cell = {0};
     store_real(&cell, type, 0, value);
     return load_real(&cell, type, 0);
 }

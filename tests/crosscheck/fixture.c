@@ -12,8 +12,10 @@
 tdm_context *ctx;
 const char *tested_backend;
 
-/* The stream is replaced and its descriptor left alone, so that a sanitizer can still be heard. */
+/* The stream is replaced and its descriptor left alone, so that a sanitizer can still be heard.
+ * The replacement is never closed: a C++ library that loads meanwhile keeps it until exit. */
 static FILE *true_stderr;
+static FILE *capture;
 static char captured[1 << 14];
 static uint64_t draws;
 
@@ -28,11 +30,13 @@ void open_context(const char *plugins, const char *format, ...)
     vsnprintf(backend, sizeof backend, format, arguments);
     va_end(arguments);
 
-    captured[0] = '\0';
-    FILE *stream = fmemopen(captured, sizeof captured, "w");
-    ck_assert_ptr_nonnull(stream);
+    if (!capture)
+        capture = fmemopen(captured, sizeof captured - 1, "w");
+    ck_assert_ptr_nonnull(capture);
+    rewind(capture);
+    memset(captured, 0, sizeof captured);
     true_stderr = stderr;
-    stderr = stream;
+    stderr = capture;
     draws = 0;
     assert_ok(tdm_open(&ctx, backend, plugins));
 }
@@ -41,7 +45,7 @@ const char *close_context(void)
 {
     tdm_close(ctx);
     ctx = NULL;
-    fclose(stderr);
+    fflush(capture);
     stderr = true_stderr;
     true_stderr = NULL;
     return captured;
