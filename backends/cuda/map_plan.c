@@ -12,7 +12,7 @@ static const int long_program_steps = 32;
 /* The side of a tile with one staged input, and with several, of which this many fit. */
 static const int large_tile = 64;
 static const int small_tile = 32;
-static const int most_staged = 5;
+static const int most_staged = 4;
 
 /* Of the different elements that an operand has on some axes. */
 static int64_t count_elements(const tdm_operand *operand, int first_axis)
@@ -38,6 +38,15 @@ static int find_main_input(const tdm_call *call)
         }
     }
     return lead;
+}
+
+static view_set inputs_of_terms(const tdm_call *call)
+{
+    view_set inputs = 0;
+    for (int s = 0; s < call->program->reduction; s++)
+        if (call->program->steps[s].opcode == TDM_OP_INPUT)
+            inputs |= 1U << (call->output_count + call->program->steps[s].integer);
+    return inputs;
 }
 
 static void pass_immediate(view *argument, double value, tdm_dtype working_type)
@@ -87,7 +96,7 @@ static uint8_t choose_unroll(const tdm_program *program, int loads, int streams)
     return (uint8_t)divide_up(loads, larger(streams, 1));
 }
 
-static void choose_tiles(map_variant *variant, const tdm_call *call, unsigned transposed)
+static void choose_tiles(map_variant *variant, const tdm_call *call, view_set transposed)
 {
     int staged = 0;
     for (int k = 0; k < call->operand_count && staged < most_staged; k++) {
@@ -116,12 +125,14 @@ void plan_map(launch_plan *plan, map_variant *variant, const tdm_call *call, int
         bool by_columns = plan_reduction_axes(plan, call->domain, call->rank, call->reduced_rank);
         variant->family = by_columns ? MAP_COLUMNS : MAP_ROWS;
         variant->unroll = choose_unroll(call->program, reduction_loads_in_flight, streams);
-        plan_reduction(plan, by_columns, variant->width, variant->unroll, processors);
+        reduction_kernel kernel = {by_columns, variant->width, variant->unroll,
+                                   inputs_of_terms(call), call->working_type};
+        plan_reduction(plan, &kernel, processors);
         return;
     }
 
     plan_axes(plan, call->domain, first_axes(call->rank), 0);
-    unsigned transposed = plan_find_transposed(plan, call->output_count);
+    view_set transposed = plan_find_transposed(plan, call->output_count);
     if (transposed) {
         choose_tiles(variant, call, transposed);
         plan_tiles(plan, variant->tile_side);

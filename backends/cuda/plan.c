@@ -1,6 +1,8 @@
 /* Ordering a call's axes, and spreading its elements over threads. */
 #include "backends/cuda/plan.h"
 
+#include "backends/cuda/kernels/kernels.h"
+
 #include <stdlib.h>
 
 /* Packs in a line of cache. Long lines are aligned to that, and not just to a pack. */
@@ -16,6 +18,9 @@ static const int least_tiled_length = 16;
 /* What a thread should have to do before its team, or the number of blocks, grows. */
 static const int turns_in_team = 4;
 static const int turns_in_block = 2;
+
+/* Longer lines would leave much of a stage empty, and have enough work to go without one. */
+static const int least_staged_lines = 8;
 
 /* How many blocks a reduction aims for. */
 static const int blocks_per_processor = 4;
@@ -152,6 +157,8 @@ int64_t plan_align(launch_plan *plan, int width, int alignment)
     }
     int64_t step = steps & -steps;
     int64_t earliest = alignment - step + shape->phase % step;
+    if (earliest == 0)
+        shape->alignment_mask = 0;
     return divide_up(plan->lengths[0] + earliest, width);
 }
 
@@ -198,7 +205,7 @@ static void swap(int64_t *a, int64_t *b)
     *b = held;
 }
 
-unsigned plan_find_transposed(launch_plan *plan, int first_input)
+view_set plan_find_transposed(launch_plan *plan, int first_input)
 {
     view *views = plan->arguments.views;
     int best = 0;
@@ -216,7 +223,7 @@ unsigned plan_find_transposed(launch_plan *plan, int first_input)
     if (best == 0)
         return 0;
 
-    unsigned transposed = 0;
+    view_set transposed = 0;
     swap(&plan->lengths[1], &plan->lengths[best]);
     for (int k = 0; k < plan->view_count; k++) {
         swap(&views[k].strides[1], &views[k].strides[best]);
@@ -228,9 +235,10 @@ unsigned plan_find_transposed(launch_plan *plan, int first_input)
 
 void plan_tiles(launch_plan *plan, int side)
 {
+    int64_t across = plan_align(plan, side, TILE_MARGIN);
     plan->arguments.shape.lengths[1] = plan->lengths[1];
     plan->lengths[1] = divide_up(plan->lengths[1], side);
-    plan_cut(plan, divide_up(plan->lengths[0], side));
+    plan_cut(plan, across);
     plan->grid = (launch_grid){{plan->arguments.shape.slots, 1}, {BLOCK_THREADS, 1}};
 }
 
@@ -264,12 +272,45 @@ static int column_team(int64_t slots, int64_t turns)
     return (int)smaller(BLOCK_THREADS / lanes, power_of_two_above(turns));
 }
 
-void plan_reduction(launch_plan *plan, bool by_columns, int width, int unroll, int processors)
+static bool lines_lie_end_to_end(const launch_plan *plan, view_set terms)
 {
     const geometry *shape = &plan->arguments.shape;
-    cut_lines(plan, width, by_columns ? 1 : unroll);
+    for (int k = 0; k < plan->view_count; k++) {
+        const int64_t *strides = plan->arguments.views[k].strides;
+        if (terms >> k & 1 && strides[1] != strides[0] * plan->lengths[0])
+            return false;
+    }
+    return shape->rank == 2 && shape->packed_rank == 1 && plan->lengths[0] > 0;
+}
+
+/* For reduce_short_rows(). Returns whether it will do. */
+static bool plan_stage(launch_plan *plan, const reduction_kernel *kernel)
+{
+    geometry *shape = &plan->arguments.shape;
+    int64_t capacity = STAGE_BYTES / (int64_t)tdm_dtype_size(kernel->term_type);
+    if (plan->lengths[0] * least_staged_lines > capacity ||
+        !lines_lie_end_to_end(plan, kernel->terms))
+        return false;
+
+    plan_align(plan, kernel->width, kernel->width);
+    shape->lengths[0] = plan->lengths[0];
+    shape->staged_lines = (int32_t)((capacity - shape->alignment_mask) / plan->lengths[0]);
+    int64_t teams = smaller(power_of_two_above(shape->staged_lines), BLOCK_THREADS);
+    plan->grid = (launch_grid){{divide_up(shape->positions, shape->staged_lines), 1},
+                               {(int)(BLOCK_THREADS / teams), (int)teams}};
+    return true;
+}
+
+void plan_reduction(launch_plan *plan, const reduction_kernel *kernel, int processors)
+{
+    const geometry *shape = &plan->arguments.shape;
+    bool by_columns = kernel->by_columns;
+    if (!by_columns && plan_stage(plan, kernel))
+        return;
+
+    cut_lines(plan, kernel->width, by_columns ? 1 : kernel->unroll);
     int64_t teams = by_columns ? shape->slots : shape->positions;
-    int64_t turns = by_columns ? divide_up(shape->positions, unroll) : shape->slots;
+    int64_t turns = by_columns ? divide_up(shape->positions, kernel->unroll) : shape->slots;
     int team = by_columns ? column_team(teams, turns) : row_team(turns, teams);
     int teams_in_block = BLOCK_THREADS / team;
 
@@ -282,5 +323,14 @@ void plan_reduction(launch_plan *plan, bool by_columns, int width, int unroll, i
     plan->grid.threads[by_columns ? 0 : 1] = teams_in_block;
     if (splits > 1)
         plan->partial_bytes =
-            blocks * splits * teams_in_block * (by_columns ? width : 1) * MAX_PARTIAL_BYTES;
+            blocks * splits * teams_in_block * (by_columns ? kernel->width : 1) * MAX_PARTIAL_BYTES;
+}
+
+bool plan_plain_reduction(launch_plan *plan, int processors)
+{
+    const tdm_operand *in = &plan->operands[plan->lead];
+    reduction_kernel kernel = {plan_reduction_axes(plan, in->shape, in->rank, 1),
+                               pack_width(in->type), REDUCTION_UNROLL, 1U << plan->lead, in->type};
+    plan_reduction(plan, &kernel, processors);
+    return kernel.by_columns;
 }

@@ -31,8 +31,9 @@ typedef struct launch_plan {
     } arguments;
 } launch_plan;
 
-/* Some of a call's axes, as bits. */
+/* Some of a call's axes, or of its views, as bits. */
 typedef unsigned axis_set;
+typedef unsigned view_set;
 
 static inline axis_set first_axes(int count)
 {
@@ -99,15 +100,25 @@ void plan_cut(launch_plan *plan, int64_t slots_in_line);
 /* For map_packs() and its like: a thread for each slot. */
 void plan_packs(launch_plan *plan, int width, int unroll);
 
-/* The views that are better read along an axis other than 0, as bits, or none. That axis becomes
- * axis 1. */
-unsigned plan_find_transposed(launch_plan *plan, int first_input);
+/* The views that are better read along an axis other than 0, if any. That axis becomes axis 1. */
+view_set plan_find_transposed(launch_plan *plan, int first_input);
 
 /* For map_tiles(). */
 void plan_tiles(launch_plan *plan, int side);
 
-/* A reduction, which goes by columns if the lead's fastest axis is kept. */
+/* What a plan must know of the formula of a reduction. */
+typedef struct reduction_kernel {
+    bool by_columns;
+    int width, unroll;
+    view_set terms; /* the views that are read for each term */
+    tdm_dtype term_type;
+} reduction_kernel;
+
+/* Returns whether to go by columns, which is where the lead's fastest axis is kept. */
 bool plan_reduction_axes(launch_plan *plan, const int64_t *domain, int rank, int reduced_rank);
-void plan_reduction(launch_plan *plan, bool by_columns, int width, int unroll, int processors);
+void plan_reduction(launch_plan *plan, const reduction_kernel *kernel, int processors);
+
+/* Both, for a built-in kernel that reduces the lead as it stands along its last axis. */
+bool plan_plain_reduction(launch_plan *plan, int processors);
 
 #endif

@@ -74,8 +74,7 @@ static tdm_status find_totals(cuda_device *device, tdm_operand operands[4])
 
     launch_plan plan;
     plan_begin(&plan, operands, 4, IN);
-    bool by_columns = plan_reduction_axes(&plan, in->shape, in->rank, 1);
-    plan_reduction(&plan, by_columns, pack_width(in->type), REDUCTION_UNROLL, device->processors);
+    bool by_columns = plan_plain_reduction(&plan, device->processors);
     return cuda_launch(device, cuda_softmax_totals_kernel(in->type, by_columns), &plan, NULL);
 }
 

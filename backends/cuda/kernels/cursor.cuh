@@ -44,10 +44,12 @@ template <int VIEWS, int WIDTH> struct Cursor {
     const view *views;
     int64_t offsets[VIEWS] = {}; /* of the line */
     int64_t start = 0;           /* of the pack, in the line */
-    uint32_t phase;
+    uint32_t phase = shape.phase;
+    int64_t length = shape.lengths[0];
+    int64_t whole_starts = shape.whole_starts;
 
     INLINE explicit Cursor(const Arguments<VIEWS> &arguments)
-        : shape(arguments.shape), views(arguments.views), phase(shape.phase)
+        : shape(arguments.shape), views(arguments.views)
     {
     }
 
@@ -101,12 +103,12 @@ template <int VIEWS, int WIDTH> struct Cursor {
 
     INLINE bool has(int i) const
     {
-        return uint64_t(start + i) < uint64_t(shape.lengths[0]);
+        return uint64_t(start + i) < uint64_t(length);
     }
 
     INLINE bool is_whole() const
     {
-        return uint64_t(start) < uint64_t(shape.whole_starts);
+        return uint64_t(start) < uint64_t(whole_starts);
     }
 
     INLINE int64_t offset(int k, int i = 0) const

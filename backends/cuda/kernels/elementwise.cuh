@@ -27,13 +27,14 @@ template <class Formula> INLINE void map_packs(const Arguments<Formula::VIEWS> &
 }
 
 /* A block's square of axes 0 and 1. The views in the bit set STAGED are dense along axis 1, so
- * they are read that way into shared memory. */
+ * they are read that way into shared memory. Each row starts early by its phase, because a store
+ * that covers only part of a sector of memory costs far more than a whole one. */
 template <int VIEWS, int SIDE, unsigned STAGED> struct Tile {
     static constexpr int ROWS_AT_ONCE = BLOCK_THREADS / SIDE;
-    static constexpr int TURNS = SIDE / ROWS_AT_ONCE;
+    static constexpr int TURNS = (TILE_MARGIN + SIDE) / ROWS_AT_ONCE;
 
     Cursor<VIEWS, 1> corner;
-    int columns, rows;
+    int first_column, columns, rows;
     char *shared;
     int square_bytes;
 
@@ -52,11 +53,16 @@ template <int VIEWS, int SIDE, unsigned STAGED> struct Tile {
         return threadIdx.x / SIDE;
     }
 
+    INLINE bool has_column(int column) const
+    {
+        return column >= first_column && column < columns;
+    }
+
     /* The padding keeps a column's elements in different banks. */
     template <class Stored> INLINE Stored &staged(int k, int column, int row) const
     {
         char *square = shared + __popc(STAGED & ((1U << k) - 1)) * square_bytes;
-        return reinterpret_cast<Stored *>(square)[column * (SIDE + 1) + row];
+        return reinterpret_cast<Stored *>(square)[(TILE_MARGIN + column) * (SIDE + 1) + row];
     }
 
     /* As a source of loads, the tile itself stages the inputs. */
@@ -64,41 +70,44 @@ template <int VIEWS, int SIDE, unsigned STAGED> struct Tile {
     {
         if (!is_staged(k) || lane() >= rows)
             return;
+        int first = first_line() - TILE_MARGIN;
         const int64_t *strides = corner.views[k].strides;
-        const Stored *next =
-            &corner.template element<Stored>(k, first_line()) + lane() * strides[1];
+        const Stored *next = &corner.template element<Stored>(k, first) + lane() * strides[1];
 
         Stored held[TURNS];
 #pragma unroll
         for (int turn = 0; turn < TURNS; turn++, next += ROWS_AT_ONCE * strides[0])
-            held[turn] = first_line() + turn * ROWS_AT_ONCE < columns ? *next : Stored{};
+            held[turn] = has_column(first + turn * ROWS_AT_ONCE) ? *next : Stored{};
 #pragma unroll
         for (int turn = 0; turn < TURNS; turn++)
-            staged<Stored>(k, first_line() + turn * ROWS_AT_ONCE, lane()) = held[turn];
+            staged<Stored>(k, first + turn * ROWS_AT_ONCE, lane()) = held[turn];
     }
 
     /* The thread's element of one row. */
     struct Place {
         const Tile &tile;
         int row;
+        int column = lane() - int((tile.corner.phase + row * tile.corner.shape.phase_strides[1]) &
+                                  tile.corner.shape.alignment_mask);
+        bool exists = row < tile.rows && tile.has_column(column);
 
         template <class Stored> INLINE Stored &element(int k) const
         {
-            return (&tile.corner.template element<Stored>(
-                k, lane()))[row * tile.corner.views[k].strides[1]];
+            const auto &corner = tile.corner;
+            return (&corner.template element<Stored>(k, column))[row * corner.views[k].strides[1]];
         }
 
         template <class Stored> INLINE void load(Pack<Stored, 1> &pack, int k) const
         {
             pack[0] = Stored{};
-            if (row < tile.rows)
-                pack[0] = is_staged(k) ? tile.template staged<Stored>(k, lane(), row)
+            if (exists)
+                pack[0] = is_staged(k) ? tile.template staged<Stored>(k, column, row)
                                        : element<Stored>(k);
         }
 
         template <class Stored> INLINE void store(const Pack<Stored, 1> &pack, int k) const
         {
-            if (row < tile.rows)
+            if (exists)
                 element<Stored>(k) = pack[0];
         }
     };
@@ -109,7 +118,7 @@ template <class Formula, int SIDE, unsigned STAGED, int SQUARES, int ELEMENT_BYT
 INLINE void map_tiles(const Arguments<Formula::VIEWS> &arguments)
 {
     using Square = Tile<Formula::VIEWS, SIDE, STAGED>;
-    constexpr int SQUARE_BYTES = SIDE * (SIDE + 1) * ELEMENT_BYTES;
+    constexpr int SQUARE_BYTES = (TILE_MARGIN + SIDE) * (SIDE + 1) * ELEMENT_BYTES;
     alignas(PACK_BYTES) __shared__ char shared[SQUARES * SQUARE_BYTES];
 
     const geometry &shape = arguments.shape;
@@ -123,14 +132,16 @@ INLINE void map_tiles(const Arguments<Formula::VIEWS> &arguments)
     corner.advance(1, top);
     if (shape.rank > 2)
         corner.seek(2, shape.rank, plane);
-    Square tile{corner, int(min(shape.lengths[0] - left, int64_t(SIDE))),
-                int(min(shape.lengths[1] - top, int64_t(SIDE))), shared, SQUARE_BYTES};
+    Square tile{corner,
+                left > 0 ? -int(shape.alignment_mask) : 0,
+                int(min(shape.lengths[0] - left, int64_t(SIDE))),
+                int(min(shape.lengths[1] - top, int64_t(SIDE))),
+                shared,
+                SQUARE_BYTES};
 
     typename Formula::Inputs in[Formula::UNROLL];
     Formula::load(in[0], tile);
     __syncthreads();
-    if (tile.lane() >= tile.columns)
-        return;
 
     Formula formula(arguments.views);
     constexpr int STEP = Square::ROWS_AT_ONCE;

@@ -15,6 +15,8 @@ enum {
     MAX_PACK_WIDTH = 8,
     WARP_THREADS = 32,
     BLOCK_THREADS = 256,
+    TILE_MARGIN = 8,       /* elements by which a row of a tile may start early */
+    STAGE_BYTES = 16 << 10 /* of terms that a block of short lines holds */
 };
 
 /* A number to divide by, with a multiplication and a shift. */
@@ -38,6 +40,9 @@ typedef struct geometry {
     uint32_t phase;
     uint32_t phase_strides[MAX_AXES];
     uint32_t alignment_mask;
+
+    /* For a reduction of short lines that lie end to end: how many a block takes. Else 0. */
+    int32_t staged_lines;
 
     /* For a reduction that is split between blocks. */
     void *partials;

@@ -50,6 +50,7 @@ INLINE int64_t vetted(const index_check &check, int64_t index)
 /* Most of a formula that reduces one input as it stands. */
 template <class Real, int VIEW_COUNT, int INPUT> struct PlainTerms {
     static constexpr int VIEWS = VIEW_COUNT, WIDTH = full_width<Real>, UNROLL = REDUCTION_UNROLL;
+    using Value = Real;
     using Inputs = Pack<Real, WIDTH>;
     using At = Cursor<VIEWS, WIDTH>;
 

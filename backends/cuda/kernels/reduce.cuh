@@ -98,12 +98,94 @@ INLINE bool gather_totals(Partial (&totals)[COUNT], const geometry &shape)
     return Team::member() == 0;
 }
 
+/* Short lines that lie end to end are read as one long line, in whole packs. A block leaves its
+ * terms in shared memory, where a team reduces each line. */
+template <class Formula> struct Stage {
+    using Value = typename Formula::Value;
+    using At = Cursor<Formula::VIEWS, Formula::WIDTH>;
+    static constexpr int WIDTH = Formula::WIDTH;
+    static constexpr int CAPACITY = STAGE_BYTES / sizeof(Value);
+    static constexpr int TURNS = CAPACITY / WIDTH / BLOCK_THREADS;
+    static constexpr int UNROLL = TURNS % Formula::UNROLL == 0 ? Formula::UNROLL : 1;
+
+    /* Padding after each line of cache spreads neighbouring lines over the banks. */
+    static constexpr int PADDED_EVERY = 8 * PACK_BYTES / sizeof(Value);
+    static constexpr int PADDING = PACK_BYTES / sizeof(Value);
+    alignas(PACK_BYTES) Value terms[CAPACITY + CAPACITY / PADDED_EVERY * PADDING];
+
+    INLINE Value &operator[](unsigned place)
+    {
+        return terms[place + place / PADDED_EVERY * PADDING];
+    }
+
+    /* With the terms from `first` on. */
+    INLINE void fill(const Formula &formula, At first)
+    {
+        unsigned place = (threadIdx.y * blockDim.x + threadIdx.x) * WIDTH;
+        constexpr int STEP = BLOCK_THREADS * WIDTH;
+#pragma unroll 1
+        for (int turn = 0; turn < TURNS; turn += UNROLL, place += UNROLL * STEP) {
+            typename Formula::Inputs in[UNROLL];
+#pragma unroll
+            for (int pack = 0; pack < UNROLL; pack++) {
+                At at = first;
+                at.start += place + pack * STEP;
+                Formula::load(in[pack], at);
+            }
+#pragma unroll
+            for (int pack = 0; pack < UNROLL; pack++) {
+                Value *to = &(*this)[place + pack * STEP];
+#pragma unroll
+                for (int i = 0; i < WIDTH; i++)
+                    to[i] = formula.term(in[pack], i);
+            }
+        }
+    }
+};
+
+template <class Formula>
+INLINE void reduce_short_rows(const Formula &formula, const Arguments<Formula::VIEWS> &arguments)
+{
+    using Reduction = typename Formula::Reduction;
+    __shared__ Stage<Formula> stage;
+    const geometry &shape = arguments.shape;
+    int length = int(shape.lengths[0]);
+    int64_t first_line = int64_t(blockIdx.x) * shape.staged_lines;
+    int lines = int(min(shape.positions - first_line, int64_t(shape.staged_lines)));
+
+    typename Stage<Formula>::At first(arguments);
+    first.length = shape.positions * length;
+    first.whole_starts = max(first.length - Formula::WIDTH + 1, int64_t(0));
+    int lead_in = int((shape.phase + first_line * length) & shape.alignment_mask);
+    first.start = first_line * length - lead_in;
+    stage.fill(formula, first);
+    __syncthreads();
+
+#pragma unroll 1
+    for (int done = 0; done < lines; done += blockDim.y) {
+        int line = done + threadIdx.y;
+        Reduction running;
+#pragma unroll 4
+        for (int i = line < lines ? threadIdx.x : length; i < length; i += blockDim.x)
+            running.add(stage[lead_in + line * length + i], i);
+        auto total = merge_lanes<Reduction>(running.partial(), blockDim.x);
+
+        typename Stage<Formula>::At result(arguments);
+        result.advance(1, first_line + line);
+        if (threadIdx.x == 0 && line < lines)
+            formula.finish(total, result, 0);
+    }
+}
+
 /* The slots hold the terms, and each position has a result. */
 template <class Formula>
 INLINE void reduce_rows(const Formula &formula, const Arguments<Formula::VIEWS> &arguments)
 {
     using Reduction = typename Formula::Reduction;
     const geometry &shape = arguments.shape;
+    if (shape.staged_lines > 0)
+        return reduce_short_rows(formula, arguments);
+
     bool has_result = RowTeam::number() < shape.positions;
     auto result = Cursor<Formula::VIEWS, Formula::WIDTH>(arguments).at_position(RowTeam::number());
 
