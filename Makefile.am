@@ -24,7 +24,8 @@ check_PROGRAMS =
 TESTS =
 CLEANFILES =
 EXTRA_DIST = README.md quickstart $(manual)
-manual = docs/architecture.md docs/formulas.md docs/guide.md
+manual = docs/architecture.md docs/cpu.md docs/crosscheck.md docs/cuda.md docs/formulas.md \
+    docs/guide.md docs/performance.md
 
 include core/local.mk
 include backends/reference/local.mk

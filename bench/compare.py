@@ -1,24 +1,7 @@
 #!/usr/bin/env python3
 """Runs Tandem's benchmark beside its peers, and prints the comparison as Markdown.
 
-Sizes. X is 8192 x 8192 floats on cuda and 4096 x 4096 on cpu, and the side of the
-product is half of that. bench/cases.c defines the cases, and the peers take their
-shapes from it. Tandem also runs each case at an odd size with as many elements, such
-as 8191 x 8193; "odd size" is how much longer that takes.
-
-Checks. The data is random, and outputs start as NaN. Before any timing, each side makes
-the full-size call once, and a sample of rows spread over the result is compared:
-Tandem's with the reference back end, and a peer's with NumPy in double.
-
-Timing. Each side has a process to itself, one after another, and on cpu the same
-number of threads. A batch is the wall-clock time of some queued calls and one wait.
-The number of calls doubles until a batch takes 10 ms, which is the warm-up; small-add
-then takes 1000. The figure is the median of 11 more batches, per call. Peers write into
-existing arrays, use fused forms where they have them, and do not use TF32.
-
-The epoch. examples/fashion_mlp and the same model in eager PyTorch train for five
-epochs with their data on the device, and must reach 86%. The figure is the median of
-the last four, with shuffling and the evaluation of the test set included.
+docs/performance.md gives the method. X is 8192 x 8192 on cuda and 4096 x 4096 on cpu.
 
 The ratio is the best peer's time over Tandem's, unless the target names a peer. The
 exit status is 1 if a side failed a case; a missed target only shows in the table.

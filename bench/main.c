@@ -1,5 +1,5 @@
 /* Checks and times the cases on the back end that TANDEM_BACKEND names, and prints a line of JSON
- * for each. compare.py runs it beside the peers, and describes the method. */
+ * for each. compare.py runs it beside the peers, and docs/performance.md gives the method. */
 #include <err.h>
 #include <getopt.h>
 #include <stdio.h>
