@@ -1,5 +1,6 @@
 #include "core/check.h"
 
+#include "core/error.h"
 #include "core/geometry.h"
 #include "core/overlap.h"
 
@@ -8,6 +9,16 @@
 bool is_integer(tdm_dtype type)
 {
     return type == TDM_I32 || type == TDM_I64 || type == TDM_U8;
+}
+
+tdm_dtype computing_type(tdm_dtype type)
+{
+    return type == TDM_F64 || is_integer(type) ? TDM_F64 : TDM_F32;
+}
+
+tdm_dtype position_type(int64_t extent)
+{
+    return extent - 1 > INT32_MAX ? TDM_I64 : TDM_I32;
 }
 
 tdm_status check_shape(int rank, const int64_t *shape)
@@ -44,12 +55,20 @@ tdm_status check_real(const char *name, const tdm_operand *x)
     return TDM_OK;
 }
 
+tdm_status check_floating(const char *name, const tdm_operand *x)
+{
+    if (is_integer(x->type))
+        return tdm_fail(TDM_ERR_TYPE, "%s is %s; it must have a floating type", name,
+                        tdm_dtype_name(x->type));
+    return TDM_OK;
+}
+
 tdm_status check_holds_positions(const char *name, const tdm_operand *x, int64_t extent)
 {
     if (x->type != TDM_I32 && x->type != TDM_I64)
         return tdm_fail(TDM_ERR_TYPE, "%s is %s; it must be i32 or i64", name,
                         tdm_dtype_name(x->type));
-    if (x->type == TDM_I32 && extent - 1 > INT32_MAX)
+    if (x->type == TDM_I32 && position_type(extent) != TDM_I32)
         return tdm_fail(TDM_ERR_TYPE, "%s is i32, too narrow for %" PRId64 " positions", name,
                         extent);
     return TDM_OK;
@@ -60,6 +79,31 @@ tdm_status check_rank(const char *name, const tdm_operand *x, int rank)
     if (x->rank != rank)
         return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s; it must have rank %d", name,
                         shape_of(x).text, rank);
+    return TDM_OK;
+}
+
+tdm_status check_least_rank(const char *name, const tdm_operand *x, int rank)
+{
+    if (x->rank < rank)
+        return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s; it must have rank %d or more", name,
+                        shape_of(x).text, rank);
+    return TDM_OK;
+}
+
+tdm_status check_square(const char *name, const tdm_operand *x)
+{
+    TRY(check_least_rank(name, x, 2));
+    if (rows_of(x) != cols_of(x))
+        return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s; it must be square", name,
+                        shape_of(x).text);
+    return TDM_OK;
+}
+
+tdm_status check_triangle(tdm_triangle triangle)
+{
+    if (triangle != TDM_LOWER && triangle != TDM_UPPER)
+        return tdm_fail(TDM_ERR_ARGUMENT, "triangle is %d; it must be TDM_LOWER or TDM_UPPER",
+                        (int)triangle);
     return TDM_OK;
 }
 
@@ -78,6 +122,24 @@ tdm_status check_same_shape(const char *name, const tdm_operand *x, const char *
     if (!same_shape(x, model))
         return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s, but %s has %s", name, shape_of(x).text,
                         model_name, shape_of(model).text);
+    return TDM_OK;
+}
+
+tdm_status check_alike(const char *name, const tdm_operand *x, const char *model_name,
+                       const tdm_operand *model)
+{
+    TRY(check_same_type(name, x, model_name, model));
+    return check_same_shape(name, x, model_name, model);
+}
+
+tdm_status check_same_off_axis(const char *name, const tdm_operand *x, const char *model_name,
+                               const tdm_operand *model, int axis)
+{
+    tdm_operand wanted = *model;
+    wanted.shape[axis] = x->shape[axis];
+    if (!same_shape(x, &wanted))
+        return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s and %s has %s; only axis %d may differ",
+                        name, shape_of(x).text, model_name, shape_of(model).text, axis);
     return TDM_OK;
 }
 

@@ -7,6 +7,12 @@
 
 bool is_integer(tdm_dtype type);
 
+/* The floating type that computes with values of `type`. */
+tdm_dtype computing_type(tdm_dtype type);
+
+/* The narrower of TDM_I32 and TDM_I64 that holds every position below `extent`. */
+tdm_dtype position_type(int64_t extent);
+
 /* A rank in range, and extents that are not negative and can be counted. */
 tdm_status check_shape(int rank, const int64_t *shape);
 
@@ -16,15 +22,31 @@ tdm_status check_axis(int *axis, int rank);
 /* TDM_F32 or TDM_F64. */
 tdm_status check_real(const char *name, const tdm_operand *x);
 
+/* Those, or a narrow floating type. */
+tdm_status check_floating(const char *name, const tdm_operand *x);
+
 /* TDM_I32 or TDM_I64, and wide enough for every position below `extent`. */
 tdm_status check_holds_positions(const char *name, const tdm_operand *x, int64_t extent);
 
 tdm_status check_rank(const char *name, const tdm_operand *x, int rank);
+tdm_status check_least_rank(const char *name, const tdm_operand *x, int rank);
+
+/* In its last two axes. */
+tdm_status check_square(const char *name, const tdm_operand *x);
+tdm_status check_triangle(tdm_triangle triangle);
 
 tdm_status check_same_type(const char *name, const tdm_operand *x, const char *model_name,
                            const tdm_operand *model);
 tdm_status check_same_shape(const char *name, const tdm_operand *x, const char *model_name,
                             const tdm_operand *model);
+
+/* Both of those. */
+tdm_status check_alike(const char *name, const tdm_operand *x, const char *model_name,
+                       const tdm_operand *model);
+
+/* The same shape but on `axis`, which is in range for `model`. */
+tdm_status check_same_off_axis(const char *name, const tdm_operand *x, const char *model_name,
+                               const tdm_operand *model, int axis);
 
 /* For two operands that are both written. */
 tdm_status check_disjoint(const char *name, const tdm_operand *x, const char *other_name,

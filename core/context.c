@@ -81,6 +81,8 @@ void tdm_close(tdm_context *ctx)
     while (ctx->storages)
         destroy_storage(ctx->storages);
     release_scratch(ctx, NULL);
+    while (ctx->host_blocks)
+        release_host_block(ctx, &ctx->host_blocks);
     pool_trim(&ctx->pool, ctx->top);
     while (ctx->top)
         pop_layer(&ctx->top);
@@ -92,11 +94,20 @@ tdm_status wait_for_faults(tdm_context *ctx)
 {
     tdm_fault fault = {.size = sizeof fault};
     TRY(tdm_layer_sync(ctx->top, &fault));
-    if (fault.function)
+    if (!fault.function)
+        return TDM_OK;
+    if (fault.kind == TDM_FAULT_INDEX)
         return tdm_fail(TDM_ERR_DATA,
                         "an earlier %s met the index %" PRId64 ", out of range for extent %" PRId64,
                         fault.function, fault.index, fault.extent);
-    return TDM_OK;
+
+    char which[64] = "";
+    if (fault.extent > 1)
+        tdm_format(which, sizeof which, ", at position %" PRId64 " of its batch", fault.index);
+    return tdm_fail(TDM_ERR_DATA, "an earlier %s met a matrix that %s%s", fault.function,
+                    fault.kind == TDM_FAULT_SINGULAR ? "has a 0 on its diagonal"
+                                                     : "is not positive definite",
+                    which);
 }
 
 tdm_status tdm_sync(tdm_context *ctx)
@@ -117,15 +128,34 @@ tdm_status tdm_set_error_handler(tdm_context *ctx, tdm_error_handler *handler, v
     return finish(&r);
 }
 
-const char *tdm_backend_name(const tdm_context *ctx)
+const tdm_layer *backend_of(const tdm_context *ctx)
 {
-    if (!ctx)
-        return "none";
-
     const tdm_layer *layer = ctx->top;
     while (layer->next)
         layer = layer->next;
-    return layer->vtable->name;
+    return layer;
+}
+
+const char *tdm_backend_name(const tdm_context *ctx)
+{
+    return ctx ? backend_of(ctx)->vtable->name : "none";
+}
+
+tdm_status tdm_get_stream(tdm_context *ctx, void **stream)
+{
+    request r = {.function = __func__};
+    if (take_context(&r, ctx))
+        r.status = stream ? tdm_layer_get_stream(ctx->top, stream)
+                          : tdm_fail(TDM_ERR_ARGUMENT, "stream is NULL");
+    return finish(&r);
+}
+
+tdm_status tdm_set_stream(tdm_context *ctx, void *stream)
+{
+    request r = {.function = __func__};
+    if (take_context(&r, ctx))
+        r.status = tdm_layer_set_stream(ctx->top, stream);
+    return finish(&r);
 }
 
 tdm_layer *tdm_outermost_layer(tdm_context *ctx)

@@ -14,7 +14,8 @@ struct tdm_context {
 
     pool pool;
     storage *storages;
-    block *scratch; /* latest first */
+    block *scratch;     /* latest first */
+    block *host_blocks; /* of tdm_host_alloc() */
     formula_cache formulas;
 
     tdm_error_handler *handler;
@@ -26,6 +27,11 @@ tdm_context *find_context(uint64_t serial);
 
 /* Gives back the scratch memory that was taken after `kept`. */
 void release_scratch(tdm_context *ctx, const block *kept);
+
+const tdm_layer *backend_of(const tdm_context *ctx);
+
+/* Unlinks a block of `host_blocks`, and frees it. Queued calls may still use it. */
+void release_host_block(tdm_context *ctx, block **link);
 
 /* Waits, and fails with TDM_ERR_DATA if the back end holds a fault. */
 tdm_status wait_for_faults(tdm_context *ctx);

@@ -69,7 +69,7 @@ tdm_status configure_log(void)
     return tdm_fail(TDM_ERR_ARGUMENT, "TANDEM_LOG is \"%s\"; it may be off, info or debug", wanted);
 }
 
-void tdm_log(tdm_log_level level, const char *format, ...)
+void tdm_log_line(tdm_log_level level, const char *format, ...)
 {
     if ((int)level > log_level)
         return;

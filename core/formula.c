@@ -3,7 +3,6 @@
 #include "core/formula.h"
 
 #include "core/error.h"
-#include "core/parser.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -109,10 +108,10 @@ static uint64_t identify(const tdm_program *program)
     return hash_bytes(hash, program->steps, program->step_count * sizeof *program->steps) | 1;
 }
 
-tdm_status compile_formula(const char *text, formula **compiled)
+tdm_status compile_formula(const char *text, blend_kind blend, formula **compiled)
 {
     graph g;
-    TRY(parse_formula(text, &g));
+    TRY(parse_formula(text, blend, &g));
 
     side before = {0};
     side after = {0};

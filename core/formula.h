@@ -2,7 +2,7 @@
 #ifndef CORE_FORMULA_H
 #define CORE_FORMULA_H
 
-#include <tandem/backend.h>
+#include "core/parser.h"
 
 typedef struct formula_input {
     int letter;       /* 0 for a. The program has no place for a letter that is not used. */
@@ -22,7 +22,7 @@ typedef struct formula {
 } formula;
 
 /* The caller frees the result. */
-tdm_status compile_formula(const char *text, formula **compiled);
+tdm_status compile_formula(const char *text, blend_kind blend, formula **compiled);
 
 /* Folds bytes into a hash, which starts at 0. */
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count);

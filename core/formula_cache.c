@@ -8,10 +8,12 @@
 typedef struct cached_formula {
     struct cached_formula *next;
     formula *formula;
+    blend_kind blend;
     char text[];
 } cached_formula;
 
-tdm_status find_formula(formula_cache *cache, const char *text, const formula **found)
+tdm_status find_formula(formula_cache *cache, const char *text, blend_kind blend,
+                        const formula **found)
 {
     size_t length = strnlen(text, TDM_MAX_FORMULA_LENGTH + 1);
     if (length > TDM_MAX_FORMULA_LENGTH)
@@ -20,12 +22,12 @@ tdm_status find_formula(formula_cache *cache, const char *text, const formula **
 
     cached_formula **bucket = &cache->buckets[hash_bytes(0, text, length) % FORMULA_BUCKETS];
     cached_formula *entry = *bucket;
-    while (entry && strcmp(entry->text, text) != 0)
+    while (entry && (entry->blend != blend || strcmp(entry->text, text) != 0))
         entry = entry->next;
 
     if (!entry) {
         formula *compiled = NULL;
-        TRY(compile_formula(text, &compiled));
+        TRY(compile_formula(text, blend, &compiled));
         entry = malloc(sizeof *entry + length + 1);
         if (!entry) {
             free(compiled);
@@ -33,6 +35,7 @@ tdm_status find_formula(formula_cache *cache, const char *text, const formula **
         }
         entry->next = *bucket;
         entry->formula = compiled;
+        entry->blend = blend;
         memcpy(entry->text, text, length + 1);
         *bucket = entry;
         cache->count++;

@@ -13,7 +13,8 @@ typedef struct formula_cache {
 } formula_cache;
 
 /* The result lasts until the cache is limited or cleared. */
-tdm_status find_formula(formula_cache *cache, const char *text, const formula **found);
+tdm_status find_formula(formula_cache *cache, const char *text, blend_kind blend,
+                        const formula **found);
 
 /* Clears a cache that has outgrown its buckets, as when a program prints numbers into formulas. */
 void limit_formulas(formula_cache *cache);

@@ -1,12 +1,12 @@
 /* Matrix products: from any views to the batches of BLAS matrices that TDM_GEMM promises. */
+#include "core/gemm.h"
+
 #include "core/arrangement.h"
 #include "core/check.h"
 #include "core/geometry.h"
 #include "core/map.h"
 #include "core/overlap.h"
 #include "core/temporary.h"
-
-enum { OUT, A, B, OPERANDS };
 
 /* One matrix of an operand. */
 typedef struct matrix {
@@ -20,16 +20,6 @@ static matrix matrix_of(const tdm_operand *x)
     return (matrix){x->shape[last - 1], x->shape[last], x->strides[last - 1], x->strides[last]};
 }
 
-static tdm_operand transposed(tdm_operand x)
-{
-    matrix m = matrix_of(&x);
-    x.shape[x.rank - 2] = m.cols;
-    x.shape[x.rank - 1] = m.rows;
-    x.strides[x.rank - 2] = m.col_stride;
-    x.strides[x.rank - 1] = m.row_stride;
-    return x;
-}
-
 static bool is_row_major(matrix m)
 {
     return (m.cols == 1 || m.col_stride == 1) && (m.rows == 1 || m.row_stride >= m.cols);
@@ -40,44 +30,32 @@ static bool is_column_major(matrix m)
     return m.row_stride == 1 && m.col_stride >= m.rows;
 }
 
-static tdm_status check_operands(const tdm_operand *x)
+tdm_status check_product(const tdm_operand x[PRODUCT_OPERANDS],
+                         const char *const names[PRODUCT_OPERANDS])
 {
-    static const char *const names[OPERANDS] = {"out", "a", "b"};
-    TRY(check_real("out", &x[OUT]));
+    TRY(check_real(names[OUT], &x[OUT]));
 
-    for (int i = 0; i < OPERANDS; i++) {
-        TRY(check_same_type(names[i], &x[i], "out", &x[OUT]));
-        if (x[i].rank < 2)
-            return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s; it must have rank 2 or more", names[i],
-                            shape_of(&x[i]).text);
+    for (int i = 0; i < PRODUCT_OPERANDS; i++) {
+        TRY(check_same_type(names[i], &x[i], names[OUT], &x[OUT]));
+        TRY(check_least_rank(names[i], &x[i], 2));
 
         tdm_operand leading = x[i];
         leading.rank -= 2;
         if (!broadcasts_to(&leading, x[OUT].rank - 2, x[OUT].shape))
             return tdm_fail(TDM_ERR_SHAPE,
-                            "%s has shape %s, whose leading axes do not broadcast to out's %s",
-                            names[i], shape_of(&x[i]).text, shape_of(&x[OUT]).text);
+                            "%s has shape %s, whose leading axes do not broadcast to %s's %s",
+                            names[i], shape_of(&x[i]).text, names[OUT], shape_of(&x[OUT]).text);
     }
 
-    matrix out = matrix_of(&x[OUT]);
-    matrix a = matrix_of(&x[A]);
-    matrix b = matrix_of(&x[B]);
-    if (a.cols != b.rows || out.rows != a.rows || out.cols != b.cols)
-        return tdm_fail(TDM_ERR_SHAPE, "a of shape %s times b of shape %s does not give out's %s",
-                        shape_of(&x[A]).text, shape_of(&x[B]).text, shape_of(&x[OUT]).text);
+    if (cols_of(&x[A]) != rows_of(&x[B]) || rows_of(&x[OUT]) != rows_of(&x[A]) ||
+        cols_of(&x[OUT]) != cols_of(&x[B]))
+        return tdm_fail(TDM_ERR_SHAPE, "%s of shape %s times %s of shape %s does not give %s's %s",
+                        names[A], shape_of(&x[A]).text, names[B], shape_of(&x[B]).text, names[OUT],
+                        shape_of(&x[OUT]).text);
     return TDM_OK;
 }
 
-static tdm_status scale(request *r, const tdm_operand *out, double beta)
-{
-    static const char *const names[] = {"out", "out", "beta"};
-    if (beta == 0)
-        return fill_operand(r, out, 0);
-    tdm_operand operands[] = {*out, *out, immediate(beta)};
-    return run_map(r, &(map_job){"a * b", 1, 2, operands, names, false});
-}
-
-static tdm_status prepare_factor(request *r, tdm_operand *factor, const tdm_operand *out)
+tdm_status prepare_factor(request *r, tdm_operand *factor, const tdm_operand *out)
 {
     set_rank(factor, out->rank);
     collapse_repeats(factor, 0, factor->rank - 2);
@@ -108,9 +86,10 @@ static tdm_operand batch_of(const tdm_operand *leading, int axis, int64_t count,
  * the others are walked record by record. */
 static tdm_status issue_batches(request *r, const tdm_operand *x, double alpha, double beta)
 {
-    tdm_operand leading[OPERANDS] = {x[OUT], x[A], x[B]};
+    tdm_operand leading[PRODUCT_OPERANDS] = {x[OUT], x[A], x[B]};
     axis_list axes = axes_except(x[OUT].rank - 2, -1);
-    arrangement a = {.operands = leading, .operand_count = OPERANDS, .domain = x[OUT].shape};
+    arrangement a = {
+        .operands = leading, .operand_count = PRODUCT_OPERANDS, .domain = x[OUT].shape};
     append_axes(&a, &axes);
     apply_arrangement(&a);
 
@@ -122,8 +101,8 @@ static tdm_status issue_batches(request *r, const tdm_operand *x, double alpha, 
     a.extents[longest] = 1;
 
     for (int64_t record = 0; record < product(a.rank, a.extents); record++) {
-        tdm_operand batches[OPERANDS];
-        for (int i = 0; i < OPERANDS; i++) {
+        tdm_operand batches[PRODUCT_OPERANDS];
+        for (int i = 0; i < PRODUCT_OPERANDS; i++) {
             tdm_operand start = leading[i];
             for (int64_t axis = 0, rest = record; axis < a.rank; rest /= a.extents[axis++])
                 advance(&start, (int)axis, rest % a.extents[axis]);
@@ -131,7 +110,7 @@ static tdm_status issue_batches(request *r, const tdm_operand *x, double alpha, 
         }
         TRY(issue(r, &(tdm_call){.primitive = TDM_GEMM,
                                  .output_count = 1,
-                                 .operand_count = OPERANDS,
+                                 .operand_count = PRODUCT_OPERANDS,
                                  .operands = batches,
                                  .attributes = {alpha, beta}}));
     }
@@ -147,13 +126,13 @@ static tdm_status multiply(request *r, tdm_operand out, double alpha, tdm_operan
     return issue_batches(r, (tdm_operand[]){out, a, b}, alpha, beta);
 }
 
-static tdm_status gemm(request *r, const tdm_operand *x, double alpha, double beta)
+tdm_status run_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double alpha, double beta)
 {
-    TRY(check_operands(x));
     if (count_of(&x[OUT]) == 0)
         return TDM_OK;
-    if (alpha == 0 || matrix_of(&x[A]).cols == 0)
-        return scale(r, &x[OUT], beta);
+    if (alpha == 0 || cols_of(&x[A]) == 0)
+        return beta == 0 ? fill_operand(r, &x[OUT], 0)
+                         : COMPUTE(r, "a * b", x[OUT], x[OUT], immediate(beta));
 
     if (is_row_major(matrix_of(&x[OUT])))
         return multiply(r, x[OUT], alpha, x[A], x[B], beta);
@@ -170,12 +149,15 @@ static tdm_status gemm(request *r, const tdm_operand *x, double alpha, double be
 
 tdm_status tdm_gemm(tdm_tensor out, double alpha, tdm_tensor a, tdm_tensor b, double beta)
 {
+    static const char *const names[PRODUCT_OPERANDS] = {"out", "a", "b"};
     request r = {.function = __func__};
-    tdm_operand operands[OPERANDS];
+    tdm_operand operands[PRODUCT_OPERANDS];
     operands[OUT] = take_output(&r, "out", &out);
     operands[A] = take_input(&r, "a", &a);
     operands[B] = take_input(&r, "b", &b);
     if (r.status == TDM_OK)
-        r.status = gemm(&r, operands, alpha, beta);
+        r.status = check_product(operands, names);
+    if (r.status == TDM_OK)
+        r.status = run_product(&r, operands, alpha, beta);
     return finish(&r);
 }

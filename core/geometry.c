@@ -1,6 +1,7 @@
 #include "core/geometry.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool countable(int rank, const int64_t *shape)
@@ -122,6 +123,92 @@ void advance(tdm_operand *x, int axis, int64_t positions)
 {
     if (x->strides[axis] != 0)
         x->data = (char *)x->data + positions * x->strides[axis] * (int64_t)tdm_dtype_size(x->type);
+}
+
+/* Restores what operand_of() promises. */
+static tdm_operand settled(tdm_operand x)
+{
+    bool empty = count_of(&x) == 0;
+    for (int i = 0; i < x.rank; i++)
+        if (empty || x.shape[i] == 1)
+            x.strides[i] = 0;
+    return x;
+}
+
+tdm_operand part_of(tdm_operand x, int axis, int64_t start, int64_t count)
+{
+    if (count > 0)
+        advance(&x, axis, start);
+    x.shape[axis] = count;
+    return settled(x);
+}
+
+tdm_operand reversed(tdm_operand x, int axis)
+{
+    advance(&x, axis, x.shape[axis] - 1);
+    x.strides[axis] = -x.strides[axis];
+    return x;
+}
+
+tdm_operand split_axis(tdm_operand x, int axis, int64_t outer, int64_t inner)
+{
+    for (int i = x.rank++; i > axis; i--) {
+        x.shape[i] = x.shape[i - 1];
+        x.strides[i] = x.strides[i - 1];
+    }
+    x.shape[axis] = outer;
+    x.strides[axis] *= inner;
+    x.shape[axis + 1] = inner;
+    return settled(x);
+}
+
+tdm_operand laid_along(tdm_operand vector, int rank, int axis)
+{
+    tdm_operand laid = vector;
+    laid.rank = rank;
+    for (int i = 0; i < rank; i++) {
+        laid.shape[i] = i == axis ? vector.shape[0] : 1;
+        laid.strides[i] = i == axis ? vector.strides[0] : 0;
+    }
+    return laid;
+}
+
+tdm_operand flattened(tdm_operand x, int first, int64_t *origin)
+{
+    int64_t length = 1;
+    *origin = 0;
+    for (int i = first; i < x.rank; i++) {
+        int64_t reach = x.strides[i] * (x.shape[i] - 1);
+        length += llabs(reach);
+        if (reach < 0) {
+            *origin -= reach;
+            x = reversed(x, i);
+        }
+    }
+    x.shape[first] = product(x.rank - first, x.shape + first) == 0 ? 0 : length;
+    x.strides[first] = 1;
+    x.rank = first + 1;
+    return settled(x);
+}
+
+int64_t rows_of(const tdm_operand *x)
+{
+    return x->shape[x->rank - 2];
+}
+
+int64_t cols_of(const tdm_operand *x)
+{
+    return x->shape[x->rank - 1];
+}
+
+tdm_operand transposed(tdm_operand x)
+{
+    tdm_operand turned = x;
+    for (int i = 1; i <= 2; i++) {
+        turned.shape[x.rank - i] = x.shape[x.rank - 3 + i];
+        turned.strides[x.rank - i] = x.strides[x.rank - 3 + i];
+    }
+    return turned;
 }
 
 void collapse_repeats(tdm_operand *x, int first, int stop)

@@ -30,6 +30,25 @@ void set_rank(tdm_operand *x, int rank);
 /* Moves the start of x along an axis. */
 void advance(tdm_operand *x, int axis, int64_t positions);
 
+/* `count` positions of an axis, from `start` on. */
+tdm_operand part_of(tdm_operand x, int axis, int64_t start, int64_t count);
+tdm_operand reversed(tdm_operand x, int axis);
+
+/* Replaces an axis by two whose extents multiply to its own. The rank must have room. */
+tdm_operand split_axis(tdm_operand x, int axis, int64_t outer, int64_t inner);
+
+/* A vector at a higher rank, lying along `axis`. */
+tdm_operand laid_along(tdm_operand vector, int rank, int axis);
+
+/* Replaces the axes from `first` on by one that passes over all their elements, and over any gaps
+ * between them, in the order of memory. *origin is where the first element then lies on it. */
+tdm_operand flattened(tdm_operand x, int first, int64_t *origin);
+
+/* Of the matrices in the last two axes. */
+int64_t rows_of(const tdm_operand *x);
+int64_t cols_of(const tdm_operand *x);
+tdm_operand transposed(tdm_operand x);
+
 /* Gives extent 1 to those of the axes `first` to `stop` - 1 along which x only repeats itself. */
 void collapse_repeats(tdm_operand *x, int first, int stop);
 

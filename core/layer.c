@@ -1,5 +1,6 @@
 /* Passing calls and services down a stack to the first layer that answers. The loader has seen to
  * it that a back end has every service. */
+#include <stdlib.h>
 #include <tandem/backend.h>
 
 tdm_status tdm_layer_run(tdm_layer *layer, const tdm_call *call)
@@ -52,4 +53,93 @@ tdm_status tdm_layer_sync(tdm_layer *layer, tdm_fault *fault)
     while (!layer->vtable->sync)
         layer = layer->next;
     return layer->vtable->sync(layer, fault);
+}
+
+/* ---- Optional services. Each search ends at the back end. ---- */
+
+tdm_status tdm_layer_check_memory(tdm_layer *layer, const void *memory, size_t bytes)
+{
+    while (!layer->vtable->check_memory && layer->next)
+        layer = layer->next;
+    return layer->vtable->check_memory ? layer->vtable->check_memory(layer, memory, bytes) : TDM_OK;
+}
+
+tdm_status tdm_layer_measure_memory(tdm_layer *layer, size_t *available, size_t *total)
+{
+    while (!layer->vtable->measure_memory && layer->next)
+        layer = layer->next;
+    *available = *total = 0;
+    return layer->vtable->measure_memory ? layer->vtable->measure_memory(layer, available, total)
+                                         : TDM_OK;
+}
+
+tdm_status tdm_layer_allocate_host(tdm_layer *layer, size_t bytes, void **host)
+{
+    enum { ALIGNMENT = 64 };
+    while (!layer->vtable->allocate_host && layer->next)
+        layer = layer->next;
+    if (layer->vtable->allocate_host)
+        return layer->vtable->allocate_host(layer, bytes, host);
+    if (posix_memalign(host, ALIGNMENT, bytes) != 0)
+        return tdm_fail(TDM_ERR_MEMORY, "out of host memory for %zu bytes", bytes);
+    return TDM_OK;
+}
+
+void tdm_layer_release_host(tdm_layer *layer, void *host)
+{
+    while (!layer->vtable->release_host && layer->next)
+        layer = layer->next;
+    if (layer->vtable->release_host) {
+        layer->vtable->release_host(layer, host);
+    } else {
+        tdm_layer_sync(layer, NULL);
+        free(host);
+    }
+}
+
+tdm_status tdm_layer_upload_async(tdm_layer *layer, void *memory, const void *host, size_t bytes)
+{
+    while (!layer->vtable->upload_async && !layer->vtable->upload)
+        layer = layer->next;
+    const tdm_vtable *module = layer->vtable;
+    return (module->upload_async ? module->upload_async : module->upload)(layer, memory, host,
+                                                                          bytes);
+}
+
+tdm_status tdm_layer_download_async(tdm_layer *layer, void *host, const void *memory, size_t bytes)
+{
+    while (!layer->vtable->download_async && !layer->vtable->download)
+        layer = layer->next;
+    const tdm_vtable *module = layer->vtable;
+    return (module->download_async ? module->download_async : module->download)(layer, host, memory,
+                                                                                bytes);
+}
+
+tdm_status tdm_layer_upload_peer(tdm_layer *layer, void *memory, const void *peer, size_t bytes)
+{
+    while (!layer->vtable->upload_peer && !layer->vtable->upload)
+        layer = layer->next;
+    return layer->vtable->upload_peer ? layer->vtable->upload_peer(layer, memory, peer, bytes)
+                                      : TDM_ERR_UNSUPPORTED;
+}
+
+static tdm_status refuse_stream(const tdm_layer *backend)
+{
+    return tdm_fail(TDM_ERR_UNSUPPORTED, "the back end %s has no stream", backend->vtable->name);
+}
+
+tdm_status tdm_layer_get_stream(tdm_layer *layer, void **stream)
+{
+    while (!layer->vtable->get_stream && layer->next)
+        layer = layer->next;
+    return layer->vtable->get_stream ? layer->vtable->get_stream(layer, stream)
+                                     : refuse_stream(layer);
+}
+
+tdm_status tdm_layer_set_stream(tdm_layer *layer, void *stream)
+{
+    while (!layer->vtable->set_stream && layer->next)
+        layer = layer->next;
+    return layer->vtable->set_stream ? layer->vtable->set_stream(layer, stream)
+                                     : refuse_stream(layer);
 }

@@ -13,15 +13,20 @@ core_libtandem_la_SOURCES = \
     core/context.c core/context.h \
     core/elementwise.c \
     core/error.c core/error.h \
+    core/eval.c \
+    core/factor.c \
     core/formula.c core/formula.h \
     core/formula_cache.c core/formula_cache.h \
-    core/gemm.c \
+    core/gemm.c core/gemm.h \
+    core/gemm_list.c \
     core/geometry.c core/geometry.h \
-    core/index.c \
+    core/index.c core/index.h \
     core/layer.c \
     core/loader.c core/loader.h \
+    core/lookup.c \
     core/map.c core/map.h \
     core/map_layout.c core/map_layout.h \
+    core/memory.c \
     core/opcodes.c \
     core/optimizer.c \
     core/options.c core/options.h \
@@ -29,8 +34,12 @@ core_libtandem_la_SOURCES = \
     core/parser.c core/parser.h \
     core/pool.c core/pool.h \
     core/primitives.c \
+    core/print.c \
     core/process.c core/process.h \
+    core/products.c \
     core/random.c \
+    core/ranges.c \
+    core/reduce.c \
     core/request.c core/request.h \
     core/softmax.c \
     core/stack.c core/stack.h \
@@ -38,7 +47,8 @@ core_libtandem_la_SOURCES = \
     core/temporary.c core/temporary.h \
     core/tensor.c \
     core/text.c core/text.h \
-    core/transfer.c \
+    core/transfer.c core/transfer.h \
+    core/triangle.c core/triangle.h \
     core/view.c
 
 # Modules stay loaded, and so must the library that they call.

@@ -8,21 +8,32 @@
 
 #include <math.h>
 
+static int place_of(const map_job *job, const formula_input *input)
+{
+    return job->output_count + input->letter + (input->letter < 0 ? job->input_count : 0);
+}
+
 static const tdm_operand *input_of(const map_job *job, const formula_input *input)
 {
-    return &job->operands[job->output_count + input->letter];
+    return &job->operands[place_of(job, input)];
+}
+
+static const char *name_at(const map_job *job, int place)
+{
+    return job->names ? job->names[place] : "an operand";
 }
 
 static const char *name_of(const map_job *job, const formula_input *input)
 {
-    return job->names[job->output_count + input->letter];
+    return name_at(job, place_of(job, input));
 }
 
 static tdm_status check_counts(const map_job *job, const formula *f)
 {
-    if (f->letter_count > job->input_count)
+    int count = job->input_count - (job->blend == BLEND_NONE ? 0 : BLEND_INPUTS);
+    if (f->letter_count > count)
         return tdm_fail(TDM_ERR_FORMULA, "the formula reads %c, but count is %d",
-                        'a' + f->letter_count - 1, job->input_count);
+                        'a' + f->letter_count - 1, count);
     if (f->program.output_count != job->output_count)
         return tdm_fail(TDM_ERR_FORMULA, "the formula has %d result(s), for %d output(s)",
                         f->program.output_count, job->output_count);
@@ -32,9 +43,11 @@ static tdm_status check_counts(const map_job *job, const formula *f)
 static tdm_status check_outputs(const map_job *job)
 {
     for (int i = 1; i < job->output_count; i++) {
-        TRY(check_same_shape(job->names[i], &job->operands[i], job->names[0], &job->operands[0]));
+        TRY(check_same_shape(name_at(job, i), &job->operands[i], name_at(job, 0),
+                             &job->operands[0]));
         for (int j = 0; j < i; j++)
-            TRY(check_disjoint(job->names[i], &job->operands[i], job->names[j], &job->operands[j]));
+            TRY(check_disjoint(name_at(job, i), &job->operands[i], name_at(job, j),
+                               &job->operands[j]));
     }
     return TDM_OK;
 }
@@ -46,8 +59,11 @@ static bool fits_int64(double value)
 
 static tdm_dtype working_type(const map_job *job, const formula *f)
 {
+    if (job->width == IN_DOUBLE)
+        return TDM_F64;
+
     bool floating = false;
-    bool fractional = f->needs_floating || job->never_wraps;
+    bool fractional = f->needs_floating || job->width == NEVER_WRAPS;
 
     for (int i = 0; i < job->output_count + job->input_count; i++) {
         const tdm_operand *x = &job->operands[i];
@@ -69,8 +85,8 @@ static tdm_status check_elementwise_inputs(const map_job *job, const formula *f)
          input++)
         if (input->elementwise && !broadcasts_to(input_of(job, input), out->rank, out->shape))
             return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s, which does not broadcast to %s's %s",
-                            name_of(job, input), shape_of(input_of(job, input)).text, job->names[0],
-                            shape_of(out).text);
+                            name_of(job, input), shape_of(input_of(job, input)).text,
+                            name_at(job, 0), shape_of(out).text);
     return TDM_OK;
 }
 
@@ -117,7 +133,7 @@ static tdm_status find_domain(const map_job *job, const formula *f, tdm_operand 
         return tdm_fail(TDM_ERR_SHAPE,
                         "%s has shape %s; to hold a reduction of %s, it needs one element, or that "
                         "shape with 1 on the axes to reduce",
-                        job->names[0], shape_of(out).text, shape_of(&terms).text);
+                        name_at(job, 0), shape_of(out).text, shape_of(&terms).text);
     return check_shape(domain->rank, domain->shape);
 }
 
@@ -146,7 +162,7 @@ static tdm_status gather_operands(request *r, const map_job *job, const formula 
 tdm_status run_map(request *r, const map_job *job)
 {
     const formula *f = NULL;
-    TRY(find_formula(&r->context->formulas, job->formula, &f));
+    TRY(find_formula(&r->context->formulas, job->formula, job->blend, &f));
     TRY(check_counts(job, f));
     TRY(check_outputs(job));
     TRY(check_elementwise_inputs(job, f));
@@ -165,20 +181,43 @@ tdm_status run_map(request *r, const map_job *job)
     return issue_map(r, &layout);
 }
 
-static tdm_status assign(request *r, const tdm_operand *out, const tdm_operand *in,
-                         bool never_wraps)
+tdm_status evaluate(const char *function, map_job job, const tdm_tensor *outputs,
+                    const tdm_tensor *inputs)
+{
+    request r = {.function = function};
+    tdm_operand operands[TDM_MAX_FORMULA_OUTPUTS + TDM_MAX_FORMULA_INPUTS];
+    for (int i = 0; i < job.output_count; i++)
+        operands[i] = take_output(&r, job.names[i], &outputs[i]);
+    for (int i = job.output_count; i < job.output_count + job.input_count; i++)
+        operands[i] = take_value(&r, job.names[i], &inputs[i - job.output_count]);
+
+    job.operands = operands;
+    if (r.status == TDM_OK)
+        r.status = run_map(&r, &job);
+    return finish(&r);
+}
+
+tdm_status evaluate_unary(const char *function, const char *text, const tdm_tensor *out,
+                          const tdm_tensor *in)
 {
     static const char *const names[] = {"out", "in"};
-    return run_map(r, &(map_job){"a", 1, 1, (tdm_operand[]){*out, *in}, names, never_wraps});
+    return evaluate(function, (map_job){text, 1, 1, .names = names}, out, in);
+}
+
+tdm_status evaluate_binary(const char *function, const char *text, const tdm_tensor *out,
+                           const tdm_tensor inputs[2])
+{
+    static const char *const names[] = {"out", "a", "b"};
+    return evaluate(function, (map_job){text, 1, 2, .names = names}, out, inputs);
 }
 
 tdm_status copy_operand(request *r, const tdm_operand *out, const tdm_operand *in)
 {
-    return assign(r, out, in, false);
+    static const char *const names[] = {"out", "in"};
+    return run_map(r, &(map_job){MAP("a", *out, *in), .names = names});
 }
 
 tdm_status fill_operand(request *r, const tdm_operand *out, double value)
 {
-    tdm_operand in = immediate(value);
-    return assign(r, out, &in, true);
+    return run_map(r, &(map_job){MAP("a", *out, immediate(value)), .width = NEVER_WRAPS});
 }

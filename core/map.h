@@ -2,18 +2,42 @@
 #ifndef CORE_MAP_H
 #define CORE_MAP_H
 
+#include "core/parser.h"
 #include "core/request.h"
+
+/* Changes to the working type that the operands would give. */
+typedef enum map_width { AS_OPERANDS, NEVER_WRAPS /* double for int64 */, IN_DOUBLE } map_width;
 
 typedef struct map_job {
     const char *formula;
     int output_count;
     int input_count;
-    const tdm_operand *operands; /* the outputs, then a, b, c, ... */
-    const char *const *names;    /* of the operands, for messages */
-    bool never_wraps;            /* work in double where the types would have it int64 */
+    const tdm_operand *operands; /* the outputs, then a, b, c, ..., then those of a blend */
+    const char *const *names;    /* of the operands, for messages; NULL if all has been checked */
+    map_width width;
+    blend_kind blend;
 } map_job;
 
 tdm_status run_map(request *r, const map_job *job);
+
+/* A job with one output, as a list of operands: MAP("a + b", out, x, y). */
+#define MAP(text, ...)                                                                             \
+    .formula = (text), .output_count = 1, .operands = (tdm_operand[]){__VA_ARGS__},                \
+    .input_count = (int)(sizeof((tdm_operand[]){__VA_ARGS__}) / sizeof(tdm_operand)) - 1
+
+/* Runs one step of a function that has checked its operands. */
+#define COMPUTE(r, text, ...) run_map(r, &(map_job){MAP(text, __VA_ARGS__)})
+
+/* The whole of a public function that is one formula: takes the tensors, runs the job on them, and
+ * finishes the request. */
+tdm_status evaluate(const char *function, map_job job, const tdm_tensor *outputs,
+                    const tdm_tensor *inputs);
+
+/* The same for operands named out and in, and out, a and b. */
+tdm_status evaluate_unary(const char *function, const char *text, const tdm_tensor *out,
+                          const tdm_tensor *in);
+tdm_status evaluate_binary(const char *function, const char *text, const tdm_tensor *out,
+                           const tdm_tensor inputs[2]);
 
 tdm_status copy_operand(request *r, const tdm_operand *out, const tdm_operand *in);
 tdm_status fill_operand(request *r, const tdm_operand *out, double value);

@@ -48,10 +48,8 @@ static void follow(map_layout *m, axis_list *list, const tdm_operand *lead)
         int axis = list->axes[i];
         if (lead->strides[axis] >= 0)
             continue;
-        for (tdm_operand *x = m->operands; x < m->operands + count_operands(m); x++) {
-            advance(x, axis, x->shape[axis] - 1);
-            x->strides[axis] = -x->strides[axis];
-        }
+        for (tdm_operand *x = m->operands; x < m->operands + count_operands(m); x++)
+            *x = reversed(*x, axis);
     }
 }
 
@@ -67,11 +65,8 @@ static tdm_status issue_in_slices(request *r, const map_layout *m)
     for (int64_t position = 0; position < m->domain.shape[axis]; position++) {
         map_layout slice = *m;
         slice.domain.shape[axis] = 1;
-        for (tdm_operand *x = slice.operands; x < slice.operands + count_operands(m); x++) {
-            advance(x, axis, position);
-            x->shape[axis] = 1;
-            x->strides[axis] = 0;
-        }
+        for (tdm_operand *x = slice.operands; x < slice.operands + count_operands(m); x++)
+            *x = part_of(*x, axis, position, 1);
         TRY(issue_map(r, &slice));
     }
     return TDM_OK;

@@ -46,6 +46,7 @@ static const tdm_opcode_info opcodes[] = {
     [TDM_OP_MAX] = {"max", 1, TDM_CLASS_PLAIN, true},
     [TDM_OP_MIN] = {"min", 1, TDM_CLASS_PLAIN, true},
     [TDM_OP_LOGSUMEXP] = {"logsumexp", 1, TDM_CLASS_APPROXIMATE, true},
+    [TDM_OP_NORM] = {"norm", 1, TDM_CLASS_APPROXIMATE, true},
 };
 
 const tdm_opcode_info *tdm_describe_opcode(tdm_opcode opcode)

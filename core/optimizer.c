@@ -58,10 +58,8 @@ static tdm_status check_adam_options(const tdm_adam_options *options)
 static tdm_status check_adam_operands(const tdm_operand *x)
 {
     TRY(check_real("weights", &x[WEIGHTS]));
-    for (int i = MEAN; i <= GRADIENT; i++) {
-        TRY(check_same_type(adam_names[i], &x[i], "weights", &x[WEIGHTS]));
-        TRY(check_same_shape(adam_names[i], &x[i], "weights", &x[WEIGHTS]));
-    }
+    for (int i = MEAN; i <= GRADIENT; i++)
+        TRY(check_alike(adam_names[i], &x[i], "weights", &x[WEIGHTS]));
     for (int i = RATE; i <= STEP; i++)
         if (count_of(&x[i]) != 1)
             return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s; it must have one element",
@@ -84,7 +82,7 @@ static tdm_status adam(request *r, tdm_operand *x, const tdm_adam_options *optio
     x[BETA2_LOG] = immediate(log(options->beta2));
     x[EPSILON] = immediate(options->epsilon);
     return run_map(
-        r, &(map_job){adam_formula, WEIGHTS, ADAM_OPERANDS - WEIGHTS, x, adam_names, false});
+        r, &(map_job){adam_formula, WEIGHTS, ADAM_OPERANDS - WEIGHTS, x, .names = adam_names});
 }
 
 tdm_status tdm_adam(tdm_tensor weights, tdm_tensor mean, tdm_tensor variance, tdm_tensor gradient,

@@ -80,12 +80,7 @@ static bool can_sum_to(int64_t target, const term *terms, int count, int *steps_
     return false;
 }
 
-typedef struct byte_range {
-    uintptr_t start;
-    uintptr_t stop;
-} byte_range;
-
-static byte_range range_of(const tdm_operand *x)
+byte_range range_of(const tdm_operand *x)
 {
     int64_t size = (int64_t)tdm_dtype_size(x->type);
     byte_range range = {(uintptr_t)x->data, (uintptr_t)x->data + size};

@@ -32,6 +32,7 @@ typedef struct parser {
     const char *at; /* the next token */
     bool failed;
     int depth;
+    int letters; /* that may name inputs */
     graph *graph;
 
     struct {
@@ -238,7 +239,7 @@ static int parse_name(parser *p)
             return p->bindings[i].node;
 
     int letter = n.start[0] - 'a';
-    if (n.length == 1 && letter >= 0 && letter < TDM_MAX_FORMULA_INPUTS)
+    if (n.length == 1 && letter >= 0 && letter < p->letters)
         return add_leaf(p, TDM_OP_INPUT, letter, 0);
     if (spells(n, "inf", 3))
         return add_fraction(p, INFINITY);
@@ -336,10 +337,25 @@ static bool parse_binding(parser *p)
     return true;
 }
 
-tdm_status parse_formula(const char *text, graph *parsed)
+static int add_scaled(parser *p, int letter, int node)
+{
+    return add_operation(p, TDM_OP_MULTIPLY, add_leaf(p, TDM_OP_INPUT, letter, 0), node, -1);
+}
+
+static int add_blend(parser *p, blend_kind blend, int result)
+{
+    int scaled = add_scaled(p, ALPHA_LETTER, result);
+    if (blend == BLEND_ALPHA)
+        return scaled;
+    int kept = add_scaled(p, BETA_LETTER, add_leaf(p, TDM_OP_INPUT, OLD_LETTER, 0));
+    return add_operation(p, TDM_OP_ADD, scaled, kept, -1);
+}
+
+tdm_status parse_formula(const char *text, blend_kind blend, graph *parsed)
 {
     *parsed = (graph){.reduction = -1};
     parser p = {.text = text, .at = after_blanks(text), .graph = parsed};
+    p.letters = TDM_MAX_FORMULA_INPUTS - (blend == BLEND_NONE ? 0 : BLEND_INPUTS);
 
     while (parse_binding(&p))
         continue;
@@ -352,5 +368,7 @@ tdm_status parse_formula(const char *text, graph *parsed)
 
     if (*p.at)
         refuse(&p, p.at, "expected an operator, or the end");
+    if (blend != BLEND_NONE)
+        parsed->results[0] = add_blend(&p, blend, parsed->results[0]);
     return p.failed ? TDM_ERR_FORMULA : TDM_OK;
 }

@@ -65,8 +65,10 @@ static block *take_new(pool *p, tdm_layer *source, size_t bytes, tdm_status *sta
         pool_trim(p, source);
         *status = tdm_layer_allocate(source, bytes, &fresh->memory);
     }
-    if (*status == TDM_OK)
+    if (*status == TDM_OK) {
+        p->allocations++;
         return fresh;
+    }
 
     if (*status == TDM_ERR_MEMORY)
         tdm_fail(*status, "out of memory for %zu bytes, with %zu in use", bytes, p->busy_bytes);

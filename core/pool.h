@@ -19,6 +19,7 @@ typedef struct pool {
     size_t idle_bytes;
     size_t busy_bytes;
     size_t peak_busy_bytes;
+    uint64_t allocations;
 } pool;
 
 /* `bytes` is at most INT64_MAX, and may be 0. */

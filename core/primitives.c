@@ -8,7 +8,8 @@ static const char *const out_rng[] = {"out", "rng", NULL};
 
 static const tdm_primitive_info primitives[] = {
     [TDM_MAP] = {"map", none, none, .comparison = TDM_COMPARE_PROGRAM},
-    [TDM_ARGMAX] = {"argmax", out_in, none, .comparison = TDM_COMPARE_EXACT},
+    [TDM_ARGMAX] = {"argmax", out_in, (const char *const[]){"sign", NULL},
+                    .comparison = TDM_COMPARE_EXACT},
     [TDM_SOFTMAX] = {"softmax", out_in, none, .comparison = TDM_COMPARE_EXPONENTIAL,
                      .terms_operand = 1, .terms_axis = -1},
     [TDM_SOFTMAX_CROSS_ENTROPY] = {"softmax_cross_entropy",
@@ -29,6 +30,23 @@ static const tdm_primitive_info primitives[] = {
     [TDM_NORMAL] = {"normal", out_rng, (const char *const[]){"mean", "stddev", NULL},
                     .comparison = TDM_COMPARE_ROUNDED},
     [TDM_PERMUTATION] = {"permutation", out_rng, none, .comparison = TDM_COMPARE_EXACT},
+    [TDM_MASK] = {"mask", out_rng, (const char *const[]){"drop", "value", NULL},
+                  .comparison = TDM_COMPARE_EXACT},
+    [TDM_IOTA] = {"iota", (const char *const[]){"out", NULL}, none,
+                  .comparison = TDM_COMPARE_EXACT},
+    [TDM_LOG_SOFTMAX] = {"log_softmax", out_in, none, .comparison = TDM_COMPARE_LOGARITHM,
+                         .terms_operand = 1, .terms_axis = -1},
+    [TDM_TOP_K] = {"top_k", out_in, none, .comparison = TDM_COMPARE_EXACT},
+    [TDM_SCATTER] = {"scatter", out_in_indices, none, .updates = true,
+                     .comparison = TDM_COMPARE_EXACT},
+    [TDM_SUM_RANGES] = {"sum_ranges", (const char *const[]){"out", "in", "starts", "stops", NULL},
+                        none, .comparison = TDM_COMPARE_SUM, .terms_operand = 1, .terms_axis = 0,
+                        .pairwise = true},
+    [TDM_CHOLESKY] = {"cholesky", (const char *const[]){"a", NULL}, none, .updates = true,
+                      .comparison = TDM_COMPARE_RESIDUAL, .terms_operand = 0, .terms_axis = -1},
+    [TDM_SOLVE_TRIANGULAR] = {"solve_triangular", (const char *const[]){"x", "a", NULL}, none,
+                              .updates = true, .comparison = TDM_COMPARE_RESIDUAL,
+                              .terms_operand = 1, .terms_axis = -1},
 };
 
 const tdm_primitive_info *tdm_describe_primitive(tdm_primitive primitive)

@@ -10,10 +10,9 @@
 
 static tdm_status count_draw(request *r, tdm_operand rng)
 {
-    static const char *const names[] = {"rng", "rng"};
     advance(&rng, 0, 1);
     rng.rank = 0;
-    return run_map(r, &(map_job){"a + 1", 1, 1, (tdm_operand[]){rng, rng}, names, false});
+    return COMPUTE(r, "a + 1", rng, rng);
 }
 
 static tdm_status draw(request *r, tdm_primitive primitive, const tdm_operand *out,
@@ -92,6 +91,32 @@ tdm_status tdm_normal(tdm_tensor out, tdm_tensor rng, double mean, double stddev
     tdm_operand state = take_output(&r, "rng", &rng);
     if (r.status == TDM_OK)
         r.status = normal(&r, &result, &state, mean, stddev);
+    return finish(&r);
+}
+
+static tdm_status mask(request *r, const tdm_operand *out, const tdm_operand *rng, double drop,
+                       double value)
+{
+    if (!(drop >= 0 && drop <= 1))
+        return tdm_fail(TDM_ERR_ARGUMENT, "drop is %g; it must be from 0 to 1", drop);
+    if (out->type == TDM_F32)
+        return draw(r, TDM_MASK, out, rng, (float)drop, (float)value);
+
+    tdm_operand kept;
+    TRY(check_disjoint("out", out, "rng", rng));
+    TRY(make_temporary(r, &kept, out, TDM_U8));
+    TRY(draw(r, TDM_MASK, &kept, rng, (float)drop, 1));
+    return run_map(
+        r, &(map_job){MAP("a ? b : 0", *out, kept, immediate(value)), .width = NEVER_WRAPS});
+}
+
+tdm_status tdm_mask(tdm_tensor out, tdm_tensor rng, double drop, double value)
+{
+    request r = {.function = __func__};
+    tdm_operand result = take_output(&r, "out", &out);
+    tdm_operand state = take_output(&r, "rng", &rng);
+    if (r.status == TDM_OK)
+        r.status = mask(&r, &result, &state, drop, value);
     return finish(&r);
 }
 

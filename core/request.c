@@ -69,7 +69,7 @@ storage *take_storage(request *r, const char *name, const tdm_tensor *t)
 tdm_operand take_input(request *r, const char *name, const tdm_tensor *t)
 {
     const storage *s = take_storage(r, name, t);
-    return s ? operand_of(t, s->block->memory) : (tdm_operand){0};
+    return s ? operand_of(t, s->memory) : (tdm_operand){0};
 }
 
 tdm_operand take_output(request *r, const char *name, const tdm_tensor *t)
@@ -92,6 +92,16 @@ tdm_status issue(request *r, tdm_call *call)
     call->function = r->function;
     call->number = ++r->context->call_count;
     return tdm_issue(r->context, call);
+}
+
+tdm_status issue_simple(request *r, tdm_primitive primitive, int operand_count,
+                        const tdm_operand *operands, double attribute)
+{
+    return issue(r, &(tdm_call){.primitive = primitive,
+                                .output_count = 1,
+                                .operand_count = operand_count,
+                                .operands = operands,
+                                .attributes = {attribute}});
 }
 
 static void end_request(request *r)
@@ -118,6 +128,12 @@ tdm_status finish(request *r)
     if (r->status != TDM_OK)
         call_handler(r);
     return r->status;
+}
+
+tdm_status refuse_early(const char *function, const tdm_tensor *out, tdm_status status)
+{
+    return finish(
+        &(request){.function = function, .status = status, .owner = out ? out->owner : 0});
 }
 
 tdm_tensor finish_tensor(request *r, const tdm_tensor *t)

@@ -43,9 +43,16 @@ tdm_operand take_value(request *r, const char *name, const tdm_tensor *t);
 /* Fills in the record's size, function and number, and sends it down the stack. */
 tdm_status issue(request *r, tdm_call *call);
 
+/* The same for the common record with one output. */
+tdm_status issue_simple(request *r, tdm_primitive primitive, int operand_count,
+                        const tdm_operand *operands, double attribute);
+
 /* Ends the request's temporaries. On failure, names the function in the message and calls the
  * context's handler. */
 tdm_status finish(request *r);
+
+/* The same for a function that fails before it has taken any tensor. `out` may be NULL. */
+tdm_status refuse_early(const char *function, const tdm_tensor *out, tdm_status status);
 
 /* The same for a function that returns a tensor: `t`, or one that carries the failure. */
 tdm_tensor finish_tensor(request *r, const tdm_tensor *t);

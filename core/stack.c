@@ -66,7 +66,7 @@ static tdm_status push_backend(tdm_context *ctx, const char *spec, tdm_layer **t
 static tdm_status push_best_backend(tdm_context *ctx, tdm_layer **top)
 {
     if (push_backend(ctx, "cuda", top) == TDM_OK) {
-        tdm_log(TDM_LOG_INFO, "back end cuda, the first choice");
+        tdm_log_line(TDM_LOG_INFO, "back end cuda, the first choice");
         return TDM_OK;
     }
 
@@ -75,7 +75,7 @@ static tdm_status push_best_backend(tdm_context *ctx, tdm_layer **top)
     tdm_status status = push_backend(ctx, "cpu", top);
     if (status != TDM_OK)
         return tdm_fail(status, "%s; and %s", why_not_cuda, tdm_last_error());
-    tdm_log(TDM_LOG_INFO, "back end cpu, because: %s", why_not_cuda);
+    tdm_log_line(TDM_LOG_INFO, "back end cpu, because: %s", why_not_cuda);
     return TDM_OK;
 }
 
@@ -102,7 +102,7 @@ tdm_status open_stack(tdm_context *ctx, const char *backend, const char *plugins
         TRY(push_best_backend(ctx, top));
     } else {
         TRY(push_backend(ctx, backend, top));
-        tdm_log(TDM_LOG_INFO, "back end %s, as asked", (*top)->vtable->name);
+        tdm_log_line(TDM_LOG_INFO, "back end %s, as asked", (*top)->vtable->name);
     }
     return *plugins ? push_plugins(ctx, plugins, 0, top) : TDM_OK;
 }

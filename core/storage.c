@@ -36,21 +36,17 @@ static storage *unused_slot(void)
     return fresh;
 }
 
-tdm_status create_storage(tdm_context *ctx, int64_t bytes, storage **created)
+tdm_status wrap_storage(tdm_context *ctx, void *memory, int64_t bytes, storage **created)
 {
-    block *memory = NULL;
-    TRY(pool_take(&ctx->pool, ctx->top, (size_t)bytes, &memory));
-
     lock_process();
     storage *s = unused_slot();
     unlock_process();
-    if (!s) {
-        pool_give(&ctx->pool, memory);
+    if (!s)
         return tdm_fail(TDM_ERR_MEMORY, "there is no room for another tensor");
-    }
 
     s->context = ctx;
-    s->block = memory;
+    s->memory = memory;
+    s->block = NULL;
     s->bytes = bytes;
     s->previous = NULL;
     s->next = ctx->storages;
@@ -62,10 +58,23 @@ tdm_status create_storage(tdm_context *ctx, int64_t bytes, storage **created)
     return TDM_OK;
 }
 
+tdm_status create_storage(tdm_context *ctx, int64_t bytes, storage **created)
+{
+    block *taken = NULL;
+    TRY(pool_take(&ctx->pool, ctx->top, (size_t)bytes, &taken));
+    tdm_status status = wrap_storage(ctx, taken->memory, bytes, created);
+    if (status == TDM_OK)
+        (*created)->block = taken;
+    else
+        pool_give(&ctx->pool, taken);
+    return status;
+}
+
 void destroy_storage(storage *s)
 {
     s->generation++;
-    pool_give(&s->context->pool, s->block);
+    if (s->block)
+        pool_give(&s->context->pool, s->block);
 
     *(s->previous ? &s->previous->next : &s->context->storages) = s->next;
     if (s->next)

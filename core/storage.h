@@ -11,13 +11,15 @@ typedef struct storage {
     atomic_uint_least64_t generation;
     uint32_t slot;
     tdm_context *context; /* NULL while the slot is free */
-    block *block;
+    void *memory;
+    block *block; /* NULL for memory of the program's */
     int64_t bytes;
     struct storage *next; /* among the context's slots, or the free ones */
     struct storage *previous;
 } storage;
 
 tdm_status create_storage(tdm_context *ctx, int64_t bytes, storage **created);
+tdm_status wrap_storage(tdm_context *ctx, void *memory, int64_t bytes, storage **created);
 void destroy_storage(storage *s);
 
 /* NULL if that generation of the slot has ended, or never was. */

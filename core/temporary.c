@@ -23,6 +23,14 @@ tdm_status make_temporary(request *r, tdm_operand *made, const tdm_operand *mode
     return TDM_OK;
 }
 
+tdm_status make_positions(request *r, tdm_operand *made, const tdm_operand *model, int axis)
+{
+    tdm_operand vector = {.rank = 1, .shape = {model->shape[axis]}};
+    TRY(make_temporary(r, &vector, &vector, position_type(vector.shape[0])));
+    *made = laid_along(vector, model->rank, axis);
+    return vector.shape[0] > 0 ? issue_simple(r, TDM_IOTA, 1, &vector, 0) : TDM_OK;
+}
+
 tdm_status replace_by_copy(request *r, tdm_operand *x, tdm_dtype type)
 {
     const tdm_operand original = *x;

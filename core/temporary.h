@@ -7,6 +7,9 @@
 /* Packed, shaped like `model`, and not zeroed. */
 tdm_status make_temporary(request *r, tdm_operand *made, const tdm_operand *model, tdm_dtype type);
 
+/* The positions along one axis of `model`, with extent 1 on its others. */
+tdm_status make_positions(request *r, tdm_operand *made, const tdm_operand *model, int axis);
+
 /* Replaces x by a packed copy. */
 tdm_status replace_by_copy(request *r, tdm_operand *x, tdm_dtype type);
 

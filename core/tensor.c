@@ -4,6 +4,9 @@
 #include "core/geometry.h"
 #include "core/map.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static const struct {
     const char *name;
     size_t size;
@@ -28,47 +31,73 @@ const char *tdm_dtype_name(tdm_dtype type)
     return types[type_row(type)].name;
 }
 
-/* Makes a tensor of the host's packed `contents`, or of zeros if that is NULL. */
-static tdm_status create(request *r, tdm_tensor *t, tdm_dtype type, int rank, const int64_t *shape,
-                         const void *contents)
+/* Makes t a packed tensor that has no storage yet. */
+static tdm_status describe(tdm_tensor *t, int64_t *bytes, tdm_dtype type, int rank,
+                           const int64_t *shape)
 {
     if (tdm_dtype_size(type) == 0)
         return tdm_fail(TDM_ERR_TYPE, "type is %d, which is no tdm_dtype", (int)type);
     TRY(check_shape(rank, shape));
-    int64_t bytes = 0;
-    if (__builtin_mul_overflow(product(rank, shape), tdm_dtype_size(type), &bytes))
+    if (__builtin_mul_overflow(product(rank, shape), tdm_dtype_size(type), bytes))
         return tdm_fail(TDM_ERR_SHAPE, "the bytes of shape %s in %s overflow 64 bits",
                         numbers_text(rank, shape).text, tdm_dtype_name(type));
 
-    storage *s = NULL;
-    TRY(create_storage(r->context, bytes, &s));
-    *t = (tdm_tensor){
-        .type = type,
-        .rank = rank,
-        .kind = TENSOR_OWNER,
-        .slot = s->slot,
-        .generation = s->generation,
-        .owner = r->owner,
-    };
+    *t = (tdm_tensor){.type = type, .rank = rank, .kind = TENSOR_OWNER};
     for (int i = 0; i < rank; i++)
         t->shape[i] = shape[i];
     set_packed_strides(rank, shape, t->strides);
+    return TDM_OK;
+}
 
-    tdm_operand all = operand_of(t, s->block->memory);
-    tdm_status status = contents ? tdm_layer_upload(r->context->top, all.data, contents, bytes)
-                                 : fill_operand(r, &all, 0);
+static void attach(tdm_tensor *t, const storage *s)
+{
+    t->slot = s->slot;
+    t->generation = s->generation;
+    t->owner = s->context->serial;
+}
+
+/* What a new tensor holds: the host's packed bytes, else an operand's values, else zeros. */
+typedef struct contents {
+    const void *host;
+    const tdm_operand *operand;
+} contents;
+
+static tdm_status create(request *r, tdm_tensor *t, tdm_dtype type, int rank, const int64_t *shape,
+                         contents from)
+{
+    int64_t bytes = 0;
+    storage *s = NULL;
+    TRY(describe(t, &bytes, type, rank, shape));
+    TRY(create_storage(r->context, bytes, &s));
+    attach(t, s);
+
+    tdm_operand all = operand_of(t, s->memory);
+    tdm_status status = from.host ? tdm_layer_upload(r->context->top, all.data, from.host, bytes)
+                        : from.operand ? copy_operand(r, &all, from.operand)
+                                       : fill_operand(r, &all, 0);
     if (status != TDM_OK)
         destroy_storage(s);
     return status;
 }
 
 static tdm_tensor construct(const char *function, tdm_context *ctx, tdm_dtype type, int rank,
-                            const int64_t *shape, const void *contents)
+                            const int64_t *shape, const void *host)
 {
     request r = {.function = function};
     tdm_tensor t = {0};
     if (take_context(&r, ctx))
-        r.status = create(&r, &t, type, rank, shape, contents);
+        r.status = create(&r, &t, type, rank, shape, (contents){.host = host});
+    return finish_tensor(&r, &t);
+}
+
+static tdm_tensor construct_like(const char *function, const tdm_tensor *model, bool copies)
+{
+    request r = {.function = function};
+    tdm_tensor t = {0};
+    tdm_operand x = take_input(&r, "t", model);
+    if (r.status == TDM_OK)
+        r.status =
+            create(&r, &t, x.type, x.rank, x.shape, (contents){.operand = copies ? &x : NULL});
     return finish_tensor(&r, &t);
 }
 
@@ -90,6 +119,75 @@ tdm_tensor tdm_vector(tdm_context *ctx, tdm_dtype type, int64_t length)
 tdm_tensor tdm_rng(tdm_context *ctx, uint64_t seed)
 {
     return construct(__func__, ctx, TDM_I64, 1, (int64_t[]){2}, (uint64_t[]){seed, 0});
+}
+
+tdm_tensor tdm_zeros_like(tdm_tensor t)
+{
+    return construct_like(__func__, &t, false);
+}
+
+tdm_tensor tdm_clone(tdm_tensor t)
+{
+    return construct_like(__func__, &t, true);
+}
+
+/* Sets t's offset so that its lowest element is its storage's first, and measures that storage. */
+static bool find_span(tdm_tensor *t, int64_t *bytes)
+{
+    int64_t length = 1;
+    for (int i = 0; i < t->rank; i++) {
+        int64_t reach = 0;
+        if (__builtin_mul_overflow(t->strides[i], t->shape[i] - 1, &reach) || reach == INT64_MIN ||
+            __builtin_add_overflow(length, llabs(reach), &length))
+            return false;
+        t->offset -= reach < 0 ? reach : 0;
+    }
+    return !__builtin_mul_overflow(length, tdm_dtype_size(t->type), bytes);
+}
+
+static tdm_status check_foreign(tdm_context *ctx, tdm_tensor *t, char **data, int64_t *bytes)
+{
+    size_t size = tdm_dtype_size(t->type);
+    if (!*data || (uintptr_t)*data % size != 0)
+        return tdm_fail(TDM_ERR_ARGUMENT, "data is %p, which is no address of %s elements",
+                        (void *)*data, tdm_dtype_name(t->type));
+    if (!find_span(t, bytes) || (uintptr_t)*data / size <= (uintptr_t)t->offset)
+        return tdm_fail(TDM_ERR_SHAPE, "shape %s with strides %s reaches past any memory",
+                        numbers_text(t->rank, t->shape).text,
+                        numbers_text(t->rank, t->strides).text);
+    *data -= t->offset * (int64_t)size;
+    return tdm_layer_check_memory(ctx->top, *data, *bytes);
+}
+
+static tdm_status wrap(tdm_context *ctx, tdm_tensor *t, const char *space, char *data,
+                       int64_t bytes)
+{
+    const char *own = tdm_memory_space(ctx);
+    if (!space || !*own || strcmp(space, own) != 0)
+        return tdm_fail(TDM_ERR_ARGUMENT, "space is \"%s\", but the memory of %s is \"%s\"",
+                        space ? space : "", tdm_backend_name(ctx), own);
+    if (bytes > 0)
+        TRY(check_foreign(ctx, t, &data, &bytes));
+
+    storage *s = NULL;
+    TRY(wrap_storage(ctx, data, bytes, &s));
+    attach(t, s);
+    return TDM_OK;
+}
+
+tdm_tensor tdm_wrap(tdm_context *ctx, const char *space, void *data, tdm_dtype type, int rank,
+                    const int64_t *shape, const int64_t *strides)
+{
+    request r = {.function = __func__};
+    tdm_tensor t = {0};
+    int64_t bytes = 0;
+    if (take_context(&r, ctx))
+        r.status = describe(&t, &bytes, type, rank, shape);
+    for (int i = 0; strides && i < t.rank; i++)
+        t.strides[i] = strides[i];
+    if (r.status == TDM_OK)
+        r.status = wrap(ctx, &t, space, data, bytes);
+    return finish_tensor(&r, &t);
 }
 
 tdm_tensor tdm_scalar(double value)
@@ -115,6 +213,13 @@ bool tdm_valid(tdm_tensor t)
 
     const storage *s = find_storage(t.slot, t.generation);
     return s && lies_within(&t, s->bytes);
+}
+
+tdm_context *tdm_context_of(tdm_tensor t)
+{
+    if (t.kind == TENSOR_IMMEDIATE || !tdm_valid(t))
+        return NULL;
+    return find_storage(t.slot, t.generation)->context;
 }
 
 int64_t tdm_count(tdm_tensor t)

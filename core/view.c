@@ -118,6 +118,30 @@ tdm_tensor tdm_slice(tdm_tensor t, int axis, int64_t start, int64_t stop)
     return finish_tensor(&r, &t);
 }
 
+static tdm_status select_position(tdm_tensor *t, int axis, int64_t position)
+{
+    TRY(check_axis(&axis, t->rank));
+    if (position < 0 || position >= t->shape[axis])
+        return tdm_fail(TDM_ERR_ARGUMENT, "position %" PRId64 " is not on axis %d of shape %s",
+                        position, axis, shape_of_tensor(t).text);
+
+    t->offset += position * t->strides[axis];
+    for (int i = axis + 1; i < t->rank; i++) {
+        t->shape[i - 1] = t->shape[i];
+        t->strides[i - 1] = t->strides[i];
+    }
+    set_geometry(t, t->rank - 1, t->shape, t->strides);
+    return TDM_OK;
+}
+
+tdm_tensor tdm_select(tdm_tensor t, int axis, int64_t position)
+{
+    request r = {.function = __func__};
+    if (begin_view(&r, &t))
+        r.status = select_position(&t, axis, position);
+    return finish_tensor(&r, &t);
+}
+
 /* Copies `asked`, with its one -1 replaced so that there are `count` elements. */
 static tdm_status complete_shape(int64_t *shape, int rank, const int64_t *asked, int64_t count)
 {
@@ -276,5 +300,48 @@ tdm_tensor tdm_windows(tdm_tensor t, int axis, int64_t size, int64_t step)
     request r = {.function = __func__};
     if (begin_view(&r, &t))
         r.status = windows(&t, axis, size, step);
+    return finish_tensor(&r, &t);
+}
+
+static tdm_status groups(tdm_tensor *t, int axis, int64_t size)
+{
+    TRY(check_axis(&axis, t->rank));
+    if (size < 1 || t->shape[axis] % size != 0)
+        return tdm_fail(TDM_ERR_SHAPE, "groups of %" PRId64 " do not divide axis %d of shape %s",
+                        size, axis, shape_of_tensor(t).text);
+    return windows(t, axis, size, size);
+}
+
+tdm_tensor tdm_groups(tdm_tensor t, int axis, int64_t size)
+{
+    request r = {.function = __func__};
+    if (begin_view(&r, &t))
+        r.status = groups(&t, axis, size);
+    return finish_tensor(&r, &t);
+}
+
+static tdm_status restride(tdm_tensor *t, int64_t offset, int rank, const int64_t *shape,
+                           const int64_t *strides)
+{
+    TRY(check_shape(rank, shape));
+    if (rank > 0 && !strides)
+        return tdm_fail(TDM_ERR_ARGUMENT, "strides is NULL");
+
+    set_geometry(t, rank, shape, strides);
+    if (product(rank, shape) == 0)
+        return TDM_OK;
+    if (__builtin_add_overflow(t->offset, offset, &t->offset) || !tdm_valid(*t))
+        return tdm_fail(TDM_ERR_SHAPE,
+                        "offset %" PRId64 ", shape %s and strides %s reach outside t's storage",
+                        offset, shape_of_tensor(t).text, numbers_text(rank, strides).text);
+    return TDM_OK;
+}
+
+tdm_tensor tdm_strided(tdm_tensor t, int64_t offset, int rank, const int64_t *shape,
+                       const int64_t *strides)
+{
+    request r = {.function = __func__};
+    if (begin_view(&r, &t))
+        r.status = restride(&t, offset, rank, shape, strides);
     return finish_tensor(&r, &t);
 }

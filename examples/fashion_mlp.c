@@ -4,109 +4,26 @@
  * once an epoch for two numbers. Tensors are never freed one by one: tdm_close() takes them all.
  */
 #include <err.h>
-#include <errno.h>
 #include <getopt.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include <tandem/tandem.h>
-#include <zlib.h>
 
-#define DEFAULT_DATA "/usr/share/datasets/fashion-mnist"
+#include "fashion_data.h"
+
 #define FIRST_RATE 1e-3
 
-enum { SIDE = 28, PIXELS = SIDE * SIDE, CLASSES = 10, LAYERS = 3, BATCH = 128, TEST_BATCH = 1000 };
+enum { LAYERS = 3, BATCH = 128, TEST_BATCH = 1000 };
 static const int64_t widths[LAYERS + 1] = {PIXELS, 512, 512, CLASSES};
-
-/* ---- The data: IDX files, gzipped or not ---- */
 
 struct dataset {
     int64_t count;
     tdm_tensor images, labels;
 };
-
-/* Returns how many bytes there were. zlib's messages name the file. */
-static size_t read_bytes(gzFile file, uint8_t *bytes, size_t size)
-{
-    size_t got = gzfread(bytes, 1, size, file);
-    int status;
-    const char *message = gzerror(file, &status);
-    if (status != Z_OK)
-        errx(1, "%s (the file is %s)", message, status == Z_ERRNO ? "unreadable" : "damaged");
-    return got;
-}
-
-static uint32_t read_header_word(gzFile file, const char *path)
-{
-    uint8_t b[4];
-    if (read_bytes(file, b, sizeof b) < sizeof b)
-        errx(1, "%s: cut off in its header", path);
-    return (uint32_t)b[0] << 24 | b[1] << 16 | b[2] << 8 | b[3];
-}
-
-/* A header can claim any size, so the buffer grows only as data arrives. Asking for one byte too
- * many finds any excess, and takes zlib past the checksum. */
-static uint8_t *read_body(gzFile file, const char *path, size_t size)
-{
-    uint8_t *bytes = NULL;
-    size_t got = 0, room = 0;
-    while (got == room && got <= size) {
-        room = 2 * room + 4096 < size ? 2 * room + 4096 : size + 1;
-        bytes = reallocarray(bytes, room, 1);
-        if (!bytes)
-            err(1, "%s", path);
-        got += read_bytes(file, bytes + got, room - got);
-    }
-    if (got < size)
-        errx(1, "%s: cut off after %zu of %zu bytes of data", path, got, size);
-    if (got > size)
-        errx(1, "%s: holds more than the %zu bytes of data that its header states", path, size);
-    return bytes;
-}
-
-/* Loads images if `labelled` is 0, and else the labels of that many images. */
-static tdm_tensor load_idx(tdm_context *ctx, const char *dir, const char *name, int64_t labelled)
-{
-    char *path;
-    if (asprintf(&path, "%s/%s.gz", dir, name) < 0)
-        err(1, "%s", dir);
-    if (access(path, F_OK) != 0)
-        *strrchr(path, '.') = '\0';
-    gzFile file = gzopen(path, "rb");
-    if (!file && errno == ENOENT)
-        errx(1, "%s[.gz] is missing: install dataset-fashion-mnist, or use --data DIR", path);
-    if (!file)
-        err(1, "%s", path);
-
-    if (read_header_word(file, path) != (labelled ? 0x801 : 0x803))
-        errx(1, "%s: not an IDX file of %s", path, labelled ? "labels" : "images");
-    int64_t count = read_header_word(file, path);
-    if (labelled && count != labelled)
-        errx(1, "%s: %jd labels for %jd images", path, (intmax_t)count, (intmax_t)labelled);
-    if (count == 0)
-        errx(1, "%s: holds no images", path);
-    for (int axis = 0; !labelled && axis < 2; axis++)
-        if (read_header_word(file, path) != SIDE)
-            errx(1, "%s: the images are not %d x %d", path, SIDE, SIDE);
-
-    size_t size = (size_t)count * (labelled ? 1 : PIXELS);
-    uint8_t *bytes = read_body(file, path, size);
-    for (size_t i = 0; labelled && i < size; i++)
-        if (bytes[i] >= CLASSES)
-            errx(1, "%s: label %zu is %d, outside 0 to %d", path, i, bytes[i], CLASSES - 1);
-
-    tdm_tensor t = tdm_zeros(ctx, TDM_U8, labelled ? 1 : 2, (int64_t[]){count, PIXELS});
-    tdm_write(t, bytes, size);
-    free(bytes);
-    gzclose(file);
-    free(path);
-    return t;
-}
 
 static struct dataset load(tdm_context *ctx, const char *dir, const char *images,
                            const char *labels)
@@ -177,8 +94,8 @@ static tdm_tensor forward(const struct network *net, tdm_tensor images)
     for (int i = 0; i < LAYERS; i++) {
         tdm_tensor y = rows(net->values[i + 1], 0, n);
         tdm_gemm(y, 1, x, net->layer[i].weights, 0);
-        tdm_eval(y, i < LAYERS - 1 ? "maximum(a + b, 0)" : "a + b", 2,
-                 (tdm_tensor[]){y, net->layer[i].bias});
+        tdm_eval(y, i < LAYERS - 1 ? "maximum(a + b, 0)" : "a + b",
+                 TDM_LIST(y, net->layer[i].bias));
         x = y;
     }
     return x;
@@ -194,7 +111,7 @@ static void backward(const struct network *net, int64_t n)
         if (i > 0) {
             tdm_tensor below = rows(net->errors[i - 1], 0, n);
             tdm_gemm(below, 1, error, tdm_transpose(net->layer[i].weights), 0);
-            tdm_eval(below, "b > 0 ? a : 0", 2, (tdm_tensor[]){below, x});
+            tdm_eval(below, "b > 0 ? a : 0", TDM_LIST(below, x));
         }
     }
 }
@@ -240,9 +157,8 @@ static struct score evaluate(const struct network *net, const struct dataset *se
         tdm_tensor losses = rows(s->losses, 0, n), guesses = rows(s->guesses, 0, n);
         tdm_argmax(guesses, logits, 1);
         tdm_softmax_cross_entropy(losses, logits, logits, labels, 1);
-        tdm_eval(loss, "a + sum(b)", 2, (tdm_tensor[]){loss, losses});
-        tdm_eval(right, "a + sum(b == c)", 3,
-                 (tdm_tensor[]){right, tdm_transpose(guesses), labels});
+        tdm_eval(loss, "a + sum(b)", TDM_LIST(loss, losses));
+        tdm_eval(right, "a + sum(b == c)", TDM_LIST(right, tdm_transpose(guesses), labels));
     }
     double totals[2];
     tdm_read(totals, sizeof totals, s->totals);

@@ -1,6 +1,8 @@
 if HAVE_ZLIB
-noinst_PROGRAMS += examples/fashion_mlp
-examples_fashion_mlp_SOURCES = examples/fashion_mlp.c
-examples_fashion_mlp_CPPFLAGS = $(AM_CPPFLAGS) $(ZLIB_CFLAGS)
+AM_CPPFLAGS += $(ZLIB_CFLAGS)
+noinst_PROGRAMS += examples/fashion_mlp examples/whiten
+examples_fashion_mlp_SOURCES = examples/fashion_mlp.c examples/fashion_data.h
 examples_fashion_mlp_LDADD = core/libtandem.la $(ZLIB_LIBS) -lm
+examples_whiten_SOURCES = examples/whiten.c examples/fashion_data.h
+examples_whiten_LDADD = core/libtandem.la $(ZLIB_LIBS)
 endif

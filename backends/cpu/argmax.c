@@ -8,6 +8,7 @@ typedef struct argmax_job {
     const tdm_layer *self;
     const cpu_kernels *kernels;
     const tdm_operand *out, *in;
+    bool negates;
     cpu_reduction reduction;
     int64_t area;    /* of a whole tile */
     cpu_rooms rooms; /* for each part: the leaders' positions and values, then a buffer */
@@ -47,8 +48,13 @@ static void search_tiles(const void *context, cpu_part part)
     cpu_tile tile = group->tile;
     cpu_seek(&job->reduction.terms, &tile, part.first);
     for (int64_t i = part.first; i < part.end; i++, cpu_advance(&job->reduction.terms, &tile)) {
-        const void *in =
-            cpu_view(kernels, buffer_of(job, part.index), cpu_locate(job->in, &tile), &tile);
+        void *buffer = buffer_of(job, part.index);
+        const void *in = cpu_view(kernels, buffer, cpu_locate(job->in, &tile), &tile);
+        if (job->negates) {
+            cpu_apply(kernels, TDM_OP_NEGATE, buffer, cpu_array(in), cpu_array(NULL),
+                      cpu_area(&tile));
+            in = buffer;
+        }
         if (job->reduction.along_rows)
             kernels->argmax_rows(leaders, in, tile.rows.length, tile.cols.length, tile.start[axis]);
         else
@@ -104,6 +110,7 @@ tdm_status cpu_argmax(tdm_layer *self, const tdm_call *call)
         .kernels = cpu_kernels_for(self, in->type),
         .out = &call->operands[0],
         .in = in,
+        .negates = call->attributes[0] < 0,
     };
     cpu_reduction *reduction = &job.reduction;
     cpu_plan_reduction(self, reduction, in, in->shape, in->rank - 1, TILE_BYTES / job.kernels->size,

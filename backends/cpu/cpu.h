@@ -14,7 +14,8 @@ typedef struct cpu_state {
     int threads;
     bool own_gemm;                   /* and not OpenBLAS's */
     tdm_fault fault;                 /* the earliest that no sync has collected */
-    _Atomic int64_t least_bad_index; /* of the running call, or -1 */
+    atomic_bool has_bad_index;       /* in the running call */
+    _Atomic int64_t least_bad_index; /* of those, and else INT64_MAX */
 } cpu_state;
 
 static inline int64_t least(int64_t a, int64_t b)
@@ -75,9 +76,9 @@ static inline char *cpu_room(cpu_rooms rooms, int64_t index)
 
 /* ---- fault.c ---- */
 
-/* Any part may note an index that is out of range. The call then raises the least, if any. */
+/* Any part may note a bad index, or a bad matrix. The call then raises the least, if any. */
 void cpu_note_bad_index(const tdm_layer *self, int64_t index);
-void cpu_raise_fault(tdm_layer *self, const tdm_call *call, int64_t extent);
+void cpu_raise_fault(tdm_layer *self, const tdm_call *call, tdm_fault_kind kind, int64_t extent);
 
 /* Element `at` of some indices, or -1 if it is none or bad. */
 static inline int64_t cpu_read_index(const tdm_layer *self, const void *indices, tdm_dtype type,
@@ -95,6 +96,7 @@ static inline int64_t cpu_read_index(const tdm_layer *self, const void *indices,
 /* ---- The primitives ---- */
 
 tdm_slot cpu_map, cpu_argmax, cpu_softmax, cpu_softmax_cross_entropy, cpu_gemm, cpu_gather,
-    cpu_scatter_add, cpu_uniform, cpu_normal, cpu_permutation;
+    cpu_scatter_add, cpu_uniform, cpu_normal, cpu_permutation, cpu_mask, cpu_iota, cpu_log_softmax,
+    cpu_top_k, cpu_scatter, cpu_sum_ranges, cpu_cholesky, cpu_solve_triangular;
 
 #endif

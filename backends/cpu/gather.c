@@ -162,6 +162,6 @@ tdm_status cpu_gather(tdm_layer *self, const tdm_call *call)
     double work = COST * cpu_volume(out->shape, 0, out->rank);
     cpu_run_parts(self, cpu_count_parts(self, job.tiling.count, work), job.tiling.count,
                   gather_tiles, &job);
-    cpu_raise_fault(self, call, job.extent);
+    cpu_raise_fault(self, call, TDM_FAULT_INDEX, job.extent);
     return TDM_OK;
 }

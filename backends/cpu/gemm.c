@@ -10,50 +10,36 @@ typedef struct gemm_blocks {
 } gemm_blocks;
 
 typedef struct gemm_job {
-    const tdm_call *call;
+    const cpu_multiplier *multiplier;
+    cpu_product first;
+    int64_t batch;
+    int64_t batch_strides[3]; /* of out, a and b */
     gemm_blocks blocks;
-    const cpu_kernels *kernels; /* NULL for OpenBLAS */
-    cpu_rooms rooms;
 } gemm_job;
-
-static cpu_grid matrix_of(const tdm_operand *operand, int64_t batch)
-{
-    char *data = (char *)operand->data + batch * operand->strides[0] * cpu_size_of(operand->type);
-    return (cpu_grid){data, operand->strides[1], operand->strides[2]};
-}
-
-static cpu_product product_of(const tdm_call *call, int64_t batch)
-{
-    const tdm_operand *operands = call->operands;
-    return (cpu_product){
-        .type = operands[0].type,
-        .m = operands[0].shape[1],
-        .n = operands[0].shape[2],
-        .k = operands[1].shape[2],
-        .alpha = call->attributes[0],
-        .beta = call->attributes[1],
-        .out = matrix_of(&operands[0], batch),
-        .a = matrix_of(&operands[1], batch),
-        .b = matrix_of(&operands[2], batch),
-    };
-}
 
 static cpu_product block_of(const gemm_job *job, int64_t index)
 {
     gemm_blocks blocks = job->blocks;
     int64_t col = index % blocks.across * blocks.cols;
     int64_t row = index / blocks.across % blocks.down * blocks.rows;
-    cpu_product whole = product_of(job->call, index / blocks.across / blocks.down);
+    int64_t matrix = index / blocks.across / blocks.down;
+
+    cpu_product whole = job->first;
+    cpu_grid *grids[] = {&whole.out, &whole.a, &whole.b};
+    for (int i = 0; i < 3; i++)
+        grids[i]->data =
+            (char *)grids[i]->data + matrix * job->batch_strides[i] * cpu_size_of(whole.type);
     return gemm_cols(gemm_rows(whole, row, blocks.rows), col, blocks.cols);
 }
 
 static void multiply_blocks(const void *context, cpu_part part)
 {
     const gemm_job *job = context;
+    const cpu_multiplier *by = job->multiplier;
     for (int64_t i = part.first; i < part.end; i++) {
         cpu_product block = block_of(job, i);
-        if (job->kernels)
-            gemm_by_packing(job->kernels, &block, cpu_room(job->rooms, part.index));
+        if (by->kernels)
+            gemm_by_packing(by->kernels, &block, cpu_room(by->rooms, part.index));
         else
             gemm_by_blas(&block);
     }
@@ -93,30 +79,57 @@ static double work_of_a_term(double m, double n)
     return m + n + m * n / 4;
 }
 
-tdm_status cpu_gemm(tdm_layer *self, const tdm_call *call)
+int gemm_count_parts(const tdm_layer *self, const cpu_product *p, int64_t batch)
+{
+    double terms = (double)batch * (double)p->k;
+    return cpu_count_parts(self, INT64_MAX, terms * work_of_a_term((double)p->m, (double)p->n));
+}
+
+tdm_status gemm_prepare(tdm_layer *self, cpu_multiplier *multiplier, const cpu_product *largest,
+                        int parts)
 {
     const cpu_state *state = self->state;
-    int64_t batch = call->operands[0].shape[0];
-    cpu_product first = product_of(call, 0);
-    double work =
-        (double)batch * (double)first.k * work_of_a_term((double)first.m, (double)first.n);
-    int parts = cpu_count_parts(self, INT64_MAX, work);
-
-    gemm_job job = {.call = call};
-    job.blocks = choose_blocks(first.m, first.n, blocks_per_matrix(batch, parts));
-    int64_t count = batch * job.blocks.down * job.blocks.across;
-    parts = (int)least(parts, count);
-
-    if (state->own_gemm && first.m > 1 && first.n > 1) {
-        cpu_product largest = block_of(&job, 0);
-        job.kernels = cpu_kernels_for(self, first.type);
-        tdm_status status =
-            cpu_reserve_rooms(self, parts, gemm_packing_bytes(job.kernels, &largest), &job.rooms);
-        if (status != TDM_OK)
-            return status;
-    } else {
+    *multiplier = (cpu_multiplier){.self = self};
+    if (!state->own_gemm || largest->m == 1 || largest->n == 1) {
         gemm_silence_blas_pool();
+        return TDM_OK;
     }
-    cpu_run_parts(self, parts, count, multiply_blocks, &job);
-    return TDM_OK;
+    multiplier->kernels = cpu_kernels_for(self, largest->type);
+    return cpu_reserve_rooms(self, parts, gemm_packing_bytes(multiplier->kernels, largest),
+                             &multiplier->rooms);
+}
+
+static void run_job(gemm_job *job, int parts)
+{
+    job->blocks = choose_blocks(job->first.m, job->first.n, blocks_per_matrix(job->batch, parts));
+    int64_t count = job->batch * job->blocks.down * job->blocks.across;
+    cpu_run_parts(job->multiplier->self, (int)least(parts, count), count, multiply_blocks, job);
+}
+
+void gemm_run(const cpu_multiplier *multiplier, const cpu_product *p)
+{
+    run_job(&(gemm_job){multiplier, *p, .batch = 1}, gemm_count_parts(multiplier->self, p, 1));
+}
+
+static cpu_grid first_matrix(const tdm_operand *operand)
+{
+    return (cpu_grid){operand->data, operand->strides[1], operand->strides[2]};
+}
+
+tdm_status cpu_gemm(tdm_layer *self, const tdm_call *call)
+{
+    const tdm_operand *x = call->operands;
+    cpu_multiplier multiplier;
+    gemm_job job = {
+        .multiplier = &multiplier,
+        .first = {x->type, x->shape[1], x->shape[2], x[1].shape[2], call->attributes[0],
+                  call->attributes[1], first_matrix(x), first_matrix(x + 1), first_matrix(x + 2)},
+        .batch = x->shape[0],
+        .batch_strides = {x[0].strides[0], x[1].strides[0], x[2].strides[0]},
+    };
+    int parts = gemm_count_parts(self, &job.first, job.batch);
+    tdm_status status = gemm_prepare(self, &multiplier, &job.first, parts);
+    if (status == TDM_OK)
+        run_job(&job, parts);
+    return status;
 }

@@ -40,10 +40,32 @@ static inline cpu_product gemm_terms(cpu_product p, int64_t first, int64_t count
     return p;
 }
 
+/* ---- gemm.c ---- */
+
+/* What it takes to run products on all threads, one after another. */
+typedef struct cpu_multiplier {
+    const tdm_layer *self;
+    const cpu_kernels *kernels; /* NULL for OpenBLAS */
+    cpu_rooms rooms;
+} cpu_multiplier;
+
+/* For products of at most `parts` parts, with no more columns or terms than `largest`. */
+tdm_status gemm_prepare(tdm_layer *self, cpu_multiplier *multiplier, const cpu_product *largest,
+                        int parts);
+
+/* How many parts `batch` such products are worth. */
+int gemm_count_parts(const tdm_layer *self, const cpu_product *p, int64_t batch);
+
+void gemm_run(const cpu_multiplier *multiplier, const cpu_product *p);
+
 /* ---- gemm_blas.c ---- */
 
 /* Call this first, outside any part. */
 void gemm_silence_blas_pool(void);
+
+/* Around each thread's calls of OpenBLAS. The second takes what the first returned. */
+int gemm_enter_blas(void);
+void gemm_leave_blas(int host_threads);
 
 void gemm_by_blas(const cpu_product *p);
 

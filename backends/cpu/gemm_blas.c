@@ -14,6 +14,19 @@ void gemm_silence_blas_pool(void)
         openblas_set_num_threads(1);
 }
 
+/* An OpenBLAS that is built on OpenMP follows this thread's setting, which is the host's. */
+int gemm_enter_blas(void)
+{
+    int host_threads = omp_get_max_threads();
+    omp_set_num_threads(1);
+    return host_threads;
+}
+
+void gemm_leave_blas(int host_threads)
+{
+    omp_set_num_threads(host_threads);
+}
+
 /* A matrix as BLAS takes it. The stride between the lines of a matrix that has only one is unused,
  * and is replaced by one that fits an int. */
 typedef struct blas_matrix {
@@ -100,9 +113,7 @@ void gemm_by_blas(const cpu_product *p)
     int64_t cols = reach(p->out.col_stride, p->b.col_stride);
     int64_t terms = reach(p->a.col_stride, p->b.row_stride);
 
-    /* An OpenBLAS that is built on OpenMP follows this thread's setting, which is the host's. */
-    int host_threads = omp_get_max_threads();
-    omp_set_num_threads(1);
+    int host_threads = gemm_enter_blas();
 
     for (int64_t row = 0; row < p->m; row += rows) {
         for (int64_t col = 0; col < p->n; col += cols) {
@@ -113,5 +124,5 @@ void gemm_by_blas(const cpu_product *p)
             }
         }
     }
-    omp_set_num_threads(host_threads);
+    gemm_leave_blas(host_threads);
 }

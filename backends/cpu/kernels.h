@@ -104,6 +104,9 @@ typedef struct cpu_kernels {
     void (*argmax_columns)(cpu_leaders leaders, const void *in, int64_t rows, int64_t cols,
                            int64_t start);
 
+    /* The first position of a NaN or of a value above `threshold`, or else `count`. */
+    int64_t (*find_above)(const void *in, int64_t count, double threshold);
+
     /* `a` is row-major, and b comes as panels: k packed rows of `panel_width` columns each. */
     void (*multiply_panels)(const cpu_product *product, const void *panels);
     int64_t panel_width;

@@ -1,7 +1,7 @@
 if HAVE_CPU
 module_LTLIBRARIES += modules/cpu.la
 modules_cpu_la_SOURCES = \
-    backends/common/element.h backends/common/random.h \
+    backends/common/element.h backends/common/host.h backends/common/random.h \
     backends/cpu/cpu.h backends/cpu/module.c backends/cpu/parallel.c backends/cpu/fault.c \
     backends/cpu/kernels.h backends/cpu/tile.h backends/cpu/tile.c \
     backends/cpu/reduce.h backends/cpu/reduce.c \
@@ -10,11 +10,12 @@ modules_cpu_la_SOURCES = \
     backends/cpu/argmax.c backends/cpu/softmax.c backends/cpu/gather.c \
     backends/cpu/gemm.h backends/cpu/gemm.c backends/cpu/gemm_blas.c backends/cpu/gemm_packed.c \
     backends/cpu/scatter.h backends/cpu/scatter.c backends/cpu/scatter_sort.c \
-    backends/cpu/random.c
+    backends/cpu/factor.c backends/cpu/random.c backends/cpu/sum_ranges.c backends/cpu/top_k.c
 modules_cpu_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENBLAS_CFLAGS)
 modules_cpu_la_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS)
 modules_cpu_la_LDFLAGS = $(module_flags)
-modules_cpu_la_LIBADD = core/libtandem.la backends/cpu/libportable.la $(OPENBLAS_LIBS) -lm
+modules_cpu_la_LIBADD = core/libtandem.la backends/cpu/libportable.la $(OPENBLAS_LIBS) \
+    $(LAPACKE_LIBS) -lm
 
 # The kernels are compiled once for each instruction set. Nothing reads errno or floating-point
 # flags, and saying so lets their loops become vector instructions without changing any value.

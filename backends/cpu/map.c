@@ -1,4 +1,4 @@
-/* TDM_MAP's entry, and its elementwise form. */
+/* TDM_MAP's entry and its elementwise form, and TDM_IOTA. */
 #include "backends/cpu/map.h"
 
 #include <stdlib.h>
@@ -92,4 +92,26 @@ tdm_status cpu_map(tdm_layer *self, const tdm_call *call)
     if (status == TDM_OK)
         cpu_run_parts(self, parts, job.tiling.count, run_tiles, &job);
     return status;
+}
+
+static void count_up(const void *context, cpu_part part)
+{
+    const tdm_operand *out = context;
+    if (out->type == TDM_I32) {
+#pragma omp simd
+        for (int64_t i = part.first; i < part.end; i++)
+            ((int32_t *)out->data)[i] = (int32_t)i;
+    } else {
+#pragma omp simd
+        for (int64_t i = part.first; i < part.end; i++)
+            ((int64_t *)out->data)[i] = i;
+    }
+}
+
+tdm_status cpu_iota(tdm_layer *self, const tdm_call *call)
+{
+    int64_t count = call->operands[0].shape[0];
+    cpu_run_parts(self, cpu_count_parts(self, count, (double)count), count, count_up,
+                  call->operands);
+    return TDM_OK;
 }

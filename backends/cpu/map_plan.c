@@ -140,7 +140,7 @@ tdm_status map_analyse(const tdm_layer *self, const tdm_call *call, map_plan *pl
 {
     const tdm_program *program = call->program;
     for (int at = 0; at < program->step_count; at++)
-        if (program->steps[at].opcode > TDM_OP_LOGSUMEXP)
+        if (program->steps[at].opcode > TDM_OP_NORM)
             return tdm_fail(TDM_ERR_UNSUPPORTED, "the cpu back end lacks opcode %d",
                             (int)program->steps[at].opcode);
 

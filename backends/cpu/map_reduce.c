@@ -8,13 +8,23 @@
 enum { TILE_BYTES = 16 << 10 };
 
 /* A worker's extra arrays. The cascade's levels come last. */
-enum { TERMS, SHIFTS, PARTIAL, LEVELS };
+enum { TERMS, PARAMETERS, PARTIAL, LEVELS };
 
 typedef struct reduce_job {
     const tdm_layer *self;
     const map_plan *plan;
     cpu_reduction reduction;
+    const tdm_operand *lead;
 } reduce_job;
+
+/* What a pass makes of each term x, where s is the parameter of its result. */
+typedef enum term_form {
+    AS_IT_IS,
+    EXPONENTIAL, /* exp(x - s) */
+    MAGNITUDE,
+    SQUARE,
+    SCALED_SQUARE, /* (x / s)^2 */
+} term_form;
 
 /* One pass over the terms of one group. */
 typedef struct reduce_pass {
@@ -22,7 +32,8 @@ typedef struct reduce_pass {
     const cpu_tile *group;
     int64_t width; /* the number of results */
     tdm_opcode opcode;
-    const void *shifts; /* if not NULL, each term x counts as exp(x - its result's shift) */
+    term_form form;
+    const void *parameters;
 } reduce_pass;
 
 static char *array_of(const map_worker *worker, int array)
@@ -40,15 +51,25 @@ static const void *make_terms(map_worker *worker, const reduce_pass *pass, const
 
     map_run_stage(worker, worker->plan->terms, tile);
     cpu_values terms = worker->values[program->steps[program->reduction].arguments[0]];
-    if (pass->shifts) {
-        cpu_grid shifts = {(void *)pass->shifts, along_rows, !along_rows};
-        cpu_pack(worker->porter, buffer, shifts, kernels->type, tile);
-        cpu_apply(kernels, TDM_OP_SUBTRACT, buffer, terms, cpu_array(buffer), cpu_area(tile));
-        cpu_apply(kernels, TDM_OP_EXP, buffer, cpu_array(buffer), cpu_array(NULL), cpu_area(tile));
-    } else if (terms.uniform) {
+    int64_t area = cpu_area(tile);
+    cpu_values made = cpu_array(buffer);
+    if (pass->parameters) {
+        cpu_grid parameters = {(void *)pass->parameters, along_rows, !along_rows};
+        cpu_pack(worker->porter, buffer, parameters, kernels->type, tile);
+        cpu_apply(kernels, pass->form == EXPONENTIAL ? TDM_OP_SUBTRACT : TDM_OP_DIVIDE, buffer,
+                  terms, made, area);
+        terms = made;
+    }
+
+    switch (pass->form) {
+    case EXPONENTIAL: cpu_apply(kernels, TDM_OP_EXP, buffer, terms, cpu_array(NULL), area); break;
+    case MAGNITUDE: cpu_apply(kernels, TDM_OP_ABS, buffer, terms, cpu_array(NULL), area); break;
+    case SQUARE:
+    case SCALED_SQUARE: cpu_apply(kernels, TDM_OP_MULTIPLY, buffer, terms, terms, area); break;
+    case AS_IT_IS:
+        if (!terms.uniform)
+            return terms.data;
         cpu_pack(worker->porter, buffer, (cpu_grid){(void *)terms.data, 0, 0}, kernels->type, tile);
-    } else {
-        return terms.data;
     }
     return buffer;
 }
@@ -63,6 +84,16 @@ static void fold_columns(const cpu_kernels *kernels, tdm_opcode opcode, char *da
                   cpu_array(data + kept * cols * kernels->size), (rows - kept) * cols);
         rows = kept;
     }
+}
+
+/* Where the next tile down its columns lies, if it can be fetched as an array like this one. */
+static const void *tile_below(const tdm_operand *in, const cpu_tile *tile,
+                              const cpu_kernels *kernels)
+{
+    cpu_grid grid = cpu_locate(in, tile);
+    if (in->type != kernels->type || !cpu_is_packed(grid, tile))
+        return NULL;
+    return (char *)grid.data + tile->rows.length * in->strides[tile->rows.axis] * kernels->size;
 }
 
 /* The totals of the tiles from `first` to before `end`. They last until the worker's next pass. */
@@ -85,7 +116,7 @@ static void *total_tiles(map_worker *worker, const reduce_pass *pass, int64_t fi
             cpu_cascade_add(&cascade, cpu_array(folded), pass->width, NULL);
         } else {
             cpu_cascade_add(&cascade, cpu_array(terms), cpu_area(&tile),
-                            terms + cpu_area(&tile) * kernels->size);
+                            tile_below(pass->job->lead, &tile, kernels));
         }
     }
 
@@ -133,22 +164,67 @@ static void apply_constant(const cpu_kernels *kernels, tdm_opcode opcode, void *
     cpu_apply(kernels, opcode, out, cpu_array(in), cpu_constant(kernels, line, constant), count);
 }
 
-/* shift + log(sum(exp(x - shift))), where the shift is the greatest term, kept finite. */
+/* Makes the pass's parameters the greatest terms, kept from `least` to the greatest finite value.
+ */
+static void find_peaks(map_worker *worker, reduce_pass *pass, double least)
+{
+    const cpu_kernels *kernels = worker->plan->kernels;
+    void *peaks = array_of(worker, PARAMETERS);
+    pass->opcode = TDM_OP_MAXIMUM;
+    apply_constant(kernels, TDM_OP_MINIMUM, peaks, total_group(worker, pass),
+                   kernels->type == TDM_F32 ? FLT_MAX : DBL_MAX, pass->width);
+    apply_constant(kernels, TDM_OP_MAXIMUM, peaks, peaks, least, pass->width);
+    pass->parameters = peaks;
+}
+
+static void *sum_group(map_worker *worker, reduce_pass *pass, term_form form)
+{
+    pass->opcode = TDM_OP_ADD;
+    pass->form = form;
+    return total_group(worker, pass);
+}
+
+/* peak + log(sum(exp(x - peak))) */
 static void *log_sum_exp(map_worker *worker, reduce_pass *pass)
 {
     const cpu_kernels *kernels = worker->plan->kernels;
-    double limit = kernels->type == TDM_F32 ? FLT_MAX : DBL_MAX;
-    void *shifts = array_of(worker, SHIFTS);
-
-    pass->opcode = TDM_OP_MAXIMUM;
-    apply_constant(kernels, TDM_OP_MINIMUM, shifts, total_group(worker, pass), limit, pass->width);
-    apply_constant(kernels, TDM_OP_MAXIMUM, shifts, shifts, -limit, pass->width);
-
-    pass->opcode = TDM_OP_ADD;
-    pass->shifts = shifts;
-    void *totals = total_group(worker, pass);
+    find_peaks(worker, pass, kernels->type == TDM_F32 ? -FLT_MAX : -DBL_MAX);
+    void *totals = sum_group(worker, pass, EXPONENTIAL);
     cpu_apply(kernels, TDM_OP_LOG, totals, cpu_array(totals), cpu_array(NULL), pass->width);
-    cpu_apply(kernels, TDM_OP_ADD, totals, cpu_array(totals), cpu_array(shifts), pass->width);
+    cpu_apply(kernels, TDM_OP_ADD, totals, cpu_array(totals), cpu_array(pass->parameters),
+              pass->width);
+    return totals;
+}
+
+/* Whether no sum has overflowed, or is so small that squares which underflowed could matter. */
+static bool are_safe_sums(const cpu_kernels *kernels, const void *sums, int64_t count)
+{
+    union {
+        float single;
+        double real;
+    } low, high;
+    kernels->fold_rows(TDM_OP_MINIMUM, &low, sums, 1, count);
+    kernels->fold_rows(TDM_OP_MAXIMUM, &high, sums, 1, count);
+    if (kernels->type == TDM_F32)
+        return low.single >= 0x1p-80F && high.single <= FLT_MAX;
+    return low.real >= 0x1p-900 && high.real <= DBL_MAX;
+}
+
+/* Plain squares nearly always do. Else it is peak sqrt(sum((x / peak)^2)). */
+static void *norm(map_worker *worker, reduce_pass *pass)
+{
+    const cpu_kernels *kernels = worker->plan->kernels;
+    void *totals = sum_group(worker, pass, SQUARE);
+    if (!are_safe_sums(kernels, totals, pass->width)) {
+        pass->form = MAGNITUDE;
+        find_peaks(worker, pass, kernels->type == TDM_F32 ? FLT_MIN : DBL_MIN);
+        totals = sum_group(worker, pass, SCALED_SQUARE);
+    }
+
+    cpu_apply(kernels, TDM_OP_SQRT, totals, cpu_array(totals), cpu_array(NULL), pass->width);
+    if (pass->parameters)
+        cpu_apply(kernels, TDM_OP_MULTIPLY, totals, cpu_array(totals), cpu_array(pass->parameters),
+                  pass->width);
     return totals;
 }
 
@@ -158,6 +234,7 @@ static void *reduce_group(map_worker *worker, reduce_pass *pass, tdm_opcode redu
     case TDM_OP_SUM: pass->opcode = TDM_OP_ADD; break;
     case TDM_OP_MAX: pass->opcode = TDM_OP_MAXIMUM; break;
     case TDM_OP_MIN: pass->opcode = TDM_OP_MINIMUM; break;
+    case TDM_OP_NORM: return norm(worker, pass);
     default: return log_sum_exp(worker, pass);
     }
     return total_group(worker, pass);
@@ -204,10 +281,10 @@ static const tdm_operand *leading_operand(const map_plan *plan)
 tdm_status map_reduce(tdm_layer *self, map_plan *plan)
 {
     const tdm_call *call = plan->call;
-    reduce_job job = {.self = self, .plan = plan};
+    reduce_job job = {.self = self, .plan = plan, .lead = leading_operand(plan)};
     cpu_reduction *reduction = &job.reduction;
-    cpu_plan_reduction(self, reduction, leading_operand(plan), call->domain,
-                       call->rank - call->reduced_rank, map_capacity(plan, TILE_BYTES), plan->cost);
+    cpu_plan_reduction(self, reduction, job.lead, call->domain, call->rank - call->reduced_rank,
+                       map_capacity(plan, TILE_BYTES), plan->cost);
 
     int64_t area = reduction->terms.rows.length * reduction->terms.cols.length;
     int arrays = LEVELS + cpu_cascade_levels(reduction->terms.count);

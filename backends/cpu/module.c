@@ -1,4 +1,5 @@
 /* The cpu back end's options, services and table of primitives. */
+#include "backends/common/host.h"
 #include "backends/cpu/cpu.h"
 
 #include <cblas.h>
@@ -105,13 +106,13 @@ static tdm_status open_cpu(tdm_layer *self)
     cpu_state *state = malloc(sizeof *state);
     if (!state)
         return tdm_fail(TDM_ERR_MEMORY, "out of memory for the cpu back end's state");
-    *state = (cpu_state){.isa = isa, .threads = (int)threads, .least_bad_index = -1};
+    *state = (cpu_state){.isa = isa, .threads = (int)threads, .least_bad_index = INT64_MAX};
     state->own_gemm = gemm == GEMM_AUTO ? blas_is_narrower_than(isa) : gemm == GEMM_OWN;
     self->state = state;
 
-    tdm_log(TDM_LOG_INFO, "cpu: isa %s, threads %d, gemm %s, OpenBLAS core %s", isa->name,
-            tdm_forked() ? 1 : state->threads,
-            gemm_names[state->own_gemm ? GEMM_OWN : GEMM_OPENBLAS], openblas_get_corename());
+    tdm_log_line(TDM_LOG_INFO, "cpu: isa %s, threads %d, gemm %s, OpenBLAS core %s", isa->name,
+                 tdm_forked() ? 1 : state->threads,
+                 gemm_names[state->own_gemm ? GEMM_OWN : GEMM_OPENBLAS], openblas_get_corename());
     return TDM_OK;
 }
 
@@ -149,13 +150,7 @@ static tdm_status transfer(tdm_layer *self, void *to, const void *from, size_t b
 /* Every call has finished by the time it returns, so there is nothing to wait for. */
 static tdm_status collect_fault(tdm_layer *self, tdm_fault *fault)
 {
-    cpu_state *state = self->state;
-    if (fault) {
-        fault->function = state->fault.function;
-        fault->index = state->fault.index;
-        fault->extent = state->fault.extent;
-        state->fault.function = NULL;
-    }
+    move_fault(fault, &((cpu_state *)self->state)->fault);
     return TDM_OK;
 }
 
@@ -170,6 +165,14 @@ static tdm_slot *const slots[] = {
     [TDM_UNIFORM] = cpu_uniform,
     [TDM_NORMAL] = cpu_normal,
     [TDM_PERMUTATION] = cpu_permutation,
+    [TDM_MASK] = cpu_mask,
+    [TDM_IOTA] = cpu_iota,
+    [TDM_LOG_SOFTMAX] = cpu_log_softmax,
+    [TDM_TOP_K] = cpu_top_k,
+    [TDM_SCATTER] = cpu_scatter,
+    [TDM_SUM_RANGES] = cpu_sum_ranges,
+    [TDM_CHOLESKY] = cpu_cholesky,
+    [TDM_SOLVE_TRIANGULAR] = cpu_solve_triangular,
 };
 
 const tdm_vtable tdm_module = {
@@ -188,4 +191,6 @@ const tdm_vtable tdm_module = {
     .sync = collect_fault,
     .slots = slots,
     .slot_count = sizeof slots / sizeof slots[0],
+    .memory_space = "host",
+    .measure_memory = measure_host_memory,
 };

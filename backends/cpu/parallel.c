@@ -29,8 +29,7 @@ void cpu_run_parts(const tdm_layer *self, int parts, int64_t items, cpu_task *ta
     }
 
     /* The team is always whole, since libgomp ends the threads that a smaller one leaves out. */
-    const cpu_state *state = self->state;
-#pragma omp parallel num_threads(state->threads)
+#pragma omp parallel num_threads(((const cpu_state *)self->state)->threads)
 #pragma omp for schedule(static, 1) nowait
     for (int index = 0; index < parts; index++)
         task(job, part_of(index, parts, items));

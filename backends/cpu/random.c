@@ -1,8 +1,10 @@
-/* TDM_UNIFORM, TDM_NORMAL and TDM_PERMUTATION. */
+/* Random values. */
 #include "backends/common/random.h"
 
 #include "backends/common/element.h"
 #include "backends/cpu/tile.h"
+
+#include <stdalign.h>
 
 enum { TILE_BYTES = 8 << 10, UNIFORM_COST = 8, NORMAL_COST = 32, PERMUTATION_COST = 256 };
 
@@ -10,6 +12,7 @@ typedef struct fill_job {
     const cpu_kernels *kernels;
     cpu_generator *generate;
     cpu_draw draw;
+    const double *mask; /* if not NULL, the drop and the value that turn uniforms into a mask */
     tdm_operand out;
     bool streams;
     cpu_tiling tiling; /* each tile is a run of row-major positions */
@@ -23,27 +26,23 @@ static cpu_draw read_draw(const tdm_call *call)
     return (cpu_draw){words[0], words[rng->strides[0]], {call->attributes[0], call->attributes[1]}};
 }
 
-/* The same elements in the same order, on as few axes as possible. */
-static tdm_operand merge_axes(const tdm_operand *operand)
+static void make_mask(const fill_job *job, void *uniforms, int64_t count)
 {
-    tdm_operand merged = {.data = operand->data, .type = operand->type, .rank = 1, .shape = {1}};
-    for (int axis = 0; axis < operand->rank; axis++) {
-        int64_t extent = operand->shape[axis];
-        int last = merged.rank - 1;
-        if (extent == 1)
-            continue;
-        if (merged.shape[last] > 1 && merged.strides[last] != extent * operand->strides[axis])
-            merged.shape[last = merged.rank++] = 1;
-        merged.shape[last] *= extent;
-        merged.strides[last] = operand->strides[axis];
-    }
-    return merged;
+    const cpu_kernels *kernels = job->kernels;
+    alignas(CPU_LINE) char lines[2][CPU_LINE];
+    cpu_values values = cpu_array(uniforms);
+    cpu_apply(kernels, TDM_OP_LESS, uniforms, values, cpu_constant(kernels, lines[0], job->mask[0]),
+              count);
+    kernels->operate(&(cpu_operation){TDM_OP_SELECT, count, uniforms, values,
+                                      cpu_constant(kernels, lines[0], 0),
+                                      cpu_constant(kernels, lines[1], job->mask[1]), NULL});
 }
 
 static void fill_tiles(const void *context, cpu_part part)
 {
     const fill_job *job = context;
-    char *buffer = cpu_room(job->rooms, part.index);
+    char *spare = cpu_room(job->rooms, part.index);
+    char *buffer = spare + TILE_BYTES;
 
     cpu_tile tile = cpu_tile_at(&job->tiling, part.first);
     for (int64_t i = part.first; i < part.end; i++, cpu_advance(&job->tiling, &tile)) {
@@ -54,22 +53,20 @@ static void fill_tiles(const void *context, cpu_part part)
         int64_t skipped = position % CPU_RANDOM_BATCH;
         job->generate(buffer, &job->draw, position / CPU_RANDOM_BATCH,
                       divide_up(skipped + cpu_area(&tile), CPU_RANDOM_BATCH));
-        cpu_store((cpu_porter){job->kernels, NULL}, &job->out, &tile,
-                  cpu_array(buffer + skipped * job->kernels->size), job->streams);
+        char *values = buffer + skipped * job->kernels->size;
+        if (job->mask)
+            make_mask(job, values, cpu_area(&tile));
+        cpu_store((cpu_porter){job->kernels, spare}, &job->out, &tile, cpu_array(values),
+                  job->streams);
     }
     if (job->streams)
         job->kernels->isa->fence();
 }
 
-static tdm_status fill(tdm_layer *self, const tdm_call *call, cpu_generator *generate, double cost)
+static tdm_status fill(tdm_layer *self, const tdm_call *call, fill_job job, double cost)
 {
-    fill_job job = {
-        .kernels = cpu_kernels_for(self, call->operands[0].type),
-        .generate = generate,
-        .draw = read_draw(call),
-        .out = merge_axes(&call->operands[0]),
-        .streams = cpu_should_stream(&call->operands[0]),
-    };
+    job.out = call->operands[0];
+    job.streams = cpu_should_stream(&job.out);
     int rank = job.out.rank;
     int64_t size = job.kernels->size;
     cpu_cover_by_rows(&job.tiling, job.out.shape, 0, rank, rank > 1 ? rank - 2 : CPU_NO_AXIS,
@@ -77,7 +74,7 @@ static tdm_status fill(tdm_layer *self, const tdm_call *call, cpu_generator *gen
     int parts = cpu_count_parts(self, job.tiling.count, cost * cpu_volume(job.out.shape, 0, rank));
 
     tdm_status status =
-        cpu_reserve_rooms(self, parts, TILE_BYTES + size * CPU_RANDOM_BATCH, &job.rooms);
+        cpu_reserve_rooms(self, parts, 2L * TILE_BYTES + size * CPU_RANDOM_BATCH, &job.rooms);
     if (status == TDM_OK)
         cpu_run_parts(self, parts, job.tiling.count, fill_tiles, &job);
     return status;
@@ -85,12 +82,25 @@ static tdm_status fill(tdm_layer *self, const tdm_call *call, cpu_generator *gen
 
 tdm_status cpu_uniform(tdm_layer *self, const tdm_call *call)
 {
-    return fill(self, call, cpu_kernels_for(self, call->operands[0].type)->uniform, UNIFORM_COST);
+    const cpu_kernels *kernels = cpu_kernels_for(self, call->operands[0].type);
+    return fill(self, call, (fill_job){kernels, kernels->uniform, .draw = read_draw(call)},
+                UNIFORM_COST);
 }
 
 tdm_status cpu_normal(tdm_layer *self, const tdm_call *call)
 {
-    return fill(self, call, cpu_kernels_for(self, call->operands[0].type)->normal, NORMAL_COST);
+    const cpu_kernels *kernels = cpu_kernels_for(self, call->operands[0].type);
+    return fill(self, call, (fill_job){kernels, kernels->normal, .draw = read_draw(call)},
+                NORMAL_COST);
+}
+
+tdm_status cpu_mask(tdm_layer *self, const tdm_call *call)
+{
+    const cpu_kernels *kernels = cpu_kernels_for(self, TDM_F32);
+    fill_job job = {kernels, kernels->uniform, read_draw(call), .mask = call->attributes};
+    job.draw.parameters[0] = 0;
+    job.draw.parameters[1] = 1;
+    return fill(self, call, job, UNIFORM_COST);
 }
 
 /* The network of permuted(). Its round function sees only half of a value's bits, so a table of

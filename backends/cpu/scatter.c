@@ -1,4 +1,5 @@
-/* TDM_SCATTER_ADD's entry, and its method for single elements: a tally of each line of `out`. */
+/* The scatters' entries, and the method for adding single elements: a tally of each line of `out`.
+ */
 #include "backends/cpu/scatter.h"
 
 #include "backends/common/element.h"
@@ -114,7 +115,7 @@ static bool should_sort(const scatter *problem)
     return extent == 0 || extent / (small ? 8 : 1) > in->shape[0];
 }
 
-tdm_status cpu_scatter_add(tdm_layer *self, const tdm_call *call)
+static tdm_status run_scatter(tdm_layer *self, const tdm_call *call, bool assigns)
 {
     scatter problem = {
         .self = self,
@@ -123,9 +124,20 @@ tdm_status cpu_scatter_add(tdm_layer *self, const tdm_call *call)
         .in = &call->operands[1],
         .indices = &call->operands[2],
         .alpha = call->attributes[0],
+        .assigns = assigns,
     };
-    tdm_status status =
-        should_sort(&problem) ? scatter_by_sorting(&problem) : scatter_by_tallies(&problem);
-    cpu_raise_fault(self, call, problem.out->shape[0]);
+    tdm_status status = assigns || should_sort(&problem) ? scatter_by_sorting(&problem)
+                                                         : scatter_by_tallies(&problem);
+    cpu_raise_fault(self, call, TDM_FAULT_INDEX, problem.out->shape[0]);
     return status;
+}
+
+tdm_status cpu_scatter(tdm_layer *self, const tdm_call *call)
+{
+    return run_scatter(self, call, true);
+}
+
+tdm_status cpu_scatter_add(tdm_layer *self, const tdm_call *call)
+{
+    return run_scatter(self, call, false);
 }

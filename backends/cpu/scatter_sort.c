@@ -1,4 +1,4 @@
-/* TDM_SCATTER_ADD by sorting. Each index moves a slice: the axes along which it is constant. */
+/* Scattering by sorting. Each index moves a slice: the axes along which it is constant. */
 #include "backends/cpu/scatter.h"
 
 enum { TILE_BYTES = 4 << 10, COST = 8, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
@@ -134,21 +134,39 @@ static void add_runs(const sorted_job *job, const cpu_tile *tile, char *room, in
     }
 }
 
-/* The items are all entries for the first tile, then all for the second, and so on. A part takes
- * the runs that start among its items. */
-static void add_slices(const void *context, cpu_part part)
+/* Likewise copies the last slice of each run. */
+static void assign_runs(const sorted_job *job, const cpu_tile *tile, int64_t first, int64_t end)
 {
-    const sorted_job *job = context;
-    for (int64_t index = part.first / job->count; index * job->count < part.end; index++) {
-        int64_t first = greatest(0, part.first - index * job->count);
-        int64_t end = least(job->count, part.end - index * job->count);
-        cpu_tile tile = cpu_tile_at(&job->tiles, index);
-        add_runs(job, &tile, cpu_room(job->rooms, part.index), run_from(job, first),
-                 run_from(job, end));
+    int64_t size = cpu_size_of(job->problem->in->type);
+    cpu_grid in = cpu_locate(job->problem->in, tile);
+    cpu_grid out = cpu_locate(job->problem->out, tile);
+
+    for (int64_t at = first; at < end;) {
+        at = run_from(job, at + 1);
+        cpu_grid target = moved(out, job->entries[at - 1].target, size);
+        cpu_grid source = moved(in, job->entries[at - 1].source, size);
+        job->problem->kernels->isa->move(&target, &source, tile->rows.length, tile->cols.length,
+                                         size);
     }
 }
 
-static tdm_status add_sorted(sorted_job *job)
+/* The items are all entries for the first tile, then all for the second, and so on. A part takes
+ * the runs that start among its items. */
+static void move_slices(const void *context, cpu_part part)
+{
+    const sorted_job *job = context;
+    for (int64_t index = part.first / job->count; index * job->count < part.end; index++) {
+        int64_t first = run_from(job, greatest(0, part.first - index * job->count));
+        int64_t end = run_from(job, least(job->count, part.end - index * job->count));
+        cpu_tile tile = cpu_tile_at(&job->tiles, index);
+        if (job->problem->assigns)
+            assign_runs(job, &tile, first, end);
+        else
+            add_runs(job, &tile, cpu_room(job->rooms, part.index), first, end);
+    }
+}
+
+static tdm_status move_sorted(sorted_job *job)
 {
     const scatter *problem = job->problem;
     tdm_operand slice = *problem->in;
@@ -167,7 +185,7 @@ static tdm_status add_sorted(sorted_job *job)
     int64_t bytes = (1 + cpu_cascade_levels(job->count)) * job->tile_bytes;
     tdm_status status = cpu_reserve_rooms(problem->self, parts, bytes, &job->rooms);
     if (status == TDM_OK)
-        cpu_run_parts(problem->self, parts, items, add_slices, job);
+        cpu_run_parts(problem->self, parts, items, move_slices, job);
     return status;
 }
 
@@ -195,5 +213,5 @@ tdm_status scatter_by_sorting(const scatter *problem)
     entry *entries = (entry *)cpu_room(lists, 0);
     job.count = list_entries(problem, &lines, entries);
     job.entries = sort_by_target(entries, (entry *)cpu_room(lists, 1), job.count);
-    return job.count > 0 ? add_sorted(&job) : TDM_OK;
+    return job.count > 0 ? move_sorted(&job) : TDM_OK;
 }

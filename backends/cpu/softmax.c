@@ -1,4 +1,4 @@
-/* TDM_SOFTMAX and TDM_SOFTMAX_CROSS_ENTROPY.
+/* TDM_SOFTMAX, TDM_LOG_SOFTMAX and TDM_SOFTMAX_CROSS_ENTROPY.
  *
  * Lines that fit in the cache are read once, a tile of whole lines at a time. A softmax whose lines
  * are longer, or lie across the memory order, runs as three programs of TDM_MAP.
@@ -14,14 +14,16 @@ typedef struct lines_job {
     const tdm_operand *out, *in;
     const tdm_operand *loss, *labels; /* NULL for a plain softmax */
     double scale;
+    bool logarithm;
     bool streams;
     cpu_tiling tiling;
     cpu_rooms rooms;
 } lines_job;
 
-/* A part's arrays: a tile, and three values for each of its lines. */
+/* A part's arrays: two tiles, which are one unless the gaps are needed again, and three values for
+ * each of their lines. */
 typedef struct lines_room {
-    char *terms, *greatest, *sums, *factors;
+    char *gaps, *terms, *greatest, *sums, *factors;
 } lines_room;
 
 static int64_t tile_bytes(const lines_job *job)
@@ -32,9 +34,10 @@ static int64_t tile_bytes(const lines_job *job)
 static lines_room room_of(const lines_job *job, int part)
 {
     int64_t column = job->tiling.rows.length * job->kernels->size;
-    char *terms = cpu_room(job->rooms, part);
+    char *gaps = cpu_room(job->rooms, part);
+    char *terms = gaps + job->logarithm * tile_bytes(job);
     char *rest = terms + tile_bytes(job);
-    return (lines_room){terms, rest, rest + column, rest + 2 * column};
+    return (lines_room){gaps, terms, rest, rest + column, rest + 2 * column};
 }
 
 /* Makes the terms exp(x - greatest) and their sums. A NaN or an infinite greatest value makes its
@@ -47,11 +50,11 @@ static void exponentiate(const lines_job *job, lines_room room, const cpu_tile *
     const char *in = cpu_view(kernels, room.terms, cpu_locate(job->in, tile), tile);
 
     kernels->fold_rows(TDM_OP_MAXIMUM, room.greatest, in, rows, cols);
-    kernels->shift_rows(room.terms, in, room.greatest, rows, cols);
+    kernels->shift_rows(room.gaps, in, room.greatest, rows, cols);
     kernels->operate(&(cpu_operation){.opcode = TDM_OP_EXP,
                                       .count = rows * cols,
                                       .out = room.terms,
-                                      .x = cpu_array(room.terms),
+                                      .x = cpu_array(room.gaps),
                                       .ahead = in + rows * cols * kernels->size});
     kernels->fold_rows(TDM_OP_ADD, room.sums, room.terms, rows, cols);
 }
@@ -70,8 +73,8 @@ static void apply_labels(const lines_job *job, lines_room room, const cpu_tile *
         double loss = 0;
 
         if (label < 0) {
-            for (int64_t class = 0; class < classes; class ++)
-                store_real(room.terms, type, line * classes + class, 0);
+            for (int64_t i = 0; i < classes; i++)
+                store_real(room.terms, type, line * classes + i, 0);
             store_real(room.factors, type, line, 0);
         } else {
             int64_t at = line * classes + label;
@@ -96,15 +99,20 @@ static void run_lines(const void *context, cpu_part part)
     cpu_tile tile = cpu_tile_at(&job->tiling, part.first);
     for (int64_t i = part.first; i < part.end; i++, cpu_advance(&job->tiling, &tile)) {
         exponentiate(job, room, &tile);
-        cpu_apply(kernels, TDM_OP_DIVIDE, room.factors, scales, cpu_array(room.sums),
-                  tile.rows.length);
-        if (job->labels)
-            apply_labels(job, room, &tile);
-
         cpu_grid out = cpu_locate(job->out, &tile);
         bool direct = !job->streams && cpu_is_packed(out, &tile);
-        kernels->scale_rows(direct ? out.data : room.terms, room.terms, room.factors,
-                            tile.rows.length, tile.cols.length);
+        void *results = direct ? out.data : room.terms;
+        int64_t rows = tile.rows.length;
+
+        if (job->logarithm) {
+            cpu_apply(kernels, TDM_OP_LOG, room.sums, cpu_array(room.sums), cpu_array(NULL), rows);
+            kernels->shift_rows(results, room.gaps, room.sums, rows, tile.cols.length);
+        } else {
+            cpu_apply(kernels, TDM_OP_DIVIDE, room.factors, scales, cpu_array(room.sums), rows);
+            if (job->labels)
+                apply_labels(job, room, &tile);
+            kernels->scale_rows(results, room.terms, room.factors, rows, tile.cols.length);
+        }
         if (!direct)
             cpu_store((cpu_porter){kernels, NULL}, job->out, &tile, cpu_array(room.terms),
                       job->streams);
@@ -126,7 +134,8 @@ static tdm_status by_lines(tdm_layer *self, lines_job *job)
                       last, capacity);
     int parts = cpu_count_parts(self, job->tiling.count, COST * cpu_volume(in->shape, 0, in->rank));
 
-    int64_t bytes = tile_bytes(job) + 3 * job->tiling.rows.length * job->kernels->size;
+    int64_t bytes =
+        (1 + job->logarithm) * tile_bytes(job) + 3 * job->tiling.rows.length * job->kernels->size;
     tdm_status status = cpu_reserve_rooms(self, parts, bytes, &job->rooms);
     if (status == TDM_OK)
         cpu_run_parts(self, parts, job->tiling.count, run_lines, job);
@@ -138,14 +147,16 @@ static tdm_status run_program(tdm_layer *self, const tdm_step *steps, int32_t st
                               const tdm_operand *operands, int32_t operand_count)
 {
     int32_t result = step_count - 1;
-    bool reduces = tdm_describe_opcode(steps[result].opcode)->reduces;
+    int32_t reduction = result;
+    while (reduction >= 0 && !tdm_describe_opcode(steps[reduction].opcode)->reduces)
+        reduction--;
     tdm_program program = {
         .steps = steps,
         .results = &result,
         .step_count = step_count,
         .input_count = operand_count - 1,
         .output_count = 1,
-        .reduction = reduces ? result : -1,
+        .reduction = reduction,
     };
     tdm_call call = {
         .output_count = 1,
@@ -154,7 +165,7 @@ static tdm_status run_program(tdm_layer *self, const tdm_step *steps, int32_t st
         .program = &program,
         .working_type = operands[1].type,
         .rank = operands[1].rank,
-        .reduced_rank = reduces,
+        .reduced_rank = reduction >= 0,
     };
     for (int axis = 0; axis < call.rank; axis++)
         call.domain[axis] = operands[1].shape[axis];
@@ -179,7 +190,8 @@ static tdm_status reserve_per_line(tdm_layer *self, const tdm_operand *in, tdm_o
     return tdm_scratch(self, count * cpu_size_of(in->type), &values->data);
 }
 
-static tdm_status by_programs(tdm_layer *self, const tdm_operand *out, const tdm_operand *in)
+static tdm_status by_programs(tdm_layer *self, const tdm_operand *out, const tdm_operand *in,
+                              bool logarithm)
 {
     /* clang-format off */
     static const tdm_step find_greatest[] = {
@@ -188,12 +200,17 @@ static tdm_status by_programs(tdm_layer *self, const tdm_operand *out, const tdm
     static const tdm_step add_terms[] = {
         {TDM_OP_INPUT, {-1, -1, -1}, 0, 0}, {TDM_OP_INPUT, {-1, -1, -1}, 1, 0},
         {TDM_OP_SUBTRACT, {0, 1, -1}, 0, 0}, {TDM_OP_EXP, {2, -1, -1}, 0, 0},
-        {TDM_OP_SUM, {3, -1, -1}, 0, 0},
+        {TDM_OP_SUM, {3, -1, -1}, 0, 0}, {TDM_OP_LOG, {4, -1, -1}, 0, 0},
     };
-    static const tdm_step normalise[] = {
+    static const tdm_step divide_terms[] = {
         {TDM_OP_INPUT, {-1, -1, -1}, 0, 0}, {TDM_OP_INPUT, {-1, -1, -1}, 1, 0},
         {TDM_OP_SUBTRACT, {0, 1, -1}, 0, 0}, {TDM_OP_EXP, {2, -1, -1}, 0, 0},
         {TDM_OP_INPUT, {-1, -1, -1}, 2, 0}, {TDM_OP_DIVIDE, {3, 4, -1}, 0, 0},
+    };
+    static const tdm_step subtract_both[] = {
+        {TDM_OP_INPUT, {-1, -1, -1}, 0, 0}, {TDM_OP_INPUT, {-1, -1, -1}, 1, 0},
+        {TDM_OP_SUBTRACT, {0, 1, -1}, 0, 0},
+        {TDM_OP_INPUT, {-1, -1, -1}, 2, 0}, {TDM_OP_SUBTRACT, {2, 3, -1}, 0, 0},
     };
     /* clang-format on */
 
@@ -205,13 +222,15 @@ static tdm_status by_programs(tdm_layer *self, const tdm_operand *out, const tdm
     if (status == TDM_OK)
         status = run_program(self, find_greatest, 2, (tdm_operand[]){peaks, *in}, 2);
     if (status == TDM_OK)
-        status = run_program(self, add_terms, 5, (tdm_operand[]){sums, *in, peaks}, 3);
+        status =
+            run_program(self, add_terms, logarithm ? 6 : 5, (tdm_operand[]){sums, *in, peaks}, 3);
     if (status == TDM_OK)
-        status = run_program(self, normalise, 6, (tdm_operand[]){*out, *in, peaks, sums}, 4);
+        status = run_program(self, logarithm ? subtract_both : divide_terms, logarithm ? 5 : 6,
+                             (tdm_operand[]){*out, *in, peaks, sums}, 4);
     return status;
 }
 
-tdm_status cpu_softmax(tdm_layer *self, const tdm_call *call)
+static tdm_status normalise(tdm_layer *self, const tdm_call *call, bool logarithm)
 {
     const tdm_operand *out = &call->operands[0];
     const tdm_operand *in = &call->operands[1];
@@ -221,8 +240,19 @@ tdm_status cpu_softmax(tdm_layer *self, const tdm_call *call)
     bool in_memory_order = cpu_fastest_axis(in, 0, in->rank, CPU_NO_AXIS) == last &&
                            cpu_fastest_axis(out, 0, in->rank, CPU_NO_AXIS) == last;
     if (in_memory_order && line_bytes <= LONGEST_CACHED_LINE)
-        return by_lines(self, &(lines_job){.out = out, .in = in, .scale = 1});
-    return by_programs(self, out, in);
+        return by_lines(self,
+                        &(lines_job){.out = out, .in = in, .scale = 1, .logarithm = logarithm});
+    return by_programs(self, out, in, logarithm);
+}
+
+tdm_status cpu_softmax(tdm_layer *self, const tdm_call *call)
+{
+    return normalise(self, call, false);
+}
+
+tdm_status cpu_log_softmax(tdm_layer *self, const tdm_call *call)
+{
+    return normalise(self, call, true);
 }
 
 tdm_status cpu_softmax_cross_entropy(tdm_layer *self, const tdm_call *call)
@@ -241,6 +271,6 @@ tdm_status cpu_softmax_cross_entropy(tdm_layer *self, const tdm_call *call)
         cpu_read_index(self, job.labels->data, job.labels->type, row * job.labels->strides[0], 0);
         store_real(job.loss->data, job.loss->type, row * job.loss->strides[0], 0);
     }
-    cpu_raise_fault(self, call, classes);
+    cpu_raise_fault(self, call, TDM_FAULT_INDEX, classes);
     return status;
 }

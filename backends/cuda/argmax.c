@@ -8,5 +8,5 @@ tdm_status cuda_argmax(cuda_device *device, const tdm_call *call)
     plan_begin(&plan, call->operands, 2, 1);
     bool by_columns = plan_plain_reduction(&plan, device->processors);
     return cuda_launch(device, cuda_argmax_kernel(in->type, by_columns), &plan,
-                       &call->operands[0].type);
+                       &(searching){call->operands[0].type, (float)call->attributes[0]});
 }

@@ -140,7 +140,7 @@ tdm_status obtain_kernel(kernel_code *code, const char *source, int architecture
 
     tdm_status status = TDM_OK;
     if (!disk_cache_read(code, key)) {
-        tdm_log(TDM_LOG_DEBUG, "cuda: compiling a kernel for sm_%d", architecture);
+        tdm_log_line(TDM_LOG_DEBUG, "cuda: compiling a kernel for sm_%d", architecture);
         status = compile_kernel(code, source, architecture);
         if (status == TDM_OK)
             disk_cache_write(code, key);

@@ -134,7 +134,8 @@ static tdm_status describe_gpu(cuda_device *device, int ordinal)
 
 static tdm_status start_stream(cuda_device *device)
 {
-    cudaError_t error = cudaStreamCreateWithFlags(&device->stream, cudaStreamNonBlocking);
+    cudaError_t error = cudaStreamCreateWithFlags(&device->own_stream, cudaStreamNonBlocking);
+    device->stream = device->own_stream;
     if (!error)
         error = cudaMalloc((void **)&device->ledger, sizeof *device->ledger);
     if (!error)
@@ -144,6 +145,7 @@ static tdm_status start_stream(cuda_device *device)
 
 tdm_status cuda_open_device(cuda_device *device, int ordinal)
 {
+    device->ordinal = ordinal;
     tdm_status status = find_gpu(ordinal);
     if (status == TDM_OK)
         status = start_context(device, ordinal);
@@ -157,22 +159,23 @@ tdm_status cuda_open_device(cuda_device *device, int ordinal)
         status = start_stream(device);
     cuda_leave();
     if (status == TDM_OK)
-        tdm_log(TDM_LOG_INFO, "cuda: device %d is sm_%d with %d multiprocessors", ordinal,
-                device->architecture, device->processors);
+        tdm_log_line(TDM_LOG_INFO, "cuda: device %d is sm_%d with %d multiprocessors", ordinal,
+                     device->architecture, device->processors);
     return status;
 }
 
 /* A forked child must leave the GPU to its parent, and the little else that is here is lost. */
 void cuda_close_device(cuda_device *device)
 {
-    if (!device->stream || forked_after_use || cuda_enter(device) != TDM_OK)
+    if (!device->own_stream || forked_after_use || cuda_enter(device) != TDM_OK)
         return;
     cudaStreamSynchronize(device->stream);
+    cuda_close_solver(device);
     cuda_close_blas(device);
     cuda_close_kernels(device);
     cuda_close_uploads(device);
     cudaFree(device->ledger);
-    cudaStreamDestroy(device->stream);
+    cudaStreamDestroy(device->own_stream);
     cuda_leave();
 }
 
@@ -232,6 +235,33 @@ tdm_status cuda_sync(cuda_device *device, tdm_fault *fault)
     fault->function = record.function;
     fault->index = (int64_t)(INT64_MAX - record.shortfall);
     fault->extent = record.extent;
+    fault->kind = record.kind;
     return cuda_check(cudaMemsetAsync(&device->ledger->fault, 0, sizeof record, device->stream),
                       "clear a fault");
+}
+
+/* The pool reuses memory as if there were one queue, so the new stream waits for the old. */
+tdm_status cuda_set_stream(cuda_device *device, cudaStream_t stream)
+{
+    int ordinal = 0;
+    tdm_status status = cuda_check(cudaStreamGetDevice(stream, &ordinal), "look up the stream");
+    if (status != TDM_OK)
+        return status;
+    if (ordinal != device->ordinal)
+        return tdm_fail(TDM_ERR_ARGUMENT, "stream is on device %d, but the context is on device %d",
+                        ordinal, device->ordinal);
+
+    cudaEvent_t done = NULL;
+    cudaError_t error = cudaEventCreateWithFlags(&done, cudaEventDisableTiming);
+    if (!error)
+        error = cudaEventRecord(done, device->stream);
+    if (!error)
+        error = cudaStreamWaitEvent(stream, done, 0);
+    if (done)
+        cudaEventDestroy(done);
+    if (!error) {
+        device->stream = stream;
+        device->blas_has_stream = false;
+    }
+    return cuda_check(error, "change streams");
 }

@@ -17,8 +17,10 @@ typedef struct device_ledger {
 typedef struct cuda_device {
     tdm_layer *layer;
     struct CUctx_st *context;
-    cudaStream_t stream;
-    int architecture; /* such as 90 */
+    int ordinal;
+    cudaStream_t own_stream;
+    cudaStream_t stream; /* that, or one that is lent */
+    int architecture;    /* such as 90 */
     int processors;
 
     device_ledger *ledger;
@@ -29,6 +31,8 @@ typedef struct cuda_device {
     struct upload_ring *uploads;
     struct kernel_table *kernels;
     struct cublasContext *blas;
+    bool blas_has_stream;
+    struct cusolverDnContext *solver;
 } cuda_device;
 
 /* ---- device.c ---- */
@@ -55,12 +59,18 @@ index_check cuda_check_indices(cuda_device *device, const tdm_call *call,
                                const tdm_operand *indices, int64_t extent);
 
 tdm_status cuda_sync(cuda_device *device, tdm_fault *fault);
+tdm_status cuda_set_stream(cuda_device *device, cudaStream_t stream);
 
 /* ---- transfer.c ---- */
 
 tdm_status cuda_upload(cuda_device *device, void *memory, const void *host, size_t bytes);
 tdm_status cuda_download(cuda_device *device, void *host, const void *memory, size_t bytes);
 void cuda_close_uploads(cuda_device *device);
+
+/* Between any two addresses that CUDA knows. */
+tdm_status cuda_copy(cuda_device *device, void *to, const void *from, size_t bytes, bool waits);
+
+tdm_status cuda_check_memory(const cuda_device *device, const void *memory, size_t bytes);
 
 /* ---- The primitives, and what they keep ---- */
 
@@ -76,14 +86,31 @@ cuda_primitive cuda_scatter_add;
 cuda_primitive cuda_uniform;
 cuda_primitive cuda_normal;
 cuda_primitive cuda_permutation;
+cuda_primitive cuda_mask;
+cuda_primitive cuda_iota;
+cuda_primitive cuda_log_softmax;
+cuda_primitive cuda_top_k;
+cuda_primitive cuda_scatter;
+cuda_primitive cuda_sum_ranges;
+cuda_primitive cuda_cholesky;
+cuda_primitive cuda_solve_triangular;
 
 void cuda_close_kernels(cuda_device *device);
 void cuda_close_blas(cuda_device *device);
+void cuda_close_solver(cuda_device *device);
 
 /* ---- sort.c ---- */
 
-/* Sorts stably by the low `bits` of the keys, and perhaps a few more. Leaves *entries at the
- * result, which may be in other scratch memory. */
-tdm_status cuda_sort(cuda_device *device, sort_entry **entries, int64_t count, int bits);
+typedef struct sort_room {
+    sort_entry *entries; /* before a sort, and after it */
+    sort_entry *spare;
+    uint32_t *counts;
+} sort_room;
+
+/* Takes scratch memory for sorts of up to `capacity` entries. */
+tdm_status cuda_prepare_sort(cuda_device *device, sort_room *room, int64_t capacity);
+
+/* Sorts stably by the low `bits` of the keys, and perhaps a few more. */
+tdm_status cuda_sort(cuda_device *device, sort_room *room, int64_t count, int bits);
 
 #endif

@@ -117,5 +117,5 @@ void disk_cache_write(const kernel_code *code, const char *key)
 {
     char path[PATH_MAX];
     if (find_path(path, key) && !write_file(path, code, key))
-        tdm_log(TDM_LOG_INFO, "cuda: cannot write %s: %s", path, strerror(errno));
+        tdm_log_line(TDM_LOG_INFO, "cuda: cannot write %s: %s", path, strerror(errno));
 }

@@ -1,61 +1,5 @@
-/* Matrix products, by cuBLAS. One handle to a stream keeps them repeatable, and the default math
- * mode keeps float from becoming TF32. */
-#include "backends/cuda/device.h"
-#include "backends/cuda/library.h"
-
-#include <cublas_v2.h>
-
-static struct {
-    __typeof__(cublasCreate_v2) *create;
-    __typeof__(cublasDestroy_v2) *destroy;
-    __typeof__(cublasSetStream_v2) *set_stream;
-    __typeof__(cublasGetStatusString) *describe;
-    __typeof__(cublasGemmEx_64) *gemm;
-    __typeof__(cublasGemmStridedBatchedEx_64) *gemm_batch;
-} cublas;
-
-static const library_symbol symbols[] = {
-    {"cublasCreate_v2", &cublas.create},
-    {"cublasDestroy_v2", &cublas.destroy},
-    {"cublasSetStream_v2", &cublas.set_stream},
-    {"cublasGetStatusString", &cublas.describe},
-    {"cublasGemmEx_64", &cublas.gemm},
-    {"cublasGemmStridedBatchedEx_64", &cublas.gemm_batch},
-    {NULL, NULL},
-};
-
-static lazy_library library = {"cublas", CUBLAS_VER_MAJOR, symbols, false};
-
-static tdm_status check_blas(cublasStatus_t result, const char *action)
-{
-    if (result == CUBLAS_STATUS_SUCCESS)
-        return TDM_OK;
-    return tdm_fail(result == CUBLAS_STATUS_ALLOC_FAILED ? TDM_ERR_MEMORY : TDM_ERR_BACKEND,
-                    "cuBLAS could not %s: %s", action, cublas.describe(result));
-}
-
-void cuda_close_blas(cuda_device *device)
-{
-    if (device->blas)
-        cublas.destroy(device->blas);
-    device->blas = NULL;
-}
-
-static tdm_status open_blas(cuda_device *device)
-{
-    cublasHandle_t handle = NULL;
-    tdm_status status = load_library(&library);
-    if (status == TDM_OK)
-        status = check_blas(cublas.create(&handle), "start");
-    if (status != TDM_OK)
-        return status;
-
-    device->blas = handle;
-    status = check_blas(cublas.set_stream(handle, device->stream), "take the stream");
-    if (status != TDM_OK)
-        cuda_close_blas(device);
-    return status;
-}
+/* Matrix products, by cuBLAS. */
+#include "backends/cuda/blas.h"
 
 /* A matrix as cuBLAS sees it: column-major, and so transposed. */
 typedef struct blas_matrix {
@@ -109,7 +53,7 @@ static tdm_status multiply(cublasHandle_t handle, const tdm_call *call, int64_t 
 
 tdm_status cuda_gemm(cuda_device *device, const tdm_call *call)
 {
-    tdm_status status = device->blas ? TDM_OK : open_blas(device);
+    tdm_status status = cuda_start_blas(device);
 
     /* cuBLAS does not promise to take a batch that runs backwards. */
     int64_t batch = call->operands[0].shape[0];

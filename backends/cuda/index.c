@@ -1,4 +1,4 @@
-/* Gather and scatter-add. */
+/* Gather, the scatters, sums of ranges, and counting. */
 #include "backends/cuda/device.h"
 
 enum { OUT, IN, INDICES, OPERAND_COUNT };
@@ -50,15 +50,18 @@ static void plan_slices(launch_plan *plan, const tdm_operand operands[OPERAND_CO
 static tdm_status sort_entries(cuda_device *device, launch_plan *plan, scattering *job)
 {
     int64_t count = plan->arguments.shape.positions;
-    void *entries = NULL;
-    tdm_status status = tdm_scratch(device->layer, count * sizeof(sort_entry), &entries);
+    sort_room room;
+    tdm_status status = cuda_prepare_sort(device, &room, count);
     if (status != TDM_OK)
         return status;
 
-    job->entries = entries;
+    job->entries = room.entries;
     plan->grid = linear_grid(count);
     status = cuda_launch(device, cuda_scatter_keys_kernel(), plan, job);
-    return status == TDM_OK ? cuda_sort(device, &job->entries, count, job->index_bits) : status;
+    if (status == TDM_OK)
+        status = cuda_sort(device, &room, count, job->index_bits);
+    job->entries = room.entries;
+    return status;
 }
 
 static tdm_status sum_runs(cuda_device *device, launch_plan *plan, scattering *job)
@@ -79,7 +82,7 @@ static tdm_status sum_runs(cuda_device *device, launch_plan *plan, scattering *j
     return status;
 }
 
-tdm_status cuda_scatter_add(cuda_device *device, const tdm_call *call)
+static tdm_status scatter(cuda_device *device, const tdm_call *call, bool adds)
 {
     tdm_operand operands[OPERAND_COUNT];
     const tdm_operand *in = &operands[IN];
@@ -95,10 +98,61 @@ tdm_status cuda_scatter_add(cuda_device *device, const tdm_call *call)
     job.fast_extent = make_divisor(job.entries_are_fast ? shape->positions : shape->slots);
 
     tdm_status status = sort_entries(device, &plan, &job);
-    if (status == TDM_OK)
+    if (status == TDM_OK && adds)
         status = sum_runs(device, &plan, &job);
     if (status != TDM_OK)
         return status;
     plan.grid = linear_grid(shape->positions * shape->slots);
-    return cuda_launch(device, cuda_scatter_add_kernel(in->type), &plan, &job);
+    return cuda_launch(device,
+                       adds ? cuda_scatter_add_kernel(in->type)
+                            : cuda_scatter_kernel(tdm_dtype_size(in->type)),
+                       &plan, &job);
+}
+
+tdm_status cuda_scatter(cuda_device *device, const tdm_call *call)
+{
+    return scatter(device, call, false);
+}
+
+tdm_status cuda_scatter_add(cuda_device *device, const tdm_call *call)
+{
+    return scatter(device, call, true);
+}
+
+/* The ranges are on the device, so this guesses that they share the axis out between them. A team
+ * pays where their terms are neighbours, or where a thread to each would leave the GPU idle. */
+static int range_team(const tdm_operand *out, const tdm_operand *in, int64_t results)
+{
+    enum { TERMS_PER_THREAD = 4, THREADS_TO_FILL = 1 << 17 };
+    int64_t team = power_of_two_above(in->shape[0] / out->shape[0] / TERMS_PER_THREAD);
+    if (fastest_axis(in) != 0)
+        team = smaller(team, power_of_two_above(THREADS_TO_FILL / results));
+    return (int)smaller(team, BLOCK_THREADS);
+}
+
+tdm_status cuda_sum_ranges(cuda_device *device, const tdm_call *call)
+{
+    tdm_operand operands[OPERAND_COUNT + 1];
+    indexing by = take_indexed_axis(device, call, IN, operands);
+    operands[OPERAND_COUNT] = call->operands[OPERAND_COUNT];
+    const tdm_operand *out = &operands[OUT];
+    for (int k = INDICES; k <= OPERAND_COUNT; k++)
+        for (int axis = 1; axis < out->rank; axis++)
+            operands[k].strides[axis] = 0;
+
+    launch_plan plan;
+    plan_begin(&plan, operands, OPERAND_COUNT + 1, OUT);
+    plan_axes(&plan, out->shape, 0, first_axes(out->rank));
+    int64_t results = plan.arguments.shape.positions;
+    int team = range_team(out, &call->operands[IN], results);
+    int teams = BLOCK_THREADS / team;
+    plan.grid = (launch_grid){{divide_up(results, teams), 1}, {team, teams}};
+    return cuda_launch(device, cuda_sum_ranges_kernel(out->type), &plan, &by);
+}
+
+tdm_status cuda_iota(cuda_device *device, const tdm_call *call)
+{
+    const tdm_operand *out = &call->operands[0];
+    return cuda_launch_grid(device, cuda_iota_kernel(out->type), linear_grid(out->shape[0]),
+                            &out->data, &out->shape[0]);
 }

@@ -12,11 +12,14 @@ cuda_templates = \
 
 cuda_kernels = \
     backends/cuda/kernels/argmax.cu \
+    backends/cuda/kernels/factor.cu \
     backends/cuda/kernels/gather.cu \
     backends/cuda/kernels/random.cu \
+    backends/cuda/kernels/ranges.cu \
     backends/cuda/kernels/scatter.cu \
     backends/cuda/kernels/softmax.cu \
-    backends/cuda/kernels/sort.cu
+    backends/cuda/kernels/sort.cu \
+    backends/cuda/kernels/top_k.cu
 
 cuda_headers = backends/cuda/kernels/kernels.h backends/cuda/kernels/own.cuh backends/common/random.h
 
@@ -36,7 +39,9 @@ backends_cuda_libgenerator_la_LIBADD = -ldl
 module_LTLIBRARIES += modules/cuda.la
 modules_cuda_la_SOURCES = \
     backends/cuda/argmax.c \
+    backends/cuda/blas.c backends/cuda/blas.h \
     backends/cuda/device.c backends/cuda/device.h \
+    backends/cuda/factor.c \
     backends/cuda/gemm.c \
     backends/cuda/index.c \
     backends/cuda/map.c \
@@ -44,6 +49,7 @@ modules_cuda_la_SOURCES = \
     backends/cuda/random.c \
     backends/cuda/softmax.c \
     backends/cuda/sort.c \
+    backends/cuda/top_k.c \
     backends/cuda/transfer.c \
     $(cuda_kernels) $(cuda_headers)
 modules_cuda_la_LDFLAGS = $(module_flags) $(CUDA_LDFLAGS)
@@ -62,7 +68,7 @@ nvcc_flags = -std=c++17 -O2 -I$(srcdir)/core/include -I$(srcdir) $(CUDA_ARCH_FLA
     -Xcompiler=-Wall,-Wextra,-fno-exceptions,-fno-threadsafe-statics \
     $(WERROR:-Werror=-Werror=all-warnings)
 
-$(cuda_kernels:.cu=.lo): $(cuda_templates) $(cuda_headers) core/include/tandem/tandem.h
+$(cuda_kernels:.cu=.lo): $(cuda_templates) $(cuda_headers) $(pkginclude_HEADERS)
 
 .cu.lo:
 	$(AM_V_GEN)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile \

@@ -71,6 +71,7 @@ static const struct {
     [TDM_OP_MAX] = {"Max", NULL},
     [TDM_OP_MIN] = {"Min", NULL},
     [TDM_OP_LOGSUMEXP] = {"LogSumExp", NULL},
+    [TDM_OP_NORM] = {"Norm", NULL},
 };
 
 /* When a step runs. */

@@ -15,6 +15,14 @@ static cuda_primitive *const primitives[] = {
     [TDM_UNIFORM] = cuda_uniform,
     [TDM_NORMAL] = cuda_normal,
     [TDM_PERMUTATION] = cuda_permutation,
+    [TDM_MASK] = cuda_mask,
+    [TDM_IOTA] = cuda_iota,
+    [TDM_LOG_SOFTMAX] = cuda_log_softmax,
+    [TDM_TOP_K] = cuda_top_k,
+    [TDM_SCATTER] = cuda_scatter,
+    [TDM_SUM_RANGES] = cuda_sum_ranges,
+    [TDM_CHOLESKY] = cuda_cholesky,
+    [TDM_SOLVE_TRIANGULAR] = cuda_solve_triangular,
 };
 
 static tdm_status leave_with(tdm_status status)
@@ -57,14 +65,46 @@ static tdm_status allocate(tdm_layer *self, size_t bytes, void **memory)
     return leave_with(cuda_check(cudaMalloc(memory, bytes), action));
 }
 
-static void release(tdm_layer *self, void *memory)
+static void wait_and_free(cuda_device *device, cudaError_t (*release_memory)(void *), void *memory)
 {
-    cuda_device *device = self->state;
     if (cuda_enter(device) != TDM_OK)
         return;
     cudaStreamSynchronize(device->stream);
-    cudaFree(memory);
+    release_memory(memory);
     cuda_leave();
+}
+
+static void release(tdm_layer *self, void *memory)
+{
+    wait_and_free(self->state, cudaFree, memory);
+}
+
+static tdm_status allocate_host(tdm_layer *self, size_t bytes, void **host)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK
+               ? status
+               : leave_with(cuda_check(cudaHostAlloc(host, bytes, cudaHostAllocPortable),
+                                       "pin host memory"));
+}
+
+static void release_host(tdm_layer *self, void *host)
+{
+    wait_and_free(self->state, cudaFreeHost, host);
+}
+
+static tdm_status check_memory(tdm_layer *self, const void *memory, size_t bytes)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status : leave_with(cuda_check_memory(self->state, memory, bytes));
+}
+
+static tdm_status measure_memory(tdm_layer *self, size_t *available, size_t *total)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK
+               ? status
+               : leave_with(cuda_check(cudaMemGetInfo(available, total), "measure memory"));
 }
 
 static tdm_status upload(tdm_layer *self, void *memory, const void *host, size_t bytes)
@@ -77,6 +117,31 @@ static tdm_status download(tdm_layer *self, void *host, const void *memory, size
 {
     tdm_status status = cuda_enter(self->state);
     return status != TDM_OK ? status : leave_with(cuda_download(self->state, host, memory, bytes));
+}
+
+static tdm_status copy_async(tdm_layer *self, void *to, const void *from, size_t bytes)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status : leave_with(cuda_copy(self->state, to, from, bytes, false));
+}
+
+static tdm_status upload_peer(tdm_layer *self, void *memory, const void *peer, size_t bytes)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status
+                            : leave_with(cuda_copy(self->state, memory, peer, bytes, true));
+}
+
+static tdm_status get_stream(tdm_layer *self, void **stream)
+{
+    *stream = ((const cuda_device *)self->state)->stream;
+    return TDM_OK;
+}
+
+static tdm_status set_stream(tdm_layer *self, void *stream)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status : leave_with(cuda_set_stream(self->state, stream));
 }
 
 static tdm_status sync_layer(tdm_layer *self, tdm_fault *fault)
@@ -115,4 +180,14 @@ const tdm_vtable tdm_module = {
     .download = download,
     .sync = sync_layer,
     .any = run,
+    .memory_space = "cuda",
+    .check_memory = check_memory,
+    .measure_memory = measure_memory,
+    .allocate_host = allocate_host,
+    .release_host = release_host,
+    .upload_async = copy_async,
+    .download_async = copy_async,
+    .upload_peer = upload_peer,
+    .get_stream = get_stream,
+    .set_stream = set_stream,
 };

@@ -47,6 +47,12 @@ tdm_status cuda_normal(cuda_device *device, const tdm_call *call)
     return draw(device, call, cuda_normal_kernel(type), pack_width(type), from);
 }
 
+tdm_status cuda_mask(cuda_device *device, const tdm_call *call)
+{
+    drawing from = {.offset = call->attributes[0], .scale = call->attributes[1]};
+    return draw(device, call, cuda_mask_kernel(call->operands[0].type), pack_width(TDM_F32), from);
+}
+
 tdm_status cuda_permutation(cuda_device *device, const tdm_call *call)
 {
     return draw(device, call, cuda_permutation_kernel(call->operands[0].type), 1, (drawing){0});

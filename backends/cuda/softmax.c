@@ -65,7 +65,7 @@ static tdm_status make_totals(cuda_device *device, tdm_operand totals[2], const 
 }
 
 /* The operands of both passes are out, in, peaks, factors. This one makes the last two. */
-static tdm_status find_totals(cuda_device *device, tdm_operand operands[4])
+static tdm_status find_totals(cuda_device *device, tdm_operand operands[4], softmax_form form)
 {
     const tdm_operand *in = &operands[IN];
     tdm_status status = make_totals(device, &operands[2], in);
@@ -75,30 +75,40 @@ static tdm_status find_totals(cuda_device *device, tdm_operand operands[4])
     launch_plan plan;
     plan_begin(&plan, operands, 4, IN);
     bool by_columns = plan_plain_reduction(&plan, device->processors);
-    return cuda_launch(device, cuda_softmax_totals_kernel(in->type, by_columns), &plan, NULL);
+    return cuda_launch(device, cuda_softmax_totals_kernel(in->type, by_columns), &plan, &form);
 }
 
-static tdm_status normalize(cuda_device *device, const tdm_operand operands[4])
+static tdm_status normalize(cuda_device *device, const tdm_operand operands[4], softmax_form form)
 {
     const tdm_operand *out = &operands[OUT];
     launch_plan plan;
     plan_begin(&plan, operands, 4, OUT);
     plan_axes(&plan, out->shape, first_axes(out->rank), 0);
     plan_packs(&plan, pack_width(out->type), NORMALIZE_UNROLL);
-    return cuda_launch(device, cuda_softmax_normalize_kernel(out->type), &plan, NULL);
+    return cuda_launch(device, cuda_softmax_normalize_kernel(out->type, form), &plan, NULL);
 }
 
-tdm_status cuda_softmax(cuda_device *device, const tdm_call *call)
+static tdm_status softmax(cuda_device *device, const tdm_call *call, softmax_form form)
 {
     launch_plan plan;
     int packs = plan_whole_lines(&plan, call->operands, 2);
     if (packs > 0)
-        return cuda_launch(device, cuda_softmax_kernel(call->operands[IN].type, packs, false),
-                           &plan, NULL);
+        return cuda_launch(device, cuda_softmax_kernel(call->operands[IN].type, packs, form), &plan,
+                           NULL);
 
     tdm_operand operands[4] = {call->operands[OUT], call->operands[IN]};
-    tdm_status status = find_totals(device, operands);
-    return status == TDM_OK ? normalize(device, operands) : status;
+    tdm_status status = find_totals(device, operands, form);
+    return status == TDM_OK ? normalize(device, operands, form) : status;
+}
+
+tdm_status cuda_softmax(cuda_device *device, const tdm_call *call)
+{
+    return softmax(device, call, SHARES);
+}
+
+tdm_status cuda_log_softmax(cuda_device *device, const tdm_call *call)
+{
+    return softmax(device, call, LOGARITHMS);
 }
 
 /* `operands` has room for the peaks and factors. */
@@ -106,7 +116,7 @@ static tdm_status cross_entropy_in_two_passes(cuda_device *device, tdm_operand o
                                               const labelling *by)
 {
     tdm_operand of_passes[4] = {operands[OUT], operands[IN]};
-    tdm_status status = find_totals(device, of_passes);
+    tdm_status status = find_totals(device, of_passes, CROSS_ENTROPY);
     if (status != TDM_OK)
         return status;
     operands[4] = of_passes[2];
@@ -120,7 +130,7 @@ static tdm_status cross_entropy_in_two_passes(cuda_device *device, tdm_operand o
 
     status = cuda_launch(device, cuda_loss_kernel(logits->type), &rows, by);
     if (status == TDM_OK)
-        status = normalize(device, of_passes);
+        status = normalize(device, of_passes, CROSS_ENTROPY);
     if (status == TDM_OK)
         status = cuda_launch(device, cuda_onehot_kernel(logits->type), &rows, by);
     return status;
@@ -150,5 +160,6 @@ tdm_status cuda_softmax_cross_entropy(cuda_device *device, const tdm_call *call)
     int packs = plan_whole_lines(&plan, operands, 4);
     if (packs == 0)
         return cross_entropy_in_two_passes(device, operands, &by);
-    return cuda_launch(device, cuda_softmax_kernel(operands[IN].type, packs, true), &plan, &by);
+    return cuda_launch(device, cuda_softmax_kernel(operands[IN].type, packs, CROSS_ENTROPY), &plan,
+                       &by);
 }

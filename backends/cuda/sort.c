@@ -5,24 +5,31 @@
 static const int least_span = 2048;
 static const int most_blocks = 512;
 
-tdm_status cuda_sort(cuda_device *device, sort_entry **entries, int64_t count, int bits)
+tdm_status cuda_prepare_sort(cuda_device *device, sort_room *room, int64_t capacity)
 {
-    sort_pass pass = {.count = count, .span = larger(least_span, divide_up(count, most_blocks))};
-    int64_t blocks = divide_up(count, pass.span);
-    launch_grid grid = linear_grid(blocks * BLOCK_THREADS);
-
-    void *spare = NULL;
-    void *counts = NULL;
-    tdm_status status = tdm_scratch(device->layer, count * sizeof(sort_entry), &spare);
+    int64_t blocks = smaller(divide_up(capacity, least_span), most_blocks);
+    void *memory = NULL;
+    tdm_status status = tdm_scratch(
+        device->layer, 2 * capacity * sizeof(sort_entry) + blocks * DIGITS * sizeof(uint32_t),
+        &memory);
+    sort_entry *entries = memory;
     if (status == TDM_OK)
-        status = tdm_scratch(device->layer, blocks * DIGITS * sizeof(uint32_t), &counts);
-    pass.counts = counts;
+        *room = (sort_room){entries, entries + capacity, (uint32_t *)(entries + 2 * capacity)};
+    return status;
+}
 
+tdm_status cuda_sort(cuda_device *device, sort_room *room, int64_t count, int bits)
+{
+    sort_pass pass = {.counts = room->counts,
+                      .count = count,
+                      .span = larger(least_span, divide_up(count, most_blocks))};
+    launch_grid grid = linear_grid(divide_up(count, pass.span) * BLOCK_THREADS);
+
+    tdm_status status = TDM_OK;
     for (; pass.shift < bits && status == TDM_OK; pass.shift += DIGIT_BITS) {
-        pass.from = *entries;
-        pass.to = spare;
-        spare = *entries;
-        *entries = pass.to;
+        pass.from = room->entries;
+        pass.to = room->spare;
+        *room = (sort_room){room->spare, room->entries, room->counts};
         status = cuda_launch_grid(device, cuda_count_digits_kernel(), grid, &pass, NULL);
         if (status == TDM_OK)
             status = cuda_launch_grid(device, cuda_place_digits_kernel(), grid, &pass, NULL);

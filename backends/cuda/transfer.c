@@ -1,4 +1,4 @@
-/* Moving bytes between the host and the device. */
+/* Moving bytes to and from the device, and telling where they are. */
 #include "backends/cuda/device.h"
 
 #include <stdlib.h>
@@ -88,4 +88,31 @@ tdm_status cuda_download(cuda_device *device, void *host, const void *memory, si
 {
     return cuda_check(copy_and_wait(device, host, memory, bytes, cudaMemcpyDeviceToHost),
                       "copy from the GPU");
+}
+
+tdm_status cuda_copy(cuda_device *device, void *to, const void *from, size_t bytes, bool waits)
+{
+    return cuda_check(waits ? copy_and_wait(device, to, from, bytes, cudaMemcpyDefault)
+                            : cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device->stream),
+                      "copy");
+}
+
+static tdm_status check_address(const cuda_device *device, const void *address)
+{
+    struct cudaPointerAttributes about;
+    tdm_status status = cuda_check(cudaPointerGetAttributes(&about, address), "look up an address");
+    if (status != TDM_OK || about.type == cudaMemoryTypeManaged)
+        return status;
+    if (about.type != cudaMemoryTypeDevice)
+        return tdm_fail(TDM_ERR_ARGUMENT, "%p is not in a GPU's memory", address);
+    if (about.device != device->ordinal)
+        return tdm_fail(TDM_ERR_ARGUMENT, "%p is on device %d, but the context is on device %d",
+                        address, about.device, device->ordinal);
+    return TDM_OK;
+}
+
+tdm_status cuda_check_memory(const cuda_device *device, const void *memory, size_t bytes)
+{
+    tdm_status status = check_address(device, memory);
+    return status == TDM_OK ? check_address(device, (const char *)memory + bytes - 1) : status;
 }

@@ -1,4 +1,4 @@
-/* TDM_GATHER and TDM_SCATTER_ADD, one line along the first axis at a time. */
+/* Gather, the scatters and range sums, one line along the first axis at a time. */
 #include <string.h>
 
 #include "backends/reference/reference.h"
@@ -50,6 +50,29 @@ tdm_status reference_gather(tdm_layer *self, const tdm_call *call)
     return TDM_OK;
 }
 
+static void scatter(const indexing *x)
+{
+    int64_t size = (int64_t)tdm_dtype_size(x->out.type);
+    for (int64_t i = 0; i < x->in.length; i++) {
+        int64_t index = index_into(x, &x->out, i);
+        if (index >= 0)
+            memcpy((char *)x->out.data + size * offset_in(&x->out, index),
+                   (const char *)x->in.data + size * offset_in(&x->in, i), size);
+    }
+}
+
+tdm_status reference_scatter(tdm_layer *self, const tdm_call *call)
+{
+    const tdm_operand *in = &call->operands[1];
+
+    int64_t position[TDM_MAX_RANK] = {0};
+    do {
+        indexing x = lines_through(self, call, position);
+        scatter(&x);
+    } while (advance(position, in->shape, 1, in->rank));
+    return TDM_OK;
+}
+
 /* `sums` has room for a line of the output. Only the elements that an index names are touched. */
 static void scatter_add(const indexing *x, double alpha, running_sum *sums)
 {
@@ -82,5 +105,35 @@ tdm_status reference_scatter_add(tdm_layer *self, const tdm_call *call)
         indexing x = lines_through(self, call, position);
         scatter_add(&x, call->attributes[0], sums);
     } while (advance(position, in->shape, 1, in->rank));
+    return TDM_OK;
+}
+
+static double sum_range(tdm_layer *self, const tdm_call *call, const line *x, int64_t start,
+                        int64_t stop)
+{
+    if (start < stop && (start < 0 || stop > x->length)) {
+        reference_note_fault(self, call, TDM_FAULT_INDEX, start < 0 ? start : stop - 1, x->length);
+        return 0;
+    }
+    running_sum sum = {0};
+    for (int64_t k = start; k < stop; k++)
+        add_term(&sum, get(x, k));
+    return total(sum);
+}
+
+tdm_status reference_sum_ranges(tdm_layer *self, const tdm_call *call)
+{
+    const tdm_operand *out = &call->operands[0];
+    const tdm_operand *starts = &call->operands[2];
+    const tdm_operand *stops = &call->operands[3];
+
+    int64_t position[TDM_MAX_RANK] = {0};
+    do {
+        line x = line_through(&call->operands[1], position, 0);
+        int64_t start = load_integer(starts->data, TDM_I64, offset_of(starts, position));
+        int64_t stop = load_integer(stops->data, TDM_I64, offset_of(stops, position));
+        store_real(out->data, out->type, offset_of(out, position),
+                   sum_range(self, call, &x, start, stop));
+    } while (advance(position, out->shape, 0, out->rank));
     return TDM_OK;
 }

@@ -1,8 +1,10 @@
 module_LTLIBRARIES += modules/reference.la
 modules_reference_la_SOURCES = \
     backends/common/element.h \
+    backends/common/host.h \
     backends/common/random.h \
     backends/reference/argmax.c \
+    backends/reference/factor.c \
     backends/reference/gemm.c \
     backends/reference/index.c \
     backends/reference/map.c \

@@ -1,4 +1,4 @@
-/* TDM_MAP: runs a program one element at a time.
+/* TDM_MAP, which runs a program one element at a time, and TDM_IOTA.
  *
  * Float is computed in double and rounded after each step. Double has more than twice the digits,
  * so + - * / and sqrt come out with the bits that float arithmetic gives.
@@ -136,6 +136,21 @@ static double log_sum_exp(machine *m)
     return greatest + log(total(sum));
 }
 
+static double norm(machine *m)
+{
+    double greatest = 0;
+    for (bool more = has_terms(m); more; more = next_term(m))
+        greatest = reference_real_step(TDM_OP_MAXIMUM, greatest, fabs(term(m).real), 0);
+    if (greatest == 0 || !isfinite(greatest))
+        return greatest;
+
+    running_sum sum = {0};
+    do
+        add_term(&sum, pow(term(m).real / greatest, 2));
+    while (next_term(m));
+    return greatest * sqrt(total(sum));
+}
+
 static value reduce(machine *m, tdm_opcode opcode)
 {
     tdm_dtype working_type = m->call->working_type;
@@ -143,6 +158,7 @@ static value reduce(machine *m, tdm_opcode opcode)
     case TDM_OP_MAX: return fold(m, TDM_OP_MAXIMUM, -INFINITY);
     case TDM_OP_MIN: return fold(m, TDM_OP_MINIMUM, INFINITY);
     case TDM_OP_LOGSUMEXP: return from_real(working_type, log_sum_exp(m));
+    case TDM_OP_NORM: return from_real(working_type, norm(m));
     default:
         return working_type == TDM_I64 ? fold(m, TDM_OP_ADD, 0)
                                        : from_real(working_type, real_sum(m));
@@ -154,7 +170,7 @@ tdm_status reference_map(tdm_layer *self, const tdm_call *call)
     (void)self;
     const tdm_program *program = call->program;
     for (int i = 0; i < program->step_count; i++)
-        if (program->steps[i].opcode > TDM_OP_LOGSUMEXP)
+        if (program->steps[i].opcode > TDM_OP_NORM)
             return tdm_fail(TDM_ERR_UNSUPPORTED, "the reference back end lacks opcode %d",
                             (int)program->steps[i].opcode);
 
@@ -167,5 +183,14 @@ tdm_status reference_map(tdm_layer *self, const tdm_call *call)
         for (int i = 0; i < call->output_count; i++)
             store(&m, &call->operands[i], m.values[program->results[i]]);
     } while (advance(m.position, call->domain, 0, call->rank - call->reduced_rank));
+    return TDM_OK;
+}
+
+tdm_status reference_iota(tdm_layer *self, const tdm_call *call)
+{
+    (void)self;
+    const tdm_operand *out = &call->operands[0];
+    for (int64_t i = 0; i < out->shape[0]; i++)
+        store_integer(out->data, out->type, i, i);
     return TDM_OK;
 }

@@ -2,15 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/common/host.h"
 #include "backends/reference/reference.h"
 
 enum { ALIGNMENT = 64 };
 
 typedef struct pending_fault {
-    const char *function; /* NULL if there is none */
+    tdm_fault fault;
     uint64_t call_number;
-    int64_t index;
-    int64_t extent;
 } pending_fault;
 
 static tdm_status open_reference(tdm_layer *self)
@@ -45,27 +44,27 @@ static tdm_status transfer(tdm_layer *self, void *to, const void *from, size_t b
     return TDM_OK;
 }
 
+void reference_note_fault(tdm_layer *self, const tdm_call *call, tdm_fault_kind kind, int64_t index,
+                          int64_t extent)
+{
+    pending_fault *pending = self->state;
+    if (!pending->fault.function ||
+        (pending->call_number == call->number && index < pending->fault.index))
+        *pending = (pending_fault){{0, call->function, index, extent, kind}, call->number};
+}
+
 int64_t reference_checked_index(tdm_layer *self, const tdm_call *call, int64_t index,
                                 int64_t extent)
 {
     if (index >= -1 && index < extent)
         return index;
-
-    pending_fault *pending = self->state;
-    if (!pending->function || (pending->call_number == call->number && index < pending->index))
-        *pending = (pending_fault){call->function, call->number, index, extent};
+    reference_note_fault(self, call, TDM_FAULT_INDEX, index, extent);
     return -1;
 }
 
 static tdm_status take_fault(tdm_layer *self, tdm_fault *fault)
 {
-    pending_fault *pending = self->state;
-    if (fault) {
-        fault->function = pending->function;
-        fault->index = pending->index;
-        fault->extent = pending->extent;
-        pending->function = NULL;
-    }
+    move_fault(fault, &((pending_fault *)self->state)->fault);
     return TDM_OK;
 }
 
@@ -80,6 +79,14 @@ static tdm_slot *const slots[] = {
     [TDM_UNIFORM] = reference_uniform,
     [TDM_NORMAL] = reference_normal,
     [TDM_PERMUTATION] = reference_permutation,
+    [TDM_MASK] = reference_mask,
+    [TDM_IOTA] = reference_iota,
+    [TDM_LOG_SOFTMAX] = reference_log_softmax,
+    [TDM_TOP_K] = reference_top_k,
+    [TDM_SCATTER] = reference_scatter,
+    [TDM_SUM_RANGES] = reference_sum_ranges,
+    [TDM_CHOLESKY] = reference_cholesky,
+    [TDM_SOLVE_TRIANGULAR] = reference_solve_triangular,
 };
 
 const tdm_vtable tdm_module = {
@@ -97,4 +104,6 @@ const tdm_vtable tdm_module = {
     .sync = take_fault,
     .slots = slots,
     .slot_count = sizeof slots / sizeof slots[0],
+    .memory_space = "host",
+    .measure_memory = measure_host_memory,
 };

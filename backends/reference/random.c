@@ -1,4 +1,4 @@
-/* TDM_UNIFORM, TDM_NORMAL and TDM_PERMUTATION. Each value comes from its position alone. */
+/* Random values. Each value comes from its position alone. */
 #include "backends/common/random.h"
 #include "backends/reference/reference.h"
 
@@ -63,6 +63,11 @@ static double normal_double(source from, uint64_t i, const double *attributes)
     return box_muller(r, u, i, attributes);
 }
 
+static double mask(source from, uint64_t i, const double *attributes)
+{
+    return unit_float(word(from, i)) < attributes[0] ? 0 : attributes[1];
+}
+
 static void draw_all(const tdm_call *call, distribution *value_at)
 {
     const tdm_operand *out = &call->operands[0];
@@ -87,6 +92,13 @@ tdm_status reference_normal(tdm_layer *self, const tdm_call *call)
 {
     (void)self;
     draw_all(call, call->operands[0].type == TDM_F32 ? normal_float : normal_double);
+    return TDM_OK;
+}
+
+tdm_status reference_mask(tdm_layer *self, const tdm_call *call)
+{
+    (void)self;
+    draw_all(call, mask);
     return TDM_OK;
 }
 

@@ -17,12 +17,24 @@ tdm_slot reference_scatter_add;
 tdm_slot reference_uniform;
 tdm_slot reference_normal;
 tdm_slot reference_permutation;
+tdm_slot reference_mask;
+tdm_slot reference_iota;
+tdm_slot reference_log_softmax;
+tdm_slot reference_top_k;
+tdm_slot reference_scatter;
+tdm_slot reference_sum_ranges;
+tdm_slot reference_cholesky;
+tdm_slot reference_solve_triangular;
 
 /* One step of a program, neither a load nor a reduction. */
 double reference_real_step(tdm_opcode opcode, double x, double y, double z);
 int64_t reference_integer_step(tdm_opcode opcode, int64_t x, int64_t y, int64_t z);
 
-/* Returns `index` if it is below `extent`, and else -1. Keeps a bad one for the next sync. */
+/* Keeps a fault for the next sync. */
+void reference_note_fault(tdm_layer *self, const tdm_call *call, tdm_fault_kind kind, int64_t index,
+                          int64_t extent);
+
+/* Returns `index` if it is below `extent`, and else -1. A bad one is a fault. */
 int64_t reference_checked_index(tdm_layer *self, const tdm_call *call, int64_t index,
                                 int64_t extent);
 

@@ -1,4 +1,4 @@
-/* TDM_SOFTMAX and TDM_SOFTMAX_CROSS_ENTROPY. */
+/* TDM_SOFTMAX, TDM_LOG_SOFTMAX and TDM_SOFTMAX_CROSS_ENTROPY. */
 #include "backends/reference/reference.h"
 
 typedef struct normaliser {
@@ -23,9 +23,13 @@ static double probability(normaliser n, double x)
     return exp(x - n.greatest) / n.sum;
 }
 
-tdm_status reference_softmax(tdm_layer *self, const tdm_call *call)
+static double log_probability(normaliser n, double x)
 {
-    (void)self;
+    return x - n.greatest - log(n.sum);
+}
+
+static void normalise(const tdm_call *call, double (*result)(normaliser n, double x))
+{
     const tdm_operand *out = &call->operands[0];
     const tdm_operand *in = &call->operands[1];
     int last = in->rank - 1;
@@ -36,8 +40,21 @@ tdm_status reference_softmax(tdm_layer *self, const tdm_call *call)
         line y = line_through(out, position, last);
         normaliser n = normaliser_of(&x);
         for (int64_t i = 0; i < x.length; i++)
-            put(&y, i, probability(n, get(&x, i)));
+            put(&y, i, result(n, get(&x, i)));
     } while (advance(position, in->shape, 0, last));
+}
+
+tdm_status reference_softmax(tdm_layer *self, const tdm_call *call)
+{
+    (void)self;
+    normalise(call, probability);
+    return TDM_OK;
+}
+
+tdm_status reference_log_softmax(tdm_layer *self, const tdm_call *call)
+{
+    (void)self;
+    normalise(call, log_probability);
     return TDM_OK;
 }
 

@@ -2,6 +2,7 @@
  *
  * An output shaped like x holds shares, perhaps shifted and then scaled by an attribute. An output
  * with one element to a line holds the logarithm of one, so there a relative error is absolute.
+ * So do all the elements under TDM_COMPARE_LOGARITHM.
  */
 #include "backends/common/element.h"
 #include "plugins/crosscheck/compare.h"
@@ -64,7 +65,8 @@ static double exponential_tolerance(void *state, const difference *d)
     precision p = precision_of(out->twin.type);
 
     double error = p.roundoff * line->line_roundings;
-    if (out->twin.rank == line->terms->twin.rank) {
+    if (out->twin.rank == line->terms->twin.rank &&
+        line->trial->info->comparison == TDM_COMPARE_EXPONENTIAL) {
         int64_t position[TDM_MAX_RANK];
         mirror_position(out, d->place, position);
         /* A vector exp() may give 0 for a subnormal. */

@@ -13,6 +13,7 @@ modules_crosscheck_la_SOURCES = \
     plugins/crosscheck/compare.h \
     plugins/crosscheck/compare_exponential.c \
     plugins/crosscheck/compare_program.c \
+    plugins/crosscheck/compare_residual.c \
     plugins/crosscheck/compare_sum.c \
     plugins/crosscheck/mirror.c \
     plugins/crosscheck/mirror.h \

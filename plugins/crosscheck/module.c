@@ -47,8 +47,8 @@ static tdm_status start(checker *c, tdm_layer *self)
     if (status != TDM_OK)
         return status;
 
-    tdm_log(TDM_LOG_INFO, "checking %s against %s", backend_below(self),
-            backend_below(c->trial.second));
+    tdm_log_line(TDM_LOG_INFO, "checking %s against %s", backend_below(self),
+                 backend_below(c->trial.second));
     status = summary_open(&c->summary);
     if (status != TDM_OK)
         trial_close(&c->trial);

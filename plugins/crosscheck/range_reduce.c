@@ -25,6 +25,7 @@ static void add_to_end(reduction_end *end, tdm_opcode opcode, double term)
     case TDM_OP_MAX: end->total = term > end->total ? term : end->total; break;
     case TDM_OP_MIN: end->total = term < end->total ? term : end->total; break;
     case TDM_OP_LOGSUMEXP: add_exponential(end, term); break;
+    case TDM_OP_NORM: end->total = hypotl(end->total, term); break;
     default: end->total += term; break;
     }
 }
@@ -38,6 +39,8 @@ void reduction_add(range_reduction *r, range term)
         return;
     }
 
+    if (r->opcode == TDM_OP_NORM)
+        term = (range){fmax(0, fmax(term.low, -term.high)), fmax(-term.low, term.high), term.nan};
     add_to_end(&r->low, r->opcode, term.low);
     add_to_end(&r->high, r->opcode, term.high);
     if (term.high > 0 && term.low < INFINITY)
@@ -88,6 +91,19 @@ static void include_logsumexp(range *result, const reduction_end *end, int64_t c
     range_include(result, value + precision_of(type).roundoff * roundings, type);
 }
 
+/* The root halves the error of the sum, which leaves room for the scaling and the squares. */
+static range norm_range(const range_reduction *r, tdm_dtype type)
+{
+    const double fixed_roundings = 4;
+    precision p = precision_of(type);
+    long double relative =
+        p.roundoff * (fixed_roundings + pairwise_roundings(r->count)) + LDBL_EPSILON * r->count;
+    range result = RANGE_EMPTY;
+    range_include(&result, r->low.total * (1 - relative), type);
+    range_include(&result, r->high.total * (1 + relative), type);
+    return result;
+}
+
 range reduction_result(const range_reduction *r, tdm_dtype type)
 {
     if (r->nan_certain)
@@ -96,6 +112,8 @@ range reduction_result(const range_reduction *r, tdm_dtype type)
     range result = RANGE_EMPTY;
     if (r->opcode == TDM_OP_SUM) {
         result = sum_range(r, type);
+    } else if (r->opcode == TDM_OP_NORM) {
+        result = norm_range(r, type);
     } else if (r->opcode == TDM_OP_LOGSUMEXP) {
         include_logsumexp(&result, &r->low, r->count, type);
         include_logsumexp(&result, &r->high, r->count, type);

@@ -66,6 +66,8 @@ static double epsilons(const trial *t, int output, int64_t i)
         /* Roundings of random terms add up like a random walk. */
         return (FEW_STEPS + sqrt(extent(first_input, -1))) * element(term_sizes, i);
     case PROBABILITY: return probability_error(expected, extent(first_input, t->call.axis));
+    case LOGARITHM: return tree_error(extent(first_input, t->call.axis)) + 2 * fabs(expected);
+    case SUBSTITUTED: return 2 * (FEW_STEPS + sqrt(extent(first_input, -1)));
     case LOG_LOSS: return log_loss_error(t, output, expected, extent(first_input, -1));
     case GAUSSIAN: return FEW_STEPS * (fabs(numbers[0]) + GREATEST_NORMAL * numbers[1]);
     case INCREMENT:

@@ -42,6 +42,8 @@ typedef enum value_kind {
     LOGITS,   /* between -130 and -70, where exp() underflows in float */
     MASKED,   /* logits, most of them -inf */
     EXTREME,  /* every magnitude, rounding ties, limits, zeros, infinities and NaN */
+    SPREAD,   /* magnitudes whose squares mostly overflow or underflow */
+    DOMINANT, /* square matrices, whose triangles are well conditioned and positive definite */
     INDICES,  /* below `parameter`, and some -1 */
     CONSTANT, /* `parameter` */
 } value_kind;

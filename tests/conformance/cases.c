@@ -14,6 +14,7 @@
     {"mn", .type = TDM_BF16}, {"mn", .type = TDM_I32}, {"mn", .type = TDM_I64},                    \
     {"mn", .type = TDM_U8}
 
+#define WELL_POSED .well_posed = true
 #define GENERATOR {"2", EXTREME, .type = TDM_I64}
 
 const test_case cases[] = {
@@ -31,6 +32,11 @@ const test_case cases[] = {
     {"two outputs of mixed widths", {EVAL, "s = b ? a : c; s, s > 0"}, LAYOUTS, EXACT,
      {{"*mn", .type = TDM_BF16}, {"*mn", .type = TDM_U8}},
      {{"*mn", .type = TDM_F16}, {"*mn", .type = TDM_U8}, {"*m1", .type = TDM_F64}}},
+    {"axpby", {AXPBY, .numbers = {0.3, -1.7}}, LAYOUTS, EXACT, {{"*mn"}}, {{"*mn"}}},
+    {"map with a reduction, alpha and beta", {MAP, "sum(a * b)", .numbers = {2, -3}}, LAYOUTS, EQUAL,
+     {{"*1n", WHOLE}}, {{"*mn", WHOLE}, {"m1", WHOLE}}},
+    {"iota along the rows", {IOTA, .axis = -1}, MILLIONS, EXACT, {{"*mn", .type = TDM_I64}}},
+    {"iota down the columns", {IOTA, .axis = -2}, LAYOUTS, EXACT, {{"*mn", .type = TDM_F16}}},
     {"the most inputs", {EVAL, "a - b * c + d - e * f + g - h * i + j - k * l + m - n * o + p"},
      BASIC, EXACT, {{"mn"}}, {EIGHT({"mn"}, {"n"})}},
     {"adam", {ADAM}, BASIC, INCREMENT,
@@ -112,6 +118,21 @@ const test_case cases[] = {
     {"two outputs of a reduction", {EVAL, "s = sum(a * b); s, s * c"}, BASIC, EQUAL,
      {{"1n"}, {"1n"}}, {{"mn", WHOLE}, {"m1", WHOLE}, {"n"}}},
 
+    {"mean of each column", {MEAN}, LAYOUTS, PAIRWISE, {{"*1n"}}, {{"*mn"}}},
+    {"dot of each row", {DOT}, LAYOUTS, EQUAL, {{"*m1"}}, {{"*mn", WHOLE}, {"*mn", WHOLE}}},
+    {"2-norm of each row", {NORM, .numbers = {2}}, MILLIONS, PAIRWISE, {{"*m1"}}, {{"*mn"}}},
+    {"2-norm of rows of any scale", {EVAL, "norm(a * b)"}, SIZES, PAIRWISE,
+     {{"*m1"}}, {{"*mn"}, {"*m1", SPREAD}}},
+    {"2-norm of columns of any scale", {EVAL, "norm(a * b)"}, SIZES, PAIRWISE,
+     {{"*1n"}}, {{"*mn"}, {"*1n", SPREAD}}},
+    {"2-norm of mixed scales", {NORM, .numbers = {2}}, SIZES, PAIRWISE, {{"*m1"}}, {{"*mn", SPREAD}}},
+    {"3-norm of each column", {NORM, .numbers = {3}}, LAYOUTS, PAIRWISE,
+     {{"*1n"}}, {{"*mn", SPREAD}}},
+    {"gradient of a max", {MAX_GRADIENT}, BASIC, EXACT,
+     {{"*mn"}}, {{"*mn", WHOLE}, {"*m1", WHOLE}, {"*m1"}}},
+    {"gradient of a 2-norm", {NORM_GRADIENT, .numbers = {2}}, BASIC, EXACT,
+     {{"*mn"}}, {{"*mn"}, {"*m1", POSITIVE}, {"*m1"}}},
+
     /* ---- Along an axis ---- */
 
     {"argmax of each row", {ARGMAX, .axis = -1}, MILLIONS, EXACT,
@@ -120,12 +141,38 @@ const test_case cases[] = {
      {{"*1n", .type = TDM_I64}}, {{"*mn", PEAKS}}},
     {"argmax among -inf", {ARGMAX, .axis = -1}, SIZES, EXACT,
      {{"*m1", .type = TDM_I64}}, {{"*mn", MASKED}}},
+    {"argmin of each row", {ARGMIN, .axis = -1}, SIZES, EXACT,
+     {{"*m1", .type = TDM_I64}}, {{"*mn", WHOLE}}},
+    {"argmin of each column of f16", {ARGMIN, .axis = -2}, LAYOUTS, EXACT,
+     {{"*1n", .type = TDM_I32}}, {{"*mn", .type = TDM_F16}}},
+    {"hardmax of each row", {HARDMAX, .axis = -1}, LAYOUTS, EXACT, {{"*mn"}}, {{"*mn", PEAKS}}},
+
+    {"top 5 of each row", {TOP_K, .axis = -1}, MILLIONS, EXACT,
+     {{"*mf"}, {"*mf", .type = TDM_I32}}, {{"*mn", PEAKS}}},
+    {"top 5 among -inf", {TOP_K, .axis = -1}, SIZES, EXACT,
+     {{"*mf"}, {"*mf", .type = TDM_I64}}, {{"*mn", MASKED}}},
+    {"top 32 of each column", {TOP_K, .axis = -2}, SIZES, EXACT,
+     {{"*hn"}, {"*hn", .type = TDM_I64}}, {{"*mn", WHOLE}}},
+    {"top 40 of each row", {TOP_K, .axis = -1}, MILLIONS, EXACT,
+     {{"*mg"}, {"*mg", .type = TDM_I64}}, {{"*mn", PEAKS}}},
+    {"all of each row, in order", {TOP_K, .axis = -1}, LAYOUTS, EXACT,
+     {{"*mn"}, {"*mn", .type = TDM_I32}}, {{"*mn", EXTREME}}},
+    {"top 5 of bf16", {TOP_K, .axis = -1}, BASIC, EXACT,
+     {{"mf", .type = TDM_BF16}, {"mf", .type = TDM_I32}}, {{"mn", .type = TDM_BF16}}},
 
     {"softmax of each row", {SOFTMAX, .axis = -1}, MILLIONS, PROBABILITY,
      {{"*mn"}}, {{"*mn", LOGITS}}},
     {"softmax of each column", {SOFTMAX, .axis = -2}, SIZES, PROBABILITY, {{"*mn"}}, {{"*mn"}}},
     {"softmax in place, among -inf", {SOFTMAX, .axis = -1}, SIZES, PROBABILITY,
      {{"*mn"}}, {{"*mn", MASKED}}, .in_place = true},
+    {"log-softmax of each row", {LOG_SOFTMAX, .axis = -1}, SIZES, LOGARITHM,
+     {{"*mn"}}, {{"*mn", LOGITS}}},
+    {"log-softmax of each column in place, among -inf", {LOG_SOFTMAX, .axis = -2}, SIZES, LOGARITHM,
+     {{"*mn"}}, {{"*mn", MASKED}}, .in_place = true},
+    {"gradient of softmax", {SOFTMAX_GRADIENT, .axis = -1}, LAYOUTS, EQUAL,
+     {{"*mn"}}, {{"*mn", WHOLE}, {"*mn", WHOLE}}},
+    {"gradient of log-softmax", {LOG_SOFTMAX_GRADIENT, .axis = -2}, LAYOUTS, EQUAL,
+     {{"*mn"}}, {{"*mn", CONSTANT, 0}, {"*mn", WHOLE}}},
 
     {"cross-entropy", {CROSS_ENTROPY, .numbers = {0.3}}, MILLIONS, LOG_LOSS,
      {{"m"}, {"mn"}}, {{"mn"}, {"m", INDICES, 'n', TDM_I32}}},
@@ -144,6 +191,47 @@ const test_case cases[] = {
      {{"*kn", WHOLE}}, {{"km", WHOLE}, {"*mn", WHOLE}}},
     {"gemm with one right factor", {GEMM, .numbers = {1, -1}}, LAYOUTS, DOT_PRODUCT,
      {{"*mn"}}, {{"*mk"}, {".kn"}}},
+
+    {"a list of products", {GEMM_LIST, .numbers = {2, -1}}, LAYOUTS, EQUAL,
+     {{"mn", WHOLE}, {"km", WHOLE}}, {{"mk", WHOLE}, {"kn", WHOLE}, {"kn", WHOLE}, {"nm", WHOLE}}},
+    {"gemv", {GEMV, .numbers = {2, 1}}, SIZES, EQUAL, {{"*m", WHOLE}}, {{"*mn", WHOLE}, {"n", WHOLE}}},
+    {"ger", {GER, .numbers = {-2, 1}}, LAYOUTS, EQUAL, {{"*mn", WHOLE}}, {{"*m", WHOLE}, {"n", WHOLE}}},
+    {"syrk in the lower triangle", {SYRK, .numbers = {2, -1}, .choice = TDM_LOWER}, SIZES, EQUAL,
+     {{"*kk", WHOLE}}, {{"*kn", WHOLE}}},
+    {"syrk in the upper triangle, over NaN", {SYRK, .numbers = {1, 0}, .choice = TDM_UPPER},
+     LAYOUTS, EQUAL, {{"*kk", CONSTANT, NAN}}, {{"km", WHOLE}}},
+    {"Khatri-Rao", {KHATRI_RAO}, LAYOUTS, EXACT, {{"qn"}}, {{"mn"}, {"kn"}}},
+    {"gradient of Khatri-Rao", {KHATRI_RAO_GRADIENT}, LAYOUTS, EQUAL,
+     {{"mn"}, {"kn"}}, {{"mn", WHOLE}, {"kn", WHOLE}, {"qn", WHOLE}}},
+
+    /* ---- Factors and inverses ---- */
+
+    {"cholesky", {CHOLESKY}, LAYOUTS, SUBSTITUTED, {{"*kk"}}, {{"*kk", DOMINANT}}, WELL_POSED},
+    {"cholesky in place", {CHOLESKY}, SIZES, SUBSTITUTED, {{"kk"}}, {{"kk", DOMINANT}},
+     .in_place = true, WELL_POSED},
+    {"inverse cholesky", {INVERSE_CHOLESKY}, LAYOUTS, SUBSTITUTED,
+     {{"*kk"}}, {{"*kk", DOMINANT}}, WELL_POSED},
+    {"inverse of a positive definite matrix", {INVERT_POSITIVE_DEFINITE}, LAYOUTS, SUBSTITUTED,
+     {{"*kk"}}, {{"*kk", DOMINANT}}, WELL_POSED},
+    {"inverse of an upper triangle", {INVERT_TRIANGULAR, .choice = TDM_UPPER}, SIZES, SUBSTITUTED,
+     {{"kk"}}, {{"kk", DOMINANT}}, WELL_POSED},
+    {"solve with lower triangles", {SOLVE_TRIANGULAR, .choice = TDM_LOWER}, LAYOUTS, SUBSTITUTED,
+     {{"*kn"}}, {{"*kk", DOMINANT}, {"*kn"}}, WELL_POSED},
+    {"solve with one upper triangle", {SOLVE_TRIANGULAR, .choice = TDM_UPPER}, LAYOUTS, SUBSTITUTED,
+     {{"*km"}}, {{"kk", DOMINANT}, {"*km"}}, WELL_POSED},
+
+    /* ---- Triangles, packed matrices and blocks ---- */
+
+    {"lower triangle", {TRIANGULAR, .choice = TDM_LOWER}, LAYOUTS, EXACT, {{"*mn"}}, {{"*mn"}}},
+    {"symmetrize from above, in place", {SYMMETRIZE, .choice = TDM_UPPER}, LAYOUTS, EXACT,
+     {{"*kk"}}, {{"*kk"}}, .in_place = true},
+    {"pack", {PACK}, SIZES, EXACT, {{"*p"}}, {{"*kk"}}},
+    {"unpack a symmetric matrix", {UNPACK_SYMMETRIC}, SIZES, EXACT, {{"*kk"}}, {{"*p"}}},
+    {"unpack a triangle of f16", {UNPACK_TRIANGULAR}, LAYOUTS, EXACT,
+     {{"*kk", .type = TDM_F16}}, {{"*p", .type = TDM_F16}}},
+    {"block-diagonal matrix", {BLOCK_DIAGONAL}, LAYOUTS, EXACT, {{"st"}}, {{"mn"}, {"kk"}}},
+    {"product with blocks", {GEMM_BLOCK_DIAGONAL, .numbers = {2, -1}}, LAYOUTS, EQUAL,
+     {{"kt", WHOLE}}, {{"ks", WHOLE}, {"mn", WHOLE}, {"kk", WHOLE}}},
 
     /* ---- Indexing ---- */
 
@@ -169,10 +257,34 @@ const test_case cases[] = {
     {"scatter of elements", {SCATTER_ADD, .axis = -2, .numbers = {0.7}}, SIZES, PAIRWISE,
      {{"*kn"}}, {{"*mn"}, {"*mn", INDICES, 'k', TDM_I64}}},
 
+    {"gather and add", {GATHER_ADD, .axis = -2, .numbers = {0.7}}, LAYOUTS, EXACT,
+     {{"*mn"}}, {{"*kn"}, {"m", INDICES, 'k', TDM_I32}}},
+    {"assign rows", {SCATTER, .axis = -2}, MILLIONS, EXACT,
+     {{"*mn"}}, {{"*mn"}, {"m", INDICES, 'm', TDM_I32}}},
+    {"assign columns of bytes", {SCATTER, .axis = -1}, SIZES, EXACT,
+     {{"*mk", .type = TDM_U8}}, {{"*mn", .type = TDM_U8}, {"n", INDICES, 'k', TDM_I64}}},
+    {"assign elements of f16", {SCATTER, .axis = -2}, LAYOUTS, EXACT,
+     {{"*kn", .type = TDM_F16}}, {{"*mn", .type = TDM_F16}, {"*mn", INDICES, 'k', TDM_I32}}},
+    {"look elements up", {LOOKUP}, SIZES, EXACT, {{"n"}}, {{"mn"}, {"n2", INDICES, 'm', TDM_I32}}},
+    {"add at elements", {ADD_AT, .numbers = {-2}}, SIZES, EQUAL,
+     {{"kn", WHOLE}}, {{"m", WHOLE}, {"m2", INDICES, 'k', TDM_I64}}},
+    {"sums of ranges of columns", {SUM_RANGES, .axis = -1}, SIZES, EQUAL,
+     {{"*mk"}}, {{"*mn", WHOLE}, TWICE({"k", INDICES, 'n', TDM_I32})}},
+    {"sums of ranges of rows", {SUM_RANGES, .axis = -2}, SIZES, PAIRWISE,
+     {{"*kn"}}, {{"*mn", POSITIVE}, TWICE({"k", INDICES, 'm', TDM_I64})}},
+    {"shift with zeros", {SHIFT, .axis = -2, .numbers = {-3}, .choice = TDM_EDGE_ZERO}, LAYOUTS,
+     EXACT, {{"*sn"}}, {{"*mn"}}},
+    {"shift round", {SHIFT, .axis = -1, .numbers = {17}, .choice = TDM_EDGE_WRAP}, LAYOUTS, EXACT,
+     {{"*mn"}}, {{"*mn"}}},
+    {"tile", {TILE}, LAYOUTS, EXACT, {{"2uv"}}, {{"mn"}}},
+
     /* ---- Random values ---- */
 
     {"uniform", {UNIFORM, .numbers = {-0.3, 1.1}}, MILLIONS, EXACT, {{"*mn"}, GENERATOR}},
     {"normal", {NORMAL, .numbers = {0.5, 3}}, SIZES, GAUSSIAN, {{"*mn"}, GENERATOR}},
+    {"mask", {MASK, .numbers = {0.3, 1 / 0.7}}, SIZES, EXACT, {{"*mn"}, GENERATOR}},
+    {"mask of bytes", {MASK, .numbers = {0.9, 1}}, LAYOUTS, EXACT,
+     {{"*mn", .type = TDM_U8}, GENERATOR}},
     {"permutation", {PERMUTATION}, SIZES, EXACT, {{"m", .type = TDM_I32}, GENERATOR}},
     {"permutation in i64", {PERMUTATION}, LAYOUTS, EXACT, {{"n", .type = TDM_I64}, GENERATOR}},
 };

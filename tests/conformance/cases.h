@@ -18,8 +18,8 @@ typedef enum reach {
 } reach;
 
 typedef struct operand_pattern {
-    /* One character for each axis: m, n, k or a digit. A leading * stands for the setting's batch
-     * axes, and a dot for as many axes of extent 1. "=" is an immediate. */
+    /* One character for each axis: m, n, k, a digit, or a letter of plan.c's. A leading * stands
+     * for the setting's batch axes, and a dot for as many axes of extent 1. "=" is an immediate. */
     const char *shape;
     value_kind values;
     double parameter; /* the value of a CONSTANT, or 'm', 'n' or 'k' for the limit of INDICES */
@@ -33,7 +33,8 @@ typedef struct test_case {
     accuracy accuracy;
     operand_pattern outputs[MAX_OUTPUTS];
     operand_pattern inputs[MAX_INPUTS];
-    bool in_place; /* the last output is the first input */
+    bool in_place;   /* the last output is the first input */
+    bool well_posed; /* leaves out the settings that would make a matrix singular, or not finite */
 } test_case;
 
 typedef struct setting {

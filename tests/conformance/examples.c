@@ -1,7 +1,8 @@
 /* Runs an example as a trial. */
 #include "tests/conformance/examples.h"
 
-const example *const example_tables[] = {formula_examples, type_examples, function_examples, NULL};
+const example *const example_tables[] = {formula_examples,   type_examples,   function_examples,
+                                         reduction_examples, matrix_examples, NULL};
 
 static array old_contents(const char *text, const array *expected)
 {

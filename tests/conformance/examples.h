@@ -18,6 +18,8 @@ typedef struct example {
 extern const example formula_examples[];
 extern const example type_examples[];
 extern const example function_examples[];
+extern const example reduction_examples[];
+extern const example matrix_examples[];
 
 /* The tables above, then NULL. */
 extern const example *const example_tables[];

@@ -13,6 +13,8 @@ tests_conformance_conformance_SOURCES = \
     tests/conformance/examples.h \
     tests/conformance/examples_formulas.c \
     tests/conformance/examples_functions.c \
+    tests/conformance/examples_matrices.c \
+    tests/conformance/examples_reductions.c \
     tests/conformance/examples_types.c \
     tests/conformance/layout.c \
     tests/conformance/layout.h \
@@ -23,9 +25,12 @@ tests_conformance_conformance_SOURCES = \
     tests/conformance/suite.c \
     tests/conformance/suite.h \
     tests/conformance/test_faults.c \
+    tests/conformance/test_gradients.c \
+    tests/conformance/test_matrices.c \
     tests/conformance/test_memory.c \
     tests/conformance/test_precision.c \
     tests/conformance/test_random.c \
+    tests/conformance/test_runtime.c \
     tests/conformance/test_sizes.c \
     tests/conformance/trial.c \
     tests/conformance/trial.h \

@@ -117,11 +117,15 @@ static void run_examples(const backend *b)
 static void run_rules(const backend *b)
 {
     enter(b, "rules");
+    bool is_fast = strncmp(b->spec, "reference", strlen("reference")) != 0;
     run_fault_tests();
+    run_gradient_tests();
+    run_matrix_tests(is_fast);
     run_memory_tests();
     run_precision_tests();
     run_random_tests();
-    if (b->reach == MILLIONS && strncmp(b->spec, "reference", strlen("reference")) != 0)
+    run_runtime_tests();
+    if (b->reach == MILLIONS && is_fast)
         run_size_tests();
 }
 

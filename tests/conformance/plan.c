@@ -37,6 +37,9 @@ static bool is_immediate(const operand_pattern *pattern)
 
 static void add_entries(plan *p, const setting *s, tdm_dtype real)
 {
+    bool repeats = s->first_input_layout == ONE_ROW || s->first_input_layout == ONE_COLUMN;
+    if (p->test_case->well_posed && (repeats || s->twist == HOSTILE))
+        return;
     if (s->twist != OVERLAPPING) {
         int input = p->output_count;
         add_entry(p, (entry){s, real, p->test_case->in_place ? input - 1 : input, input});
@@ -92,6 +95,15 @@ static int64_t extent_of(const setting *s, int letter)
     case 'm': return s->m;
     case 'n': return s->n;
     case 'k': return s->k;
+    case 'f': return s->n < 5 ? s->n : 5;
+    case 'g': return s->n < 40 ? s->n : 40;
+    case 'h': return s->m < 32 ? s->m : 32;
+    case 'p': return s->k * (s->k + 1) / 2;
+    case 'q': return (int64_t)s->m * s->k;
+    case 's': return s->m + s->k;
+    case 't': return s->n + s->k;
+    case 'u': return 2L * s->m;
+    case 'v': return 3L * s->n;
     default: return letter - '0';
     }
 }

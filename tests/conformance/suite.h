@@ -20,9 +20,12 @@ double *read_doubles(tdm_tensor t);
 void assert_elements(tdm_tensor t, const char *text, const char *file, int line);
 
 void run_fault_tests(void);
+void run_gradient_tests(void);
+void run_matrix_tests(bool large);
 void run_memory_tests(void);
 void run_precision_tests(void);
 void run_random_tests(void);
+void run_runtime_tests(void);
 void run_size_tests(void);
 
 #endif

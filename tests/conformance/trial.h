@@ -20,6 +20,8 @@ typedef enum accuracy {
     PAIRWISE,    /* a sum by pairs or in a wider type, and a few steps around it */
     DOT_PRODUCT, /* a sum in any order, along the last axis of the first input */
     PROBABILITY, /* softmax */
+    LOGARITHM,   /* that of a probability */
+    SUBSTITUTED, /* a factor or a solution, no greater than a few, of a DOMINANT matrix */
     LOG_LOSS,    /* cross-entropy and its gradient */
     GAUSSIAN,    /* a normal random value */
     INCREMENT,   /* the output's old value plus a few steps' work */

@@ -102,6 +102,18 @@ static int64_t next_integer(recipe *from)
     }
 }
 
+static double dominant(uint64_t *state, int64_t order, int64_t i)
+{
+    return i / order % order == i % order ? between(state, 2, 3)
+                                          : between(state, -1, 1) / (double)order;
+}
+
+/* Leaves room for a norm of many such values. */
+static double widest_power(tdm_dtype type)
+{
+    return (type == TDM_F64 ? DBL_MAX_EXP : FLT_MAX_EXP) - 16;
+}
+
 void generate(array *a, recipe from)
 {
     int64_t longest = 1;
@@ -111,6 +123,11 @@ void generate(array *a, recipe from)
     for (int64_t i = 0; i < a->count; i++) {
         if (is_integer_type(a->type))
             store_integer(a->data, a->type, i, next_integer(&from));
+        else if (from.values == DOMINANT)
+            store_real(a->data, a->type, i, dominant(&from.seed, a->shape[a->rank - 1], i));
+        else if (from.values == SPREAD)
+            store_real(a->data, a->type, i,
+                       exp2(between(&from.seed, -1, 1) * widest_power(a->type)));
         else
             store_real(a->data, a->type, i, next_real(&from, longest));
     }

@@ -157,6 +157,95 @@ START_TEST(adam_is_checked)
 }
 END_TEST
 
+START_TEST(reductions_and_rankings_are_checked)
+{
+    make_operands();
+    assert_fails(tdm_map(x.wide, 1, "a", 14, &x.wide, 1), TDM_ERR_ARGUMENT, "at most 13");
+    assert_fails(tdm_map(x.wide, 1, "a + b", 1, &x.wide, 1), TDM_ERR_FORMULA, "count is 1");
+    assert_fails(tdm_map(x.wide, 1, "a + p", 1, &x.wide, 1), TDM_ERR_FORMULA, "name is unknown");
+    assert_fails(tdm_map(x.wide, 1, "a, a", 1, &x.wide, 0), TDM_ERR_FORMULA, "2 result(s)");
+    assert_fails(tdm_iota(x.wide, 2), TDM_ERR_ARGUMENT, "axis 2");
+    assert_fails(tdm_mean(x.pair, x.wide), TDM_ERR_SHAPE, "tdm_mean: out has shape [2]");
+    assert_fails(tdm_norm(x.pair, x.wide, 3), TDM_ERR_SHAPE, "tdm_norm: out has shape [2]");
+    assert_fails(tdm_norm(x.wide, x.wide, NAN), TDM_ERR_ARGUMENT, "p is nan");
+    assert_fails(tdm_norm_gradient(x.wide, x.wide, x.wide, x.wide, 0), TDM_ERR_ARGUMENT, "p is 0");
+    assert_fails(tdm_all_close(x.wide, x.wide, x.wide, -1, 0), TDM_ERR_ARGUMENT, "relative is -1");
+
+    tdm_tensor row = tdm_reshape(x.picks, SHAPE(1, 2));
+    tdm_tensor values = tdm_slice(x.square, 0, 0, 1);
+    tdm_tensor one = tdm_slice(values, 1, 0, 1);
+    assert_fails(tdm_top_k(values, row, one, 1), TDM_ERR_SHAPE, "asks for 2 of axis 1");
+    assert_fails(tdm_top_k(values, row, x.wide, 1), TDM_ERR_SHAPE, "only axis 1 may differ");
+    assert_fails(tdm_top_k(values, values, values, 1), TDM_ERR_TYPE, "positions is f32");
+    assert_fails(tdm_hardmax(x.picks, x.picks, 0), TDM_ERR_TYPE, "a floating type");
+    assert_fails(tdm_softmax_gradient(x.wide, x.wide, x.tall, 0), TDM_ERR_SHAPE, "gradient has");
+    assert_fails(tdm_mask(x.wide, x.rng, 1.5, 1), TDM_ERR_ARGUMENT, "drop is 1.5");
+    assert_nothing_ran();
+}
+END_TEST
+
+START_TEST(other_products_are_checked)
+{
+    make_operands();
+    assert_fails(tdm_gemv(x.pair, 1, x.wide, x.pair, 0), TDM_ERR_SHAPE,
+                 "a of shape [2, 3] times the column x of shape [2, 1]");
+    assert_fails(tdm_ger(x.wide, 1, x.pair, x.pair, 0), TDM_ERR_SHAPE, "the row y of shape [1, 2]");
+    assert_fails(tdm_syrk(x.square, TDM_LOWER, 1, x.tall, 0), TDM_ERR_SHAPE, "its transpose");
+    assert_fails(tdm_syrk(x.square, 0, 1, x.wide, 0), TDM_ERR_ARGUMENT, "triangle is 0");
+    assert_fails(tdm_khatri_rao(x.tall, x.square, x.square), TDM_ERR_SHAPE, "do not give out's");
+
+    /* The first triple is good each time. */
+    tdm_tensor outputs[] = {x.square, tdm_transpose(x.square)};
+    tdm_tensor left[] = {x.wide, x.wide};
+    assert_fails(tdm_gemm_list(2, outputs, 1, left, (tdm_tensor[]){x.tall, x.wide}, 0),
+                 TDM_ERR_SHAPE, "a[1] of shape [2, 3] times b[1] of shape [2, 3]");
+    tdm_tensor right[] = {x.tall, x.tall};
+    assert_fails(tdm_gemm_list(2, outputs, 1, left, right, 0), TDM_ERR_SHAPE, "overlap");
+    outputs[1] = x.square;
+    assert_fails(tdm_gemm_list(2, outputs, 1, left, right, 0), TDM_ERR_SHAPE, "overlap");
+    assert_fails(tdm_gemm_list(2, outputs, 1, NULL, right, 0), TDM_ERR_ARGUMENT, "a is NULL");
+    assert_fails(tdm_gemm_list(4097, outputs, 1, left, right, 0), TDM_ERR_ARGUMENT, "at most 4096");
+
+    assert_fails(tdm_block_diagonal(x.square, TDM_LIST(x.wide, x.tall)), TDM_ERR_SHAPE,
+                 "the block-diagonal matrix has [5, 5]");
+    assert_fails(tdm_block_diagonal(x.square, TDM_LIST(x.wide, x.doubles)), TDM_ERR_TYPE,
+                 "blocks[1] is f64");
+    assert_fails(tdm_gemm_block_diagonal(x.square, 1, x.wide, 1, &x.wide, 0), TDM_ERR_SHAPE,
+                 "times the block-diagonal matrix of shape [2, 3]");
+    assert_nothing_ran();
+}
+END_TEST
+
+START_TEST(factors_and_structures_are_checked)
+{
+    make_operands();
+    assert_fails(tdm_cholesky(x.wide, x.wide), TDM_ERR_SHAPE,
+                 "in has shape [2, 3]; it must be square");
+    assert_fails(tdm_cholesky(x.pair, x.pair), TDM_ERR_SHAPE, "rank 2 or more");
+    assert_fails(tdm_invert_positive_definite(x.wide, x.square), TDM_ERR_SHAPE, "out has shape");
+    assert_fails(tdm_invert_triangular(x.square, x.square, 3), TDM_ERR_ARGUMENT, "triangle is 3");
+    assert_fails(tdm_solve_triangular(x.tall, x.square, TDM_LOWER, x.tall), TDM_ERR_SHAPE,
+                 "a of shape [2, 2] times out of shape [3, 2]");
+    assert_fails(tdm_symmetrize(x.wide, x.wide, TDM_LOWER), TDM_ERR_SHAPE, "must be square");
+    assert_fails(tdm_pack(x.pair, x.square), TDM_ERR_SHAPE, "in of shape [2, 2] needs [3]");
+    assert_fails(tdm_unpack_symmetric(x.square, x.picks), TDM_ERR_TYPE, "packed is i32");
+
+    tdm_tensor nothing = tdm_slice(x.pair, 0, 0, 0);
+    assert_fails(tdm_lookup(x.pair, x.wide, x.picks), TDM_ERR_SHAPE, "at has shape [2]");
+    assert_fails(tdm_lookup(x.pair, x.wide, x.square), TDM_ERR_TYPE, "at is f32");
+    assert_fails(tdm_add_at(x.doubles, 1, x.pair, x.picks), TDM_ERR_TYPE, "in is f32");
+    assert_fails(tdm_sum_ranges(x.tall, x.square, 0, x.picks, x.picks), TDM_ERR_SHAPE,
+                 "starts has shape [2], but axis 0 of out's [3, 2] needs [3]");
+    assert_fails(tdm_shift(x.pair, nothing, 0, 0, TDM_EDGE_WRAP), TDM_ERR_SHAPE,
+                 "nothing on axis 0");
+    assert_fails(tdm_shift(x.pair, x.pair, 0, 0, 0), TDM_ERR_ARGUMENT, "edge is 0");
+    assert_fails(tdm_tile(x.wide, x.pair), TDM_ERR_SHAPE, "whole copies of in's [2] do not fill");
+    tdm_tensor deep = tdm_reshape(x.square, SHAPE(1, 1, 1, 1, 1, 1, 1, 4));
+    assert_fails(tdm_tile(deep, x.pair), TDM_ERR_SHAPE, "more than 8 axes");
+    assert_nothing_ran();
+}
+END_TEST
+
 void argument_tests(void)
 {
     run_test(transfers_need_the_exact_size);
@@ -166,4 +255,7 @@ void argument_tests(void)
     run_test(indexing_is_checked);
     run_test(random_fills_are_checked);
     run_test(adam_is_checked);
+    run_test(reductions_and_rankings_are_checked);
+    run_test(other_products_are_checked);
+    run_test(factors_and_structures_are_checked);
 }

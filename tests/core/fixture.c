@@ -75,6 +75,7 @@ int main(void)
     formula_tests();
     layout_tests();
     argument_tests();
+    runtime_tests();
     tdm_close(current);
     return finish_tests();
 }

@@ -34,6 +34,7 @@ void layout_tests(void);
 void loader_tests(void);
 void overlap_tests(void);
 void pool_tests(void);
+void runtime_tests(void);
 void view_tests(void);
 
 #endif

@@ -9,6 +9,7 @@ tests_core_core_SOURCES = \
     tests/core/loader.c \
     tests/core/overlap.c \
     tests/core/pool.c \
+    tests/core/runtime.c \
     tests/core/views.c
 tests_core_core_LDADD = $(test_libraries)
 

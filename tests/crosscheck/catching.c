@@ -88,6 +88,62 @@ static tdm_status adam(tdm_dtype type)
     return tdm_adam(t[0], t[1], t[2], t[3], tdm_scalar(1e-3), tdm_scalar(1), NULL);
 }
 
+static tdm_status mask(tdm_dtype type)
+{
+    return tdm_mask(room(type, 5), tdm_rng(ctx, 1), 0.5, 2);
+}
+
+static tdm_status iota(tdm_dtype type)
+{
+    return tdm_iota(room(type, 50), 1);
+}
+
+static tdm_status norm(tdm_dtype type)
+{
+    return tdm_norm(room(type, 1), data(type), 2);
+}
+
+static tdm_status log_softmax(tdm_dtype type)
+{
+    return tdm_log_softmax(room(type, TERMS), random_matrix(type, ROWS, TERMS, 970, 1000), 1);
+}
+
+static tdm_status top_k(tdm_dtype type)
+{
+    return tdm_top_k(room(type, 3), room(TDM_I32, 3), data(type), 1);
+}
+
+static tdm_status scatter(tdm_dtype type)
+{
+    tdm_tensor in = data(type);
+    return tdm_scatter(room(type, 9), in, 1, random_indices(TERMS, 9));
+}
+
+static tdm_status sum_ranges(tdm_dtype type)
+{
+    tdm_tensor bounds = tdm_select(matrix_of(TDM_I32, 1, 3, (double[]){0, 100, TERMS}), 0, 0);
+    return tdm_sum_ranges(room(type, 2), random_matrix(type, ROWS, TERMS, 0, 1), 1,
+                          tdm_slice(bounds, 0, 0, 2), tdm_slice(bounds, 0, 1, 3));
+}
+
+static tdm_tensor definite(tdm_dtype type)
+{
+    tdm_tensor a = random_matrix(type, ROWS, ROWS, 0.5, 1);
+    assert_ok(tdm_fill(tdm_diagonal(a), 4));
+    return a;
+}
+
+static tdm_status cholesky(tdm_dtype type)
+{
+    return tdm_cholesky(room(type, ROWS), definite(type));
+}
+
+static tdm_status solve(tdm_dtype type)
+{
+    tdm_tensor b = random_matrix(type, ROWS, 9, 1, 2);
+    return tdm_solve_triangular(b, definite(type), TDM_LOWER, b);
+}
+
 static const struct {
     tdm_status (*run)(tdm_dtype type);
     const char *function;
@@ -111,19 +167,30 @@ static const struct {
     {uniform, "tdm_uniform", TDM_UNIFORM, "harm=last_bit"},
     {normal, "tdm_normal", TDM_NORMAL, "harm=thousandth"},
     {permutation, "tdm_permutation", TDM_PERMUTATION, "harm=last_bit"},
+    {mask, "tdm_mask", TDM_MASK, "harm=last_bit"},
+    {iota, "tdm_iota", TDM_IOTA, "harm=last_bit"},
+    {norm, "tdm_norm", TDM_MAP, "harm=thousandth"},
+    {log_softmax, "tdm_log_softmax", TDM_LOG_SOFTMAX, "harm=thousandth"},
+    {top_k, "tdm_top_k", TDM_TOP_K, "harm=last_bit"},
+    {scatter, "tdm_scatter", TDM_SCATTER, "harm=last_bit"},
+    {sum_ranges, "tdm_sum_ranges", TDM_SUM_RANGES, "harm=thousandth"},
+    {cholesky, "tdm_cholesky", TDM_CHOLESKY, "element=85"},
+    {cholesky, "tdm_cholesky", TDM_CHOLESKY, "element=85,harm=nan"},
+    {cholesky, "tdm_cholesky", TDM_CHOLESKY, "element=1"},
+    {solve, "tdm_solve_triangular", TDM_SOLVE_TRIANGULAR, "harm=thousandth"},
 };
 
-/* Each operation runs three times, and the second is spoilt. A draw is two calls: the values, then
- * the generator's advance. */
+/* Each operation runs three times, and the second is spoilt. */
 START_TEST(a_spoilt_element_is_caught_at_its_call)
 {
     int row = _i / 2;
     tdm_dtype type = _i % 2 ? TDM_F64 : TDM_F32;
     const tdm_primitive_info *info = tdm_describe_primitive(operations[row].primitive);
-    bool draws = info->operands[0] && strcmp(info->operands[1], "rng") == 0;
+    const char *options = operations[row].options;
     open_context("crosscheck:against=reference",
-                 "spoiler:backend=%s,function=%s,call=%d,element=7,%s", tested_backend,
-                 operations[row].function, draws ? 3 : 2, operations[row].options);
+                 "spoiler:backend=%s,function=%s,primitive=%s,call=2,%s%s", tested_backend,
+                 operations[row].function, info->name,
+                 strstr(options, "element") ? "" : "element=7,", options);
 
     assert_ok(operations[row].run(type));
     assert_fails(operations[row].run(type), TDM_ERR_MISMATCH, operations[row].function);
@@ -132,7 +199,11 @@ START_TEST(a_spoilt_element_is_caught_at_its_call)
     char heading[128];
     snprintf(heading, sizeof heading, ", %s (%s)\n", operations[row].function, info->name);
     const char *text = close_context();
-    ck_assert_msg(strstr(text, heading) && strstr(text, "beyond tolerance: 1 of ") &&
+
+    /* Later unknowns were found from the true value, so they miss their equations too. */
+    const char *count =
+        info->comparison == TDM_COMPARE_RESIDUAL ? "beyond tolerance: " : "beyond tolerance: 1 of ";
+    ck_assert_msg(strstr(text, heading) && strstr(text, count) &&
                       strstr(text, " calls, 1 mismatches\n"),
                   "%s", text);
 }

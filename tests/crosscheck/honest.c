@@ -52,6 +52,9 @@ static const struct {
     {"a * 1e4", "logsumexp(a + b)", -3, 3, 0},
     {"a / 1000", "logsumexp(a * 0 + b - log(100))", -1, 1, 0},
     {"a", "exp(logsumexp(a * b))", -9, 9, 0},
+    {"a * 1e37", "norm(a + b)", -3, 3, 0},
+    {"a * 1e-44", "norm(a * b)", -3, 3, 0},
+    {"exp(a)", "1 / norm(exp(a) - b)", -3, 3, 0},
 };
 
 START_TEST(hard_formulas_pass)
@@ -63,7 +66,8 @@ START_TEST(hard_formulas_pass)
         tdm_matrix(ctx, type, LENGTH / 100, 100)};
     assert_ok(tdm_eval(in[1], formulas[row].b, 1, in));
 
-    bool reduces = strstr(formulas[row].formula, "sum") || strstr(formulas[row].formula, "max(");
+    bool reduces = strstr(formulas[row].formula, "sum") || strstr(formulas[row].formula, "max(") ||
+                   strstr(formulas[row].formula, "norm");
     tdm_dtype out_type = formulas[row].out_type ? formulas[row].out_type : type;
     tdm_tensor out = tdm_matrix(ctx, out_type, LENGTH / 100, reduces ? 1 : 100);
     assert_ok(tdm_eval(out, formulas[row].formula, 2, in));
@@ -108,7 +112,7 @@ static tdm_tensor awkward_values(tdm_dtype type, int64_t rows, int64_t cols)
 START_TEST(random_formulas_pass)
 {
     enum { FORMULAS = 60, ROWS = 100, COLS = 4 };
-    static const char *const reductions[] = {"", "", "", "sum", "max", "min", "logsumexp"};
+    static const char *const reductions[] = {"", "", "", "sum", "max", "min", "logsumexp", "norm"};
     tdm_dtype type = open_for_row(_i);
     tdm_tensor in[2];
     for (int i = 0; i < 2; i++)
@@ -198,6 +202,8 @@ static void run_exponentials(tdm_tensor logits)
     tdm_tensor best = tdm_matrix(ctx, TDM_I32, rows, 1);
     assert_ok(tdm_softmax(out, logits, 0));
     assert_ok(tdm_softmax(out, logits, 1));
+    assert_ok(tdm_log_softmax(out, logits, 0));
+    assert_ok(tdm_log_softmax(out, logits, 1));
     assert_ok(tdm_argmax(best, logits, 1));
 
     /* The best class has a loss and a gradient that cancel to almost nothing. */
@@ -213,6 +219,28 @@ START_TEST(large_logits_pass)
     run_exponentials(random_matrix(type, 200, 10, ends[0], ends[1]));
     run_exponentials(random_matrix(type, 2, 3001, ends[0], ends[1]));
     run_exponentials(awkward_values(type, 200, 3));
+    close_without_mismatches();
+}
+END_TEST
+
+/* Nearly equal columns leave the two back ends' inverses only a digit or two in common. */
+START_TEST(badly_conditioned_inverses_pass)
+{
+    enum { ORDER = 130, SAMPLES = 300 };
+    tdm_dtype type = open_for_row(_i);
+    tdm_tensor x = random_matrix(type, ORDER, SAMPLES, -1, 1);
+    tdm_tensor shared = random_matrix(type, 1, SAMPLES, -1, 1);
+    tdm_tensor a = tdm_matrix(ctx, type, ORDER, ORDER);
+    assert_ok(
+        tdm_eval(x, "a * c + b", TDM_LIST(x, shared, tdm_scalar(type == TDM_F32 ? 3e-2 : 1e-6))));
+    assert_ok(tdm_syrk(a, TDM_LOWER, 1, x, 0));
+    assert_ok(tdm_invert_positive_definite(a, a));
+    assert_ok(tdm_sync(ctx));
+
+    assert_ok(tdm_fill(a, -1));
+    assert_ok(tdm_cholesky(a, a));
+    assert_ok(tdm_invert_triangular(a, a, TDM_LOWER));
+    assert_fails(tdm_sync(ctx), TDM_ERR_DATA, "not positive definite");
     close_without_mismatches();
 }
 END_TEST
@@ -249,6 +277,7 @@ void run_honest_tests(void)
     run_rows(random_formulas_pass, 2);
     run_rows(hard_sums_pass, 2 * LENGTH_OF(products));
     run_rows(large_logits_pass, 2 * LENGTH_OF(logit_ranges));
+    run_rows(badly_conditioned_inverses_pass, 2);
     run_rows(normals_pass, 2);
     run_rows(adam_passes_while_its_corrections_cancel, 2);
 }

@@ -15,6 +15,7 @@ static const char *const harms[] = {"thousandth", "last_bit", "sign", "nan", "ze
 static const tdm_option options[] = {
     {"backend", "reference", "the back end that does the work"},
     {"function", "", "count only the calls of this public function"},
+    {"primitive", "", "count only the calls of this primitive"},
     {"call", "0", "the call to spoil, from 1; 0 for none"},
     {"output", "0", "the output to spoil"},
     {"element", "0", "its row-major position there"},
@@ -139,7 +140,11 @@ static tdm_status run(tdm_layer *self, const tdm_call *call)
 {
     spoiler *s = self->state;
     const char *function = tdm_option_text(self, "function");
-    bool chosen = (!*function || strcmp(function, call->function) == 0) && --s->calls_left == 0;
+    const char *primitive = tdm_option_text(self, "primitive");
+    bool counts =
+        (!*function || strcmp(function, call->function) == 0) &&
+        (!*primitive || strcmp(primitive, tdm_describe_primitive(call->primitive)->name) == 0);
+    bool chosen = counts && --s->calls_left == 0;
     if (--s->calls_to_refusal == 0)
         return tdm_fail(TDM_ERR_UNSUPPORTED, "the spoiler refuses");
 

@@ -74,7 +74,8 @@ START_TEST(any_changed_byte_or_length_is_a_miss)
     int caught = 0;
     for (off_t at = 0; at < size; at++) {
         char byte = 0;
-        bool done = pread(file, &byte, 1, at) == 1 && pwrite(file, &(char){byte ^ 1}, 1, at) == 1;
+        bool done =
+            pread(file, &byte, 1, at) == 1 && pwrite(file, &(char){(char)(byte ^ 1)}, 1, at) == 1;
         caught += done && misses(key) && pwrite(file, &byte, 1, at) == 1 && holds(key, &sample);
     }
     caught += ftruncate(file, size + 1) == 0 && misses(key);

@@ -40,6 +40,8 @@ static const struct {
     {"min(a)", TDM_U8, EACH_COLUMN, "reduce_columns(Formula"},
     {"logsumexp(a)", TDM_F32, EACH_COLUMN, "reduce_columns(Formula"},
     {"logsumexp(a)", TDM_F64, EACH_ROW, "reduce_rows(Formula"},
+    {"norm(a)", TDM_F32, EACH_ROW, "reduce_rows(Formula"},
+    {"norm(a)", TDM_F64, EACH_COLUMN, "reduce_columns(Formula"},
 };
 
 /* Tensors of the test in hand, in a context that compiles for it. */

@@ -59,7 +59,7 @@ START_TEST(a_device_that_is_not_there_is_named)
 }
 END_TEST
 
-START_TEST(cublas_is_loaded_by_the_first_product)
+START_TEST(cublas_and_cusolver_are_loaded_by_their_first_calls)
 {
     use_empty_cache();
     assert_ok(tdm_open(&ctx, "cuda", ""));
@@ -68,6 +68,10 @@ START_TEST(cublas_is_loaded_by_the_first_product)
     ck_assert(!is_loaded("libcublas"));
     assert_ok(tdm_gemm(x, 1, x, x, 0));
     ck_assert(is_loaded("libcublas"));
+    assert_ok(tdm_invert_triangular(x, x, TDM_LOWER));
+    ck_assert(!is_loaded("libcusolver"));
+    assert_ok(tdm_cholesky(x, x));
+    ck_assert(is_loaded("libcusolver"));
     tdm_close(ctx);
 }
 END_TEST
@@ -112,6 +116,6 @@ void run_loading_tests(void)
 
     begin_backend_group("loading on a GPU", "cuda");
     run_test(a_device_that_is_not_there_is_named);
-    run_test(cublas_is_loaded_by_the_first_product);
+    run_test(cublas_and_cusolver_are_loaded_by_their_first_calls);
     run_test(a_forked_child_gets_errors_and_its_parent_goes_on);
 }

@@ -10,6 +10,7 @@ tests_cuda_cuda_SOURCES = \
     tests/cuda/cache.c \
     tests/cuda/device.c \
     tests/cuda/generator.c \
+    tests/cuda/interop.c \
     tests/cuda/loading.c \
     tests/cuda/main.c \
     tests/cuda/suite.h

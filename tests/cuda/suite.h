@@ -23,6 +23,7 @@ void assert_shapes_share_kernels(const char *backend, const char *plugins);
 
 void run_cache_tests(void);
 void run_generator_tests(void);
+void run_interop_tests(void);
 void run_loading_tests(void);
 void run_device_tests(void);
 

@@ -10,13 +10,6 @@ real_data=/usr/share/datasets/fashion-mnist
 images=train-images-idx3-ubyte
 labels=train-labels-idx1-ubyte
 
-# run BACKEND ARGUMENT...
-run() {
-    chosen=$1
-    shift
-    TANDEM_BACKEND=$chosen "$example" "$@" >out 2>err
-}
-
 # fails_with STATUS WORDS ARGUMENT...
 fails_with() {
     status=$1 words=$2
@@ -151,11 +144,6 @@ counts_partial_batches() {
 
 learns_real_data() {
     run "$1" --epochs 1 && scores 0.5 0.82
-}
-
-# Only a back end that will not open, and is not required, is skipped.
-is_absent() {
-    [ "${TANDEM_REQUIRE:-}" != "$1" ] && ! run "$1" --data nowhere && ! grep -q nowhere/ err
 }
 
 trains_on_reference() {

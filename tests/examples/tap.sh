@@ -28,3 +28,15 @@ skip() {
 finish() {
     echo "1..$count"
 }
+
+# run BACKEND ARGUMENT...: runs $example.
+run() {
+    chosen=$1
+    shift
+    TANDEM_BACKEND=$chosen "${example:?}" "$@" >out 2>err
+}
+
+# Only a back end that will not open, and is not required, is skipped.
+is_absent() {
+    [ "${TANDEM_REQUIRE:-}" != "$1" ] && ! run "$1" --data nowhere && ! grep -q nowhere/ err
+}

@@ -53,4 +53,18 @@ static void argmax_columns(cpu_leaders leaders, const void *in, int64_t rows, in
     }
 }
 
+static int64_t find_above(const void *in, int64_t count, double threshold)
+{
+    const number *row = in;
+    vector limit = splat((number)threshold);
+    for (int64_t at = 0; at < count; at += LANES) {
+        __builtin_prefetch(row + at + FOLD_AHEAD);
+        vector x = at + LANES <= count ? load(row + at) : load_first(row + at, count - at, limit);
+        unsigned found = true_words((chunk) ~(bitwise)(x <= limit));
+        if (found)
+            return at + __builtin_ctz(found) / (SIZE / 4);
+    }
+    return count;
+}
+
 #endif

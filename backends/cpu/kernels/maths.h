@@ -108,7 +108,7 @@ INLINE vector vector_log1p(vector x)
 /* The cosine and sine of 2 pi `turns`. */
 INLINE void vector_turn(vector turns, vector *cosine, vector *sine)
 {
-    __auto_type both = sleef_turn(2 * turns);
+    __typeof__(sleef_turn(turns)) both = sleef_turn(2 * turns);
     *sine = both.x;
     *cosine = both.y;
 }

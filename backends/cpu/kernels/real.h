@@ -68,6 +68,7 @@ const cpu_kernels KERNELS = {
     .scale_rows = scale_rows,
     .argmax_rows = argmax_rows,
     .argmax_columns = argmax_columns,
+    .find_above = find_above,
     .multiply_panels = multiply_panels,
     .panel_width = PANEL_WIDTH,
     .uniform = uniform,

@@ -9,10 +9,7 @@ namespace
 enum { OUT, IN, VIEW_COUNT };
 
 template <class Real> struct Leader {
-    struct Partial {
-        Real value;
-        int64_t position;
-    };
+    using Partial = Candidate<Real>;
     Partial best = none();
 
     /* Only a line of -inf keeps this position, and its answer is 0. */
@@ -21,16 +18,9 @@ template <class Real> struct Leader {
         return {least<Real>(), 0};
     }
 
-    static INLINE bool beats(Real challenger, Real holder)
-    {
-        return !(challenger <= holder) && holder == holder;
-    }
-
     static INLINE Partial merge(Partial a, Partial b)
     {
-        bool second =
-            beats(b.value, a.value) || (!beats(a.value, b.value) && b.position < a.position);
-        return second ? b : a;
+        return b.ranks_above(a) ? b : a;
     }
 
     INLINE void add(Real term, int64_t position)
@@ -47,12 +37,17 @@ template <class Real> struct Leader {
 
 template <class Real> struct Argmax : PlainTerms<Real, VIEW_COUNT, IN> {
     using Reduction = Leader<Real>;
-    tdm_dtype index_type;
+    searching job;
+
+    INLINE Real term(const Pack<Real, full_width<Real>> &in, int i) const
+    {
+        return job.sign * in[i];
+    }
 
     template <class At>
     INLINE void finish(typename Reduction::Partial best, const At &at, int i) const
     {
-        if (index_type == TDM_I64)
+        if (job.position_type == TDM_I64)
             at.template element<int64_t>(OUT, i) = best.position;
         else
             at.template element<int32_t>(OUT, i) = int32_t(best.position);
@@ -60,15 +55,15 @@ template <class Real> struct Argmax : PlainTerms<Real, VIEW_COUNT, IN> {
 };
 
 template <class Real>
-__global__ void argmax_rows(PARAMETER Arguments<VIEW_COUNT> arguments, tdm_dtype index_type)
+__global__ void argmax_rows(PARAMETER Arguments<VIEW_COUNT> arguments, searching job)
 {
-    reduce_rows(Argmax<Real>{{}, index_type}, arguments);
+    reduce_rows(Argmax<Real>{{}, job}, arguments);
 }
 
 template <class Real>
-__global__ void argmax_columns(PARAMETER Arguments<VIEW_COUNT> arguments, tdm_dtype index_type)
+__global__ void argmax_columns(PARAMETER Arguments<VIEW_COUNT> arguments, searching job)
 {
-    reduce_columns(Argmax<Real>{{}, index_type}, arguments);
+    reduce_columns(Argmax<Real>{{}, job}, arguments);
 }
 
 } // namespace

@@ -57,10 +57,6 @@ __global__ void gather(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER inde
 
 const void *cuda_gather_kernel(size_t element_size)
 {
-    switch (element_size) {
-    case 1: return handle(gather<uint8_t>);
-    case 2: return handle(gather<uint16_t>);
-    case 4: return handle(gather<uint32_t>);
-    default: return handle(gather<uint64_t>);
-    }
+    return by_size(element_size, gather<uint8_t>, gather<uint16_t>, gather<uint32_t>,
+                   gather<uint64_t>);
 }

@@ -6,7 +6,7 @@
 
 #include "backends/cuda/kernels/geometry.h"
 
-#include <tandem/tandem.h>
+#include <tandem/backend.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,6 +21,7 @@ typedef struct fault_record {
     uint64_t shortfall; /* INT64_MAX less the index */
     int64_t extent;
     const char *function;
+    tdm_fault_kind kind;
 } fault_record;
 
 /* What a kernel needs to read indices and to report bad ones. */
@@ -30,16 +31,50 @@ typedef struct index_check {
     int64_t extent;
     const char *function;
     tdm_dtype type;
+    tdm_fault_kind kind;
 } index_check;
 
 /* ---- argmax.cu ---- */
 
-/* out, in; the tdm_dtype of out. */
+typedef struct searching {
+    tdm_dtype position_type;
+    float sign; /* of the values to compare */
+} searching;
+
+/* out, in; searching. */
 const void *cuda_argmax_kernel(tdm_dtype type, bool by_columns);
+
+/* ---- top_k.cu: these take a ranking and no plan ---- */
+
+typedef struct ranking {
+    const void *values;
+    const int64_t *positions; /* of the values, laid out alike; NULL if they are a whole line */
+    int64_t lines, length, pitch;
+    int64_t k;
+    int64_t *best_positions;
+
+    /* A warp takes each segment of a line, for a k of up to its width. */
+    int64_t segments, segment_length;
+    void *best_values; /* or NULL */
+
+    /* A greater k takes a sort, of `count` values from position `first` of the lines. */
+    struct sort_entry *entries;
+    int64_t first, count;
+} ranking;
+
+const void *cuda_top_segments_kernel(tdm_dtype type);
+
+/* A thread to each entry: these key it by its value, and then by its line. The last has a thread to
+ * each of the best positions. */
+const void *cuda_key_values_kernel(tdm_dtype type);
+const void *cuda_key_lines_kernel(void);
+const void *cuda_take_best_kernel(void);
 
 /* ---- softmax.cu ---- */
 
 enum { MAX_LINE_THREADS = 1024, MAX_LINE_PACKS = 8 };
+
+typedef enum softmax_form { SHARES, LOGARITHMS, CROSS_ENTROPY } softmax_form;
 
 typedef struct labelling {
     index_check labels;
@@ -47,13 +82,15 @@ typedef struct labelling {
 } labelling;
 
 /* Whole lines in registers, a team along x to each, with one slot of `packs` to a thread.
- * `packs` is 2, 4 or 8. out, in; or, if labelled: gradient, logits, loss, labels; labelling. */
-const void *cuda_softmax_kernel(tdm_dtype type, int packs, bool labelled);
+ * `packs` is 2, 4 or 8. out, in; or, for cross-entropy: gradient, logits, loss, labels; labelling.
+ */
+const void *cuda_softmax_kernel(tdm_dtype type, int packs, softmax_form form);
 
 /* Other lines take a pass for their peaks and sums, and one to normalize. The views of both are
- * out, in, peaks, factors. Between them, factors holds 1 / sum. */
+ * out, in, peaks, factors, and the first also takes the softmax_form. Between them, factors holds
+ * 1 / sum, or log(sum). */
 const void *cuda_softmax_totals_kernel(tdm_dtype type, bool by_columns);
-const void *cuda_softmax_normalize_kernel(tdm_dtype type);
+const void *cuda_softmax_normalize_kernel(tdm_dtype type, softmax_form form);
 
 /* Cross-entropy adds a kernel before the second pass, which stores the loss and scales the factor,
  * and one after it, which takes the scale off at the label. A thread takes a position.
@@ -71,6 +108,30 @@ typedef struct indexing {
 
 /* out, in, indices; indexing. */
 const void *cuda_gather_kernel(size_t element_size);
+
+/* ---- ranges.cu ---- */
+
+/* out, in, starts, stops, all as positions, with a team along x to each; indexing. */
+const void *cuda_sum_ranges_kernel(tdm_dtype type);
+
+/* These take the vector's address and its int64_t length, and no plan. */
+const void *cuda_iota_kernel(tdm_dtype type);
+
+/* ---- factor.cu ---- */
+
+/* A block to each matrix of a batch: looks at a triangle's diagonal, and on a fault reports it and
+ * makes that matrix of `out` NaN. */
+typedef struct vetting {
+    index_check fault;
+    void *out;
+    int64_t out_area;
+    const void *triangles;
+    int64_t order, triangle_stride;
+    const int *failures; /* of cuSOLVER, for a factor; NULL for a solve */
+} vetting;
+
+/* This takes a vetting and no plan. */
+const void *cuda_vet_kernel(tdm_dtype type);
 
 /* ---- sort.cu ---- */
 
@@ -120,20 +181,24 @@ typedef struct scattering {
 const void *cuda_scatter_keys_kernel(void);
 const void *cuda_scatter_runs_kernel(tdm_dtype type);
 const void *cuda_scatter_add_kernel(tdm_dtype type);
+const void *cuda_scatter_kernel(size_t element_size);
 
 /* ---- random.cu ---- */
 
 typedef struct drawing {
     const int64_t *seed;
     const int64_t *draw;
-    double offset;  /* low, or the mean */
-    double scale;   /* high - low, or the standard deviation */
+    double offset;  /* low, the mean, or a mask's drop */
+    double scale;   /* high - low, the standard deviation, or a mask's value */
     double ceiling; /* the greatest value to give */
 } drawing;
 
 /* out, and as the lead its row-major positions, with no data; drawing. */
 const void *cuda_uniform_kernel(tdm_dtype type);
 const void *cuda_normal_kernel(tdm_dtype type);
+
+/* The same, with packs of four TDM_F32 or TDM_U8. */
+const void *cuda_mask_kernel(tdm_dtype type);
 
 /* The same, with packs of one TDM_I32 or TDM_I64. */
 const void *cuda_permutation_kernel(tdm_dtype type);

@@ -12,9 +12,15 @@ template <class Kernel> const void *handle(Kernel *kernel)
     return reinterpret_cast<const void *>(kernel);
 }
 
-template <class Kernel> const void *by_type(tdm_dtype type, Kernel *for_f32, Kernel *for_f64)
+template <class Kernel> const void *by_type(tdm_dtype type, Kernel *for_f32, Kernel *for_other)
 {
-    return handle(type == TDM_F32 ? for_f32 : for_f64);
+    return handle(type == TDM_F32 ? for_f32 : for_other);
+}
+
+template <class Kernel>
+const void *by_size(size_t bytes, Kernel *for_1, Kernel *for_2, Kernel *for_4, Kernel *for_8)
+{
+    return handle(bytes == 1 ? for_1 : bytes == 2 ? for_2 : bytes == 4 ? for_4 : for_8);
 }
 
 /* Earlier kernels have ended, and the threads of this one all write the same words. */
@@ -27,6 +33,7 @@ INLINE void report_bad_index(const index_check &check, int64_t index)
     record->check = check.number;
     record->extent = check.extent;
     record->function = check.function;
+    record->kind = check.kind;
     atomicMax(reinterpret_cast<unsigned long long *>(&check.record->shortfall),
               uint64_t(INT64_MAX) - uint64_t(index));
 }
@@ -46,6 +53,23 @@ INLINE int64_t vetted(const index_check &check, int64_t index)
         report_bad_index(check, index);
     return -1;
 }
+
+/* Whether a later value takes the lead: the first NaN wins, and else the first of equals. */
+template <class Real> INLINE bool beats(Real challenger, Real holder)
+{
+    return !(challenger <= holder) && holder == holder;
+}
+
+template <class Real> struct Candidate {
+    Real value;
+    int64_t position;
+
+    INLINE bool ranks_above(Candidate other) const
+    {
+        return beats(value, other.value) ||
+               (!beats(other.value, value) && position < other.position);
+    }
+};
 
 /* Most of a formula that reduces one input as it stands. */
 template <class Real, int VIEW_COUNT, int INPUT> struct PlainTerms {

@@ -69,6 +69,23 @@ __global__ void fill(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER drawin
     at.store(values, OUT);
 }
 
+template <class Stored>
+__global__ void mask(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER drawing from)
+{
+    constexpr int WIDTH = full_width<float>;
+    if (thread_number() >= arguments.shape.slots)
+        return;
+    auto at = Cursor<VIEW_COUNT, WIDTH>(arguments).at_slot(thread_number());
+
+    Pack<float, WIDTH> uniforms;
+    Pack<Stored, WIDTH> values;
+    Uniform::draw(uniforms, random_words(from, uint64_t(at.offset(POSITIONS)) / WIDTH));
+#pragma unroll
+    for (int i = 0; i < WIDTH; i++)
+        values[i] = uniforms[i] < float(from.offset) ? 0 : Stored(from.scale);
+    at.store(values, OUT);
+}
+
 template <class Index>
 __global__ void permute(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER drawing from)
 {
@@ -90,6 +107,11 @@ const void *cuda_uniform_kernel(tdm_dtype type)
 const void *cuda_normal_kernel(tdm_dtype type)
 {
     return by_type(type, fill<float, Normal>, fill<double, Normal>);
+}
+
+const void *cuda_mask_kernel(tdm_dtype type)
+{
+    return by_type(type, mask<float>, mask<uint8_t>);
 }
 
 const void *cuda_permutation_kernel(tdm_dtype type)

@@ -140,3 +140,58 @@ template <class Real> struct LogSumExp {
         return {peak, sum.partial()};
     }
 };
+
+/* The sum of the squares of scaled terms. The scale starts at STEP, and falls by that factor, at
+ * most twice, when a term would pass LIMIT. So the squares that matter are always in range. */
+template <class Real> struct Norm {
+    static constexpr Real STEP = Real(sizeof(Real) == sizeof(float) ? 0x1p88 : 0x1p624);
+    static constexpr Real LIMIT = Real(sizeof(Real) == sizeof(float) ? 0x1p40 : 0x1p400);
+    static constexpr Real FALL = 1 / STEP;
+
+    struct Partial {
+        Real scale;
+        Real sum;
+
+        INLINE explicit operator Real() const
+        {
+            return sqrt(sum) * (scale > 1 ? FALL : scale < 1 ? STEP : 1);
+        }
+
+        INLINE Real sum_at(Real lower) const
+        {
+            Real ratio = lower == scale ? 1 : lower == scale * FALL ? FALL : 0;
+            return sum * ratio * ratio;
+        }
+    };
+    Real scale = STEP;
+    Sum<Real> sum;
+
+    static INLINE Partial none()
+    {
+        return {STEP, 0};
+    }
+
+    static INLINE Partial merge(Partial a, Partial b)
+    {
+        Real lower = fmin(a.scale, b.scale);
+        return {lower, a.sum_at(lower) + b.sum_at(lower)};
+    }
+
+    INLINE void add(Real term, int64_t = 0)
+    {
+        Real scaled = term * scale;
+#pragma unroll 1
+        while (fabs(scaled) > LIMIT && scale > FALL) {
+            scale *= FALL;
+            sum.total = sum.total * FALL * FALL;
+            sum.lost = sum.lost * FALL * FALL;
+            scaled = term * scale;
+        }
+        sum.add(scaled * scaled);
+    }
+
+    INLINE Partial partial() const
+    {
+        return {scale, sum.partial()};
+    }
+};

@@ -1,4 +1,4 @@
-/* Scatter-add without atomics: once the indices are sorted, one thread sums each target. */
+/* Scattering without atomics: once the indices are sorted, one thread serves each target. */
 #include "backends/cuda/kernels/own.cuh"
 #include "backends/cuda/kernels/reductions.cuh"
 
@@ -95,6 +95,51 @@ __global__ void sum_runs(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER sc
         sum.run(job.level, first)[i] = sum.sums[i].partial();
 }
 
+/* A thread's entry and slot in the last kernel. */
+struct Share {
+    int64_t entry, slot;
+
+    INLINE explicit Share(const scattering &job)
+    {
+        int64_t slow = thread_number() / job.fast_extent;
+        int64_t fast = thread_number() - slow * job.fast_extent.value;
+        entry = job.entries_are_fast ? fast : slow;
+        slot = job.entries_are_fast ? slow : fast;
+    }
+};
+
+template <class At> INLINE At target_of(const At &slot, const scattering &job, uint64_t key)
+{
+    At target = slot.at_position(int64_t(key >> job.index_bits) * job.line_length.value);
+    target.offsets[OUT] += index_in(job, key) * job.target.stride;
+    return target;
+}
+
+INLINE bool is_none(const scattering &job, uint64_t key)
+{
+    return index_in(job, key) == job.target.indices.extent;
+}
+
+/* The thread at a key's last entry copies its slice. */
+template <class Bits>
+__global__ void assign_last(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
+{
+    const geometry &shape = arguments.shape;
+    if (thread_number() >= shape.positions * shape.slots)
+        return;
+    auto [entry, slot] = Share(job);
+    uint64_t key = job.entries[entry].key;
+    if (is_none(job, key) || (entry + 1 < shape.positions && job.entries[entry + 1].key == key))
+        return;
+
+    auto source = Cursor<VIEW_COUNT, full_width<Bits>>(arguments).at_slot(slot);
+    auto target = target_of(source, job, key);
+    source.offsets[IN] += job.entries[entry].value;
+    Pack<Bits, full_width<Bits>> pack;
+    source.load(pack, IN);
+    target.store(pack, OUT);
+}
+
 /* The thread at a key's first entry walks the rest, by the longest runs that it can. */
 template <class Real>
 __global__ void add_sums(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
@@ -102,17 +147,13 @@ __global__ void add_sums(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER sc
     const geometry &shape = arguments.shape;
     if (thread_number() >= shape.positions * shape.slots)
         return;
-    int64_t slow = thread_number() / job.fast_extent;
-    int64_t fast = thread_number() - slow * job.fast_extent.value;
-    int64_t entry = job.entries_are_fast ? fast : slow;
+    auto [entry, slot] = Share(job);
     uint64_t key = job.entries[entry].key;
-    int64_t index = index_in(job, key);
-    if (index == job.target.indices.extent || (entry > 0 && job.entries[entry - 1].key == key))
+    if (is_none(job, key) || (entry > 0 && job.entries[entry - 1].key == key))
         return;
 
-    SliceSum<Real> sum(arguments, job, job.entries_are_fast ? slow : fast);
-    auto target = sum.at.at_position(int64_t(key >> job.index_bits) * job.line_length.value);
-    target.offsets[OUT] += index * job.target.stride;
+    SliceSum<Real> sum(arguments, job, slot);
+    auto target = target_of(sum.at, job, key);
     typename SliceSum<Real>::Terms out;
     target.load(out, OUT);
 
@@ -145,4 +186,10 @@ const void *cuda_scatter_runs_kernel(tdm_dtype type)
 const void *cuda_scatter_add_kernel(tdm_dtype type)
 {
     return by_type(type, add_sums<float>, add_sums<double>);
+}
+
+const void *cuda_scatter_kernel(size_t element_size)
+{
+    return by_size(element_size, assign_last<uint8_t>, assign_last<uint16_t>, assign_last<uint32_t>,
+                   assign_last<uint64_t>);
 }

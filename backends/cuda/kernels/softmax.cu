@@ -1,4 +1,4 @@
-/* Softmax, alone or fused with cross-entropy. */
+/* Softmax and its logarithm, alone or fused with cross-entropy. */
 #include "backends/cuda/kernels/elementwise.cuh"
 #include "backends/cuda/kernels/own.cuh"
 #include "backends/cuda/kernels/reduce.cuh"
@@ -43,7 +43,8 @@ template <class Real, int PACKS, int VIEWS> struct Line {
         return RowTeam::number() < first.shape.positions;
     }
 
-    INLINE void exponentiate()
+    /* Finds the peak and the sum, and leaves x - peak or its exponential in the packs. */
+    template <bool KEEPS_GAPS = false> INLINE void exponentiate()
     {
         peak = least<Real>();
 #pragma unroll
@@ -59,8 +60,9 @@ template <class Real, int PACKS, int VIEWS> struct Line {
             Real of_pack = 0;
 #pragma unroll
             for (Real &x : pack.elements) {
-                x = exp(x - peak);
-                of_pack += x;
+                Real exponential = exp(x - peak);
+                of_pack += exponential;
+                x = KEEPS_GAPS ? x - peak : exponential;
             }
             sum += of_pack;
         }
@@ -97,6 +99,16 @@ __global__ void __launch_bounds__(MAX_LINE_THREADS) softmax(PARAMETER Arguments<
 }
 
 template <class Real, int PACKS>
+__global__ void __launch_bounds__(MAX_LINE_THREADS) log_softmax(PARAMETER Arguments<2> arguments)
+{
+    Line<Real, PACKS, 2> line(arguments);
+    line.template exponentiate<true>();
+    Real logarithm = log(line.sum);
+    if (line.exists())
+        line.store([=](Real gap, int) { return gap - logarithm; });
+}
+
+template <class Real, int PACKS>
 __global__ void __launch_bounds__(MAX_LINE_THREADS)
     cross_entropy(PARAMETER Arguments<4> arguments, PARAMETER labelling by)
 {
@@ -119,27 +131,31 @@ __global__ void __launch_bounds__(MAX_LINE_THREADS)
     });
 }
 
-template <int PACKS> const void *line_kernel(tdm_dtype type, bool labelled)
+template <int PACKS> const void *line_kernel(tdm_dtype type, softmax_form form)
 {
-    return labelled ? by_type(type, cross_entropy<float, PACKS>, cross_entropy<double, PACKS>)
-                    : by_type(type, softmax<float, PACKS>, softmax<double, PACKS>);
+    switch (form) {
+    case SHARES: return by_type(type, softmax<float, PACKS>, softmax<double, PACKS>);
+    case LOGARITHMS: return by_type(type, log_softmax<float, PACKS>, log_softmax<double, PACKS>);
+    default: return by_type(type, cross_entropy<float, PACKS>, cross_entropy<double, PACKS>);
+    }
 }
 
 /* ---- Any lines, in two passes ---- */
 
 template <class Real> struct Totals : PlainTerms<Real, 4, IN> {
     using Reduction = LogSumExp<Real>;
+    softmax_form form;
 
     template <class At>
-    static INLINE void finish(typename Reduction::Partial total, const At &at, int i)
+    INLINE void finish(typename Reduction::Partial total, const At &at, int i) const
     {
+        Real sum = isinf(total.peak) ? not_a_number<Real>() : total.sum;
         at.template element<Real>(PEAKS, i) = total.peak;
-        at.template element<Real>(FACTORS, i) =
-            isinf(total.peak) ? not_a_number<Real>() : 1 / total.sum;
+        at.template element<Real>(FACTORS, i) = form == LOGARITHMS ? log(sum) : 1 / sum;
     }
 };
 
-template <class Real> struct Normalize {
+template <class Real, softmax_form FORM> struct Normalize {
     static constexpr int VIEWS = 4, WIDTH = full_width<Real>, UNROLL = NORMALIZE_UNROLL;
     struct Inputs {
         Pack<Real, WIDTH> values, peaks, factors;
@@ -161,25 +177,32 @@ template <class Real> struct Normalize {
     {
         Pack<Real, WIDTH> out;
 #pragma unroll
-        for (int i = 0; i < WIDTH; i++)
-            out[i] = in.factors[i] == 0 ? 0 : exp(in.values[i] - in.peaks[i]) * in.factors[i];
+        for (int i = 0; i < WIDTH; i++) {
+            Real gap = in.values[i] - in.peaks[i];
+            if (FORM == LOGARITHMS)
+                out[i] = gap - in.factors[i];
+            else
+                out[i] = in.factors[i] == 0 ? 0 : exp(gap) * in.factors[i];
+        }
         at.store(out, OUT);
     }
 };
 
-template <class Real> __global__ void total_rows(PARAMETER Arguments<4> arguments)
+template <class Real>
+__global__ void total_rows(PARAMETER Arguments<4> arguments, softmax_form form)
 {
-    reduce_rows(Totals<Real>(), arguments);
+    reduce_rows(Totals<Real>{{}, form}, arguments);
 }
 
-template <class Real> __global__ void total_columns(PARAMETER Arguments<4> arguments)
+template <class Real>
+__global__ void total_columns(PARAMETER Arguments<4> arguments, softmax_form form)
 {
-    reduce_columns(Totals<Real>(), arguments);
+    reduce_columns(Totals<Real>{{}, form}, arguments);
 }
 
-template <class Real> __global__ void normalize(PARAMETER Arguments<4> arguments)
+template <class Real, softmax_form FORM> __global__ void normalize(PARAMETER Arguments<4> arguments)
 {
-    map_packs<Normalize<Real>>(arguments);
+    map_packs<Normalize<Real, FORM>>(arguments);
 }
 
 template <class Real>
@@ -209,11 +232,11 @@ __global__ void subtract_onehot(PARAMETER Arguments<6> arguments, PARAMETER labe
 
 } // namespace
 
-const void *cuda_softmax_kernel(tdm_dtype type, int packs, bool labelled)
+const void *cuda_softmax_kernel(tdm_dtype type, int packs, softmax_form form)
 {
     if (packs == 2)
-        return line_kernel<2>(type, labelled);
-    return packs == 4 ? line_kernel<4>(type, labelled) : line_kernel<8>(type, labelled);
+        return line_kernel<2>(type, form);
+    return packs == 4 ? line_kernel<4>(type, form) : line_kernel<8>(type, form);
 }
 
 const void *cuda_softmax_totals_kernel(tdm_dtype type, bool by_columns)
@@ -222,9 +245,11 @@ const void *cuda_softmax_totals_kernel(tdm_dtype type, bool by_columns)
                       : by_type(type, total_rows<float>, total_rows<double>);
 }
 
-const void *cuda_softmax_normalize_kernel(tdm_dtype type)
+const void *cuda_softmax_normalize_kernel(tdm_dtype type, softmax_form form)
 {
-    return by_type(type, normalize<float>, normalize<double>);
+    if (form == LOGARITHMS)
+        return by_type(type, normalize<float, LOGARITHMS>, normalize<double, LOGARITHMS>);
+    return by_type(type, normalize<float, SHARES>, normalize<double, SHARES>);
 }
 
 const void *cuda_loss_kernel(tdm_dtype type)

@@ -31,12 +31,19 @@ typedef struct tdm_layer {
     void *state;
 } tdm_layer;
 
-/* A bad index: the smallest one of the earliest call that met any. */
+typedef enum tdm_fault_kind {
+    TDM_FAULT_INDEX,
+    TDM_FAULT_INDEFINITE, /* `index` is the matrix, and `extent` the size of its batch */
+    TDM_FAULT_SINGULAR,   /* likewise */
+} tdm_fault_kind;
+
+/* A fault in data: of the earliest call that met any, the one with the smallest index. */
 typedef struct tdm_fault {
     size_t size;          /* of this struct; set by the caller */
     const char *function; /* the call's; NULL if there is no fault */
     int64_t index;
     int64_t extent; /* that it should have been below */
+    tdm_fault_kind kind;
 } tdm_fault;
 
 typedef struct tdm_option {
@@ -79,6 +86,32 @@ struct tdm_vtable {
     tdm_slot *const *slots; /* by tdm_primitive */
     size_t slot_count;
     tdm_slot *any; /* optional: takes each primitive that has no slot */
+
+    /* The rest are optional. */
+
+    /* A back end's kind of address, such as "host". Without one, no memory can be wrapped. */
+    const char *memory_space;
+
+    /* Fails unless calls can use this memory of the program's. By default any will do. */
+    tdm_status (*check_memory)(tdm_layer *self, const void *memory, size_t bytes);
+    tdm_status (*measure_memory)(tdm_layer *self, size_t *available, size_t *total);
+
+    /* Host memory for the next two, which may still be at work on it when it is released. By
+     * default it is the C library's. */
+    tdm_status (*allocate_host)(tdm_layer *self, size_t bytes, void **host);
+    void (*release_host)(tdm_layer *self, void *host);
+
+    /* These may use the host's bytes until the next sync. A layer that has only `upload` or
+     * `download` gets that instead. */
+    tdm_status (*upload_async)(tdm_layer *self, void *memory, const void *host, size_t bytes);
+    tdm_status (*download_async)(tdm_layer *self, void *host, const void *memory, size_t bytes);
+
+    /* An upload from another context's memory in the same space. Under a layer that has only
+     * `upload`, the bytes go through the host. */
+    tdm_status (*upload_peer)(tdm_layer *self, void *memory, const void *peer, size_t bytes);
+
+    tdm_status (*get_stream)(tdm_layer *self, void **stream);
+    tdm_status (*set_stream)(tdm_layer *self, void *stream);
 };
 
 extern const tdm_vtable tdm_module;
@@ -91,6 +124,17 @@ void tdm_layer_release(tdm_layer *layer, void *memory);
 tdm_status tdm_layer_upload(tdm_layer *layer, void *memory, const void *host, size_t bytes);
 tdm_status tdm_layer_download(tdm_layer *layer, void *host, const void *memory, size_t bytes);
 tdm_status tdm_layer_sync(tdm_layer *layer, tdm_fault *fault);
+tdm_status tdm_layer_check_memory(tdm_layer *layer, const void *memory, size_t bytes);
+tdm_status tdm_layer_measure_memory(tdm_layer *layer, size_t *available, size_t *total);
+tdm_status tdm_layer_allocate_host(tdm_layer *layer, size_t bytes, void **host);
+void tdm_layer_release_host(tdm_layer *layer, void *host);
+tdm_status tdm_layer_upload_async(tdm_layer *layer, void *memory, const void *host, size_t bytes);
+tdm_status tdm_layer_download_async(tdm_layer *layer, void *host, const void *memory, size_t bytes);
+tdm_status tdm_layer_get_stream(tdm_layer *layer, void **stream);
+tdm_status tdm_layer_set_stream(tdm_layer *layer, void *stream);
+
+/* TDM_ERR_UNSUPPORTED asks the caller to go through the host. */
+tdm_status tdm_layer_upload_peer(tdm_layer *layer, void *memory, const void *peer, size_t bytes);
 
 /* For a plug-in that opens a context of its own: that context's outermost layer, and the way to run
  * a record there, which also ends the record's scratch memory. */
@@ -117,7 +161,7 @@ tdm_status tdm_fail(tdm_status status, const char *format, ...) TDM_PRINTF(2, 3)
 
 /* Writes a line to standard error, if TANDEM_LOG asks for its level. */
 typedef enum tdm_log_level { TDM_LOG_INFO = 1, TDM_LOG_DEBUG } tdm_log_level;
-void tdm_log(tdm_log_level level, const char *format, ...) TDM_PRINTF(2, 3);
+void tdm_log_line(tdm_log_level level, const char *format, ...) TDM_PRINTF(2, 3);
 
 /* snprintf() that writes numbers the same in every locale. */
 int tdm_format(char *text, size_t size, const char *format, ...) TDM_PRINTF(3, 4);

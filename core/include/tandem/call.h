@@ -31,8 +31,9 @@ typedef enum tdm_primitive {
      * of every input before storing that of any output. */
     TDM_MAP,
 
-    /* out (indices), in. They have one rank, at least 2. The work runs along the last axis, where
-     * `in` has elements and `out` has extent 1. */
+    /* out (indices), in; sign. They have one rank, at least 2. The work runs along the last axis,
+     * where `in` has elements and `out` has extent 1. A sign of -1 asks for the least, and 1 for
+     * the greatest. */
     TDM_ARGMAX,
 
     /* out, in: one shape, of rank 2 or more, and perhaps the same view. The work runs along the
@@ -70,6 +71,40 @@ typedef enum tdm_primitive {
 
     /* out (a vector of indices), rng. */
     TDM_PERMUTATION,
+
+    /* out (TDM_F32 or TDM_U8), rng; drop, value: 0 where the float uniform in [0, 1) at that
+     * position is below `drop`, and else `value`. `drop` is exact in float, and `value` in `out`.
+     */
+    TDM_MASK,
+
+    /* out (a packed vector of indices): 0, 1, 2, ... */
+    TDM_IOTA,
+
+    /* As TDM_SOFTMAX, for (in - max) - log(sum). */
+    TDM_LOG_SOFTMAX,
+
+    /* out (TDM_I64, packed, lines x k), in (lines x n, with neighbours along a line): the positions
+     * of each line's k greatest values, NaN first and equals by position. k is at most n. */
+    TDM_TOP_K,
+
+    /* As TDM_SCATTER_ADD, but it assigns data of any one type, and the last i wins. */
+    TDM_SCATTER,
+
+    /* out, in, starts, stops: out[i, j..] = the sum of in[k, j..] for starts[i] <= k < stops[i],
+     * pairwise or in a wider type. The first two have one rank, at least 2, and in.shape[0] may be
+     * 0. The last two are vectors of TDM_I64. The bad index of a range is its start if that is
+     * negative, and else its stop - 1. */
+    TDM_SUM_RANGES,
+
+    /* a (batch x n x n, each packed by columns), whose upper triangles are 0 and stay so. Replaces
+     * each by its Cholesky factor. One whose factor lacks a positive and finite diagonal is a
+     * fault, and becomes NaN throughout. */
+    TDM_CHOLESKY,
+
+    /* x (batch x n x m), a (batch x n x n, lower triangular), each packed by columns; the batch
+     * stride of `a` may be 0. Replaces x by the y with a y = x. A 0 on the diagonal is a fault, and
+     * makes that x NaN throughout. */
+    TDM_SOLVE_TRIANGULAR,
 } tdm_primitive;
 
 typedef struct tdm_operand {
@@ -115,6 +150,12 @@ typedef enum tdm_comparison {
     TDM_COMPARE_EXPONENTIAL,
     /* By a few roundings, at the size of the result and of the attributes. */
     TDM_COMPARE_ROUNDED,
+    /* As the logarithms of results that compare by TDM_COMPARE_EXPONENTIAL. */
+    TDM_COMPARE_LOGARITHM,
+    /* As far as the problem's condition takes them, if each solves t out = (out as it was) to
+     * rounding. t is the lower triangle of operand `terms_operand`; if that is `out` itself, the
+     * equation is t t' = (out as it was). */
+    TDM_COMPARE_RESIDUAL,
 } tdm_comparison;
 
 typedef struct tdm_primitive_info {

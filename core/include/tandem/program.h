@@ -60,12 +60,13 @@ typedef enum tdm_opcode {
     TDM_OP_SIGMOID, /* 1 / (1 + exp(-x)); may give 0 for a subnormal result */
     TDM_OP_POW,
 
-    /* Reductions of x. NaN spreads. Over nothing they give 0, the least value, the greatest value
-     * and -inf. */
+    /* Reductions of x. NaN spreads. Over nothing they give 0, the least value, the greatest value,
+     * -inf and 0. */
     TDM_OP_SUM,
     TDM_OP_MAX,
     TDM_OP_MIN,
     TDM_OP_LOGSUMEXP, /* in float and double only; +inf if a term is, and none is NaN */
+    TDM_OP_NORM,      /* likewise; sqrt(sum(x x)), whose squares neither overflow nor underflow */
 } tdm_opcode;
 
 typedef struct tdm_step {

@@ -1,0 +1,51 @@
+/* One handle to a stream keeps cuBLAS repeatable, and its default math mode keeps float from
+ * becoming TF32. */
+#include "backends/cuda/blas.h"
+
+#include "backends/cuda/library.h"
+
+struct cublas_functions cublas;
+
+static const library_symbol symbols[] = {
+    {"cublasCreate_v2", &cublas.create},
+    {"cublasDestroy_v2", &cublas.destroy},
+    {"cublasSetStream_v2", &cublas.set_stream},
+    {"cublasGetStatusString", &cublas.describe},
+    {"cublasGemmEx_64", &cublas.gemm},
+    {"cublasGemmStridedBatchedEx_64", &cublas.gemm_batch},
+    {"cublasStrsm_v2_64", &cublas.solve_float},
+    {"cublasDtrsm_v2_64", &cublas.solve_double},
+    {NULL, NULL},
+};
+
+static lazy_library library = {"cublas", CUBLAS_VER_MAJOR, symbols, false};
+
+tdm_status check_blas(cublasStatus_t result, const char *action)
+{
+    if (result == CUBLAS_STATUS_SUCCESS)
+        return TDM_OK;
+    return tdm_fail(result == CUBLAS_STATUS_ALLOC_FAILED ? TDM_ERR_MEMORY : TDM_ERR_BACKEND,
+                    "cuBLAS could not %s: %s", action, cublas.describe(result));
+}
+
+void cuda_close_blas(cuda_device *device)
+{
+    if (device->blas)
+        cublas.destroy(device->blas);
+}
+
+tdm_status cuda_start_blas(cuda_device *device)
+{
+    tdm_status status = TDM_OK;
+    if (!device->blas) {
+        cublasHandle_t handle = NULL;
+        status = load_library(&library);
+        if (status == TDM_OK)
+            status = check_blas(cublas.create(&handle), "start");
+        device->blas = status == TDM_OK ? handle : NULL;
+    }
+    if (status == TDM_OK && !device->blas_has_stream)
+        status = check_blas(cublas.set_stream(device->blas, device->stream), "take the stream");
+    device->blas_has_stream = status == TDM_OK;
+    return status;
+}

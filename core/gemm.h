@@ -1,0 +1,25 @@
+/* The matrix product, for the functions that are made of it. */
+#ifndef CORE_GEMM_H
+#define CORE_GEMM_H
+
+#include "core/request.h"
+
+/* The operands of a product, as an array holds them. */
+enum { OUT, A, B, PRODUCT_OPERANDS };
+
+tdm_status check_product(const tdm_operand x[PRODUCT_OPERANDS],
+                         const char *const names[PRODUCT_OPERANDS]);
+
+/* Replaces a factor by a copy if it overlaps `out` or BLAS could not take it. The product does so
+ * too, so this is for a factor that serves in several. */
+tdm_status prepare_factor(request *r, tdm_operand *factor, const tdm_operand *out);
+
+/* For operands that fit. */
+tdm_status run_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double alpha,
+                       double beta);
+
+/* products.c: tdm_syrk() in the lower triangle of an output that has elements. */
+tdm_status update_lower(request *r, const tdm_operand *out, double alpha, tdm_operand a,
+                        double beta);
+
+#endif

@@ -1,0 +1,12 @@
+/* Gather and scatter, for the functions that are made of them. They check their operands. */
+#ifndef CORE_INDEX_H
+#define CORE_INDEX_H
+
+#include "core/request.h"
+
+tdm_status gather_operand(request *r, const tdm_operand *out, const tdm_operand *in, int axis,
+                          const tdm_operand *indices);
+tdm_status scatter_add_operand(request *r, const tdm_operand *out, double alpha,
+                               const tdm_operand *in, int axis, const tdm_operand *indices);
+
+#endif

@@ -1,0 +1,131 @@
+/* The named reductions and their gradients: each is a formula or two. */
+#include "core/check.h"
+#include "core/geometry.h"
+#include "core/map.h"
+#include "core/temporary.h"
+
+#include <math.h>
+
+tdm_status tdm_sum(tdm_tensor out, tdm_tensor in)
+{
+    return evaluate_unary(__func__, "sum(a)", &out, &in);
+}
+
+tdm_status tdm_max(tdm_tensor out, tdm_tensor in)
+{
+    return evaluate_unary(__func__, "max(a)", &out, &in);
+}
+
+tdm_status tdm_min(tdm_tensor out, tdm_tensor in)
+{
+    return evaluate_unary(__func__, "min(a)", &out, &in);
+}
+
+tdm_status tdm_logsumexp(tdm_tensor out, tdm_tensor in)
+{
+    return evaluate_unary(__func__, "logsumexp(a)", &out, &in);
+}
+
+tdm_status tdm_dot(tdm_tensor out, tdm_tensor a, tdm_tensor b)
+{
+    return evaluate_binary(__func__, "sum(a * b)", &out, (tdm_tensor[]){a, b});
+}
+
+/* How many elements of `in` go to each result, if the two fit. */
+static double count_terms(const tdm_operand *out, const tdm_operand *in)
+{
+    double terms = 1;
+    for (int axis = 0; axis < in->rank; axis++)
+        if (out->rank != in->rank || out->shape[axis] == 1)
+            terms *= (double)in->shape[axis];
+    return terms;
+}
+
+tdm_status tdm_mean(tdm_tensor out, tdm_tensor in)
+{
+    static const char *const names[] = {"out", "in", "the count"};
+    request r = {.function = __func__};
+    tdm_operand result = take_output(&r, "out", &out);
+    tdm_operand source = take_value(&r, "in", &in);
+    tdm_operand terms = immediate(count_terms(&result, &source));
+    if (r.status == TDM_OK)
+        r.status =
+            run_map(&r, &(map_job){MAP("sum(a) / b", result, source, terms), .names = names});
+    return finish(&r);
+}
+
+static const char *formula_of_norm(double p)
+{
+    return p == 0          ? "sum(a != 0)"
+           : p == 1        ? "sum(abs(a))"
+           : p == 2        ? "norm(a)"
+           : p == INFINITY ? "maximum(max(abs(a)), 0)"
+                           : NULL;
+}
+
+static tdm_status norm(request *r, const tdm_operand *out, const tdm_operand *in, double p)
+{
+    static const char *const names[] = {"out", "in"};
+    if (!(p >= 0))
+        return tdm_fail(TDM_ERR_ARGUMENT, "p is %g; it must not be negative", p);
+    if (formula_of_norm(p))
+        return run_map(r, &(map_job){MAP(formula_of_norm(p), *out, *in), .names = names});
+
+    /* Dividing by the greatest magnitude keeps the powers in range. */
+    tdm_operand scales;
+    TRY(make_temporary(r, &scales, out, computing_type(in->type)));
+    TRY(run_map(r, &(map_job){MAP("m = max(abs(a)); m > 0 && m < inf ? m : 1", scales, *in),
+                              .names = names}));
+    if (count_of(&scales) == 1)
+        set_rank(&scales, in->rank);
+    return COMPUTE(r, "b * pow(sum(pow(abs(a) / b, c)), d)", *out, *in, scales, immediate(p),
+                   immediate(1 / p));
+}
+
+tdm_status tdm_norm(tdm_tensor out, tdm_tensor in, double p)
+{
+    request r = {.function = __func__};
+    tdm_operand result = take_output(&r, "out", &out);
+    tdm_operand source = take_value(&r, "in", &in);
+    if (r.status == TDM_OK)
+        r.status = norm(&r, &result, &source, p);
+    return finish(&r);
+}
+
+tdm_status tdm_all_close(tdm_tensor out, tdm_tensor a, tdm_tensor b, double relative,
+                         double absolute)
+{
+    static const char *const names[] = {"out", "a", "b", "relative", "absolute"};
+    static const char text[] = "gap = abs(a - b);"
+                               "!sum(!(a == b || gap <= d + c * abs(b) && gap < inf))";
+    if (!(relative >= 0 && absolute >= 0))
+        return refuse_early(__func__, &out,
+                            tdm_fail(TDM_ERR_ARGUMENT,
+                                     "relative is %g and absolute is %g; neither may be negative",
+                                     relative, absolute));
+    return evaluate(__func__, (map_job){text, 1, 4, .names = names}, &out,
+                    (tdm_tensor[]){a, b, tdm_scalar(relative), tdm_scalar(absolute)});
+}
+
+static const char *const gradient_names[] = {"out", "in", "result", "gradient", "p"};
+
+tdm_status tdm_max_gradient(tdm_tensor out, tdm_tensor in, tdm_tensor result, tdm_tensor gradient)
+{
+    return evaluate(__func__, (map_job){"a == b ? c : 0", 1, 3, .names = gradient_names}, &out,
+                    (tdm_tensor[]){in, result, gradient});
+}
+
+tdm_status tdm_norm_gradient(tdm_tensor out, tdm_tensor in, tdm_tensor result, tdm_tensor gradient,
+                             double p)
+{
+    if (!(p > 0))
+        return refuse_early(__func__, &out,
+                            tdm_fail(TDM_ERR_ARGUMENT, "p is %g; it must be positive", p));
+
+    const char *text = p == 1          ? "a > 0 ? c : a < 0 ? -c : a"
+                       : p == 2        ? "b == 0 ? 0 : a / b * c"
+                       : p == INFINITY ? "b != 0 && abs(a) == b ? (a < 0 ? -c : c) : 0"
+                                       : "b == 0 ? 0 : (a < 0 ? -c : c) * pow(abs(a) / b, d)";
+    return evaluate(__func__, (map_job){text, 1, 4, .names = gradient_names}, &out,
+                    (tdm_tensor[]){in, result, gradient, tdm_scalar(p - 1)});
+}

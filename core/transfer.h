@@ -1,0 +1,10 @@
+/* Fetching values for the core's own use. */
+#ifndef CORE_TRANSFER_H
+#define CORE_TRANSFER_H
+
+#include "core/request.h"
+
+/* Waits, and delivers the elements packed and converted to `type`. Faults stay pending. */
+tdm_status read_operand(request *r, void *host, const tdm_operand *in, tdm_dtype type);
+
+#endif
