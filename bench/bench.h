@@ -13,10 +13,12 @@ enum fill {
     NORMAL,   /* standard normal */
     POSITIVE, /* the magnitude of that */
     INDEX,    /* uniform over the extent `bound` */
+    DEFINITE, /* symmetric and positive definite */
+    GENERATOR,
 };
 
 /* Extents are named by letters: r and c for the rows and columns of the case's matrix, k for an
- * extent as long as r that is never sampled, and 1. */
+ * extent as long as r that is never sampled, and digits. */
 struct operand {
     const char *shape;
     enum fill fill;
@@ -42,6 +44,9 @@ struct bench_case {
     char sampled;
     int64_t stride;
     double tolerance; /* as a share of an output's greatest magnitude */
+
+    /* Where the reference cannot repeat a sample: judges the operands after one call. */
+    bool (*verify)(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands);
 };
 
 struct size {
@@ -62,5 +67,9 @@ tdm_tensor make_operand(tdm_context *ctx, const struct operand *operand, struct 
 /* check.c. Makes the call on `operands` and on a sample of them copied to `reference`. If the two
  * disagree, says so on standard error. */
 bool agrees_with(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands);
+
+/* These serve as `verify`. */
+bool is_normal(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands);
+bool is_factor(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands);
 
 #endif

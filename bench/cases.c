@@ -33,6 +33,21 @@ static tdm_status argmax(const tdm_tensor *t)
     return tdm_argmax(t[0], t[1], 1);
 }
 
+static tdm_status top_k(const tdm_tensor *t)
+{
+    return tdm_top_k(t[0], t[1], t[2], 1);
+}
+
+static tdm_status norm(const tdm_tensor *t)
+{
+    return tdm_norm(t[0], t[1], 2);
+}
+
+static tdm_status softmax_columns(const tdm_tensor *t)
+{
+    return tdm_softmax(t[0], t[1], 0);
+}
+
 static tdm_status softmax(const tdm_tensor *t)
 {
     return tdm_softmax(t[0], t[1], 1);
@@ -48,6 +63,16 @@ static tdm_status gather_rows(const tdm_tensor *t)
     return tdm_gather(t[0], t[1], 0, t[2]);
 }
 
+static tdm_status scatter_add(const tdm_tensor *t)
+{
+    return tdm_scatter_add(t[0], 1, t[1], 0, t[2]);
+}
+
+static tdm_status randn(const tdm_tensor *t)
+{
+    return tdm_normal(t[0], t[1], 0, 1);
+}
+
 /* The peers take the same rate and step. */
 static tdm_status adam(const tdm_tensor *t)
 {
@@ -59,6 +84,11 @@ static tdm_status gemm(const tdm_tensor *t)
     return tdm_gemm(t[0], 1, t[1], t[2], 0);
 }
 
+static tdm_status cholesky(const tdm_tensor *t)
+{
+    return tdm_cholesky(t[0], t[1]);
+}
+
 /* A formula takes a dozen roundings or so. Those of a float sum wander like the root of its length,
  * and no back end adds more than 4096 terms in a row. */
 #define FORMULA (16 * FLT_EPSILON)
@@ -68,6 +98,7 @@ static tdm_status gemm(const tdm_tensor *t)
 /* clang-format off */
 #define OUT(letters) {.shape = (letters), .fill = POISON, .type = TDM_F32}
 #define IN(letters) {.shape = (letters), .fill = NORMAL, .type = TDM_F32}
+#define POSITIONS(letters) {.shape = (letters), .fill = POISON, .type = TDM_I64}
 #define INDICES(letter) {.shape = "r", .fill = INDEX, .type = TDM_I64, .bound = (letter)}
 #define SAMPLE(letter, every) .sampled = (letter), .stride = (every)
 
@@ -81,19 +112,36 @@ const struct bench_case cases[] = {
     {"sum-axis0", sum, 1, {OUT("1c"), IN("rc")}, SAMPLE('c', 61), .tolerance = LONG_SUM},
     {"sum-narrow", sum, 1, {OUT("r1"), IN("rc")}, .width = 32, .odd_width = 33,
      SAMPLE('r', 61), .tolerance = FORMULA},
-    {"argmax", argmax, 1, {{.shape = "r1", .fill = POISON, .type = TDM_I64}, IN("rc")},
-     SAMPLE('r', 61)},
+    {"argmax", argmax, 1, {POSITIONS("r1"), IN("rc")}, SAMPLE('r', 61)},
+    {"top-5", top_k, 2, {OUT("r5"), POSITIONS("r5"), IN("rc")}, SAMPLE('r', 61)},
+    {"group-pnorm", norm, 1, {OUT("r1"), IN("rc")}, .width = 8, .odd_width = 9,
+     SAMPLE('r', 61), .tolerance = FORMULA},
+    {"softmax-32", softmax, 1, {OUT("rc"), IN("rc")}, .width = 32, .odd_width = 33,
+     SAMPLE('r', 61), .tolerance = FORMULA},
     {"softmax-1024", softmax, 1, {OUT("rc"), IN("rc")}, .width = 1024, .odd_width = 1000,
      SAMPLE('r', 61), .tolerance = FORMULA},
+    {"softmax-65536", softmax, 1, {OUT("rc"), IN("rc")}, .width = 65536, .odd_width = 65535,
+     SAMPLE('r', 61), .tolerance = FORMULA},
+    {"softmax-axis0", softmax_columns, 1, {OUT("rc"), IN("rc")}, SAMPLE('c', 61),
+     .tolerance = FORMULA},
     {"softmax-xent", softmax_xent, 2, {OUT("r"), OUT("rc"), IN("rc"), INDICES('c')},
      SAMPLE('r', 61), .tolerance = FORMULA},
     {"gather-rows", gather_rows, 1, {OUT("rc"), IN("kc"), INDICES('k')},
      .width = 256, .odd_width = 257, SAMPLE('r', 61)},
+    {"scatter-add", scatter_add, 1, {IN("kc"), IN("rc"), INDICES('k')},
+     .width = 256, .odd_width = 257, SAMPLE('c', 61), .tolerance = FORMULA},
+    {"randn", randn, 1, {OUT("rc"), {.shape = "2", .fill = GENERATOR, .type = TDM_I64}},
+     .tolerance = FORMULA, .verify = is_normal},
     {"adam", adam, 3,
      {IN("rc"), IN("rc"), {.shape = "rc", .fill = POSITIVE, .type = TDM_F32}, IN("rc")},
      SAMPLE('r', 61), .tolerance = FORMULA},
     {"gemm-f32", gemm, 1, {OUT("rc"), IN("rk"), IN("kc")}, .divisor = 2,
      SAMPLE('r', 1021), .tolerance = LONG_SUM},
+    {"gemm-f64", gemm, 1,
+     {{"rc", POISON, TDM_F64, 0}, {"rk", NORMAL, TDM_F64, 0}, {"kc", NORMAL, TDM_F64, 0}},
+     .divisor = 2, SAMPLE('r', 1021), .tolerance = 64 * DBL_EPSILON},
+    {"cholesky", cholesky, 1, {OUT("rr"), {.shape = "rr", .fill = DEFINITE, .type = TDM_F32}},
+     .divisor = 2, SAMPLE('r', 1021), .tolerance = LONG_SUM, .verify = is_factor},
     {"small-add", add, 1, {OUT("rc"), IN("rc"), IN("rc")}, .side = 64, .calls = 1000},
     {0},
 };

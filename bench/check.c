@@ -12,9 +12,7 @@ static tdm_tensor sample(const struct bench_case *c, const tdm_tensor *operands,
     int axis = sampled_axis(c, operand);
     if (axis < 0)
         return t;
-    tdm_tensor windows = tdm_windows(tdm_reverse(t, axis), axis, 1, c->stride);
-    t.shape[axis] = -1;
-    return tdm_reshape(windows, t.rank, t.shape);
+    return tdm_select(tdm_windows(tdm_reverse(t, axis), axis, 1, c->stride), axis + 1, 0);
 }
 
 static tdm_tensor copy_to(tdm_context *ctx, tdm_tensor t)
@@ -24,34 +22,67 @@ static tdm_tensor copy_to(tdm_context *ctx, tdm_tensor t)
     return copy;
 }
 
-/* NaN if either holds one. */
-static double greatest_difference(tdm_context *ctx, tdm_tensor a, tdm_tensor b)
+static double value_of(const char *reduction, tdm_tensor a, tdm_tensor b)
 {
-    double difference = NAN;
-    tdm_tensor result = tdm_vector(ctx, TDM_F64, 1);
-    if (tdm_eval(result, "max(abs(a - b))", 2, (tdm_tensor[]){a, b}) == TDM_OK)
-        tdm_read(&difference, sizeof difference, result);
+    double value = NAN;
+    tdm_tensor result = tdm_vector(tdm_context_of(a), TDM_F64, 1);
+    if (tdm_eval(result, reduction, TDM_LIST(a, b)) == TDM_OK)
+        tdm_read_scalar(&value, result);
     tdm_free(result);
-    return difference;
+    return value;
+}
+
+/* `expected` is on the reference. A NaN in either is a miss. */
+static bool is_near(const struct bench_case *c, int output, tdm_tensor seen, tdm_tensor expected)
+{
+    tdm_tensor copy = copy_to(tdm_context_of(expected), seen);
+    double error = value_of("max(abs(a - b))", copy, expected);
+    double limit = c->tolerance * value_of("max(abs(a))", expected, expected);
+    tdm_free(copy);
+    if (!(error <= limit))
+        warnx("%s: output %d is off by %g, and %g is allowed", c->name, output, error, limit);
+    return error <= limit;
+}
+
+/* The first row is the reference's, and the whole has a normal's variance, to six deviations. */
+bool is_normal(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands)
+{
+    tdm_tensor x = operands[0];
+    tdm_tensor row = tdm_vector(reference, x.type, x.shape[1]);
+    tdm_tensor rng = tdm_rng(reference, 0);
+    double count = (double)tdm_count(x);
+    bool good = tdm_normal(row, rng, 0, 1) == TDM_OK && is_near(c, 0, tdm_select(x, 0, 0), row) &&
+                fabs(value_of("sum(a * b)", x, x) / count - 1) < 6 * sqrt(2 / count);
+    tdm_free(rng);
+    tdm_free(row);
+    return good;
+}
+
+/* Some rows of L L' are those of the input. */
+bool is_factor(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands)
+{
+    tdm_tensor factor = copy_to(reference, operands[0]);
+    tdm_tensor rows = copy_to(reference, sample(c, operands, 0));
+    bool good = tdm_gemm(rows, 1, rows, tdm_transpose(factor), 0) == TDM_OK &&
+                is_near(c, 0, sample(c, operands, 1), rows);
+    tdm_free(rows);
+    tdm_free(factor);
+    return good;
 }
 
 bool agrees_with(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands)
 {
+    if (c->verify)
+        return c->call(operands) == TDM_OK && c->verify(reference, c, operands);
+
     int count = operand_count(c);
     tdm_tensor copies[MAX_OPERANDS] = {0};
     for (int i = 0; i < count; i++)
         copies[i] = copy_to(reference, sample(c, operands, i));
 
     bool agrees = c->call(operands) == TDM_OK && c->call(copies) == TDM_OK;
-    for (int i = 0; agrees && i < c->outputs; i++) {
-        tdm_tensor seen = copy_to(reference, sample(c, operands, i));
-        double error = greatest_difference(reference, seen, copies[i]);
-        double limit = c->tolerance * greatest_difference(reference, copies[i], tdm_scalar(0));
-        agrees = error <= limit;
-        if (!agrees)
-            warnx("%s: output %d is off by %g, and %g is allowed", c->name, i, error, limit);
-        tdm_free(seen);
-    }
+    for (int i = 0; agrees && i < c->outputs; i++)
+        agrees = is_near(c, i, sample(c, operands, i), copies[i]);
 
     for (int i = 0; i < count; i++)
         tdm_free(copies[i]);

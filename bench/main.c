@@ -95,7 +95,8 @@ static bool run_case(struct bench *b, const struct bench_case *c)
 static void describe_case(const struct bench_case *c, int64_t side)
 {
     static const char *const fills[] = {
-        [POISON] = "poison", [NORMAL] = "normal", [POSITIVE] = "positive", [INDEX] = "index"};
+        [POISON] = "poison", [NORMAL] = "normal",     [POSITIVE] = "positive",
+        [INDEX] = "index",   [DEFINITE] = "definite", [GENERATOR] = "generator"};
     struct size size = case_size(c, side, false);
     printf("{\"case\": \"%s\", \"outputs\": %d, \"calls\": %d, \"stride\": %jd, \"operands\": [",
            c->name, c->outputs, c->calls, (intmax_t)c->stride);

@@ -8,7 +8,7 @@ struct size case_size(const struct bench_case *c, int64_t side, bool odd)
 {
     if (c->width) {
         int64_t width = odd ? c->odd_width : c->width;
-        return (struct size){side * side / width, width};
+        return (struct size){side * side > width ? side * side / width : 1, width};
     }
     if (c->side)
         side = c->side;
@@ -23,7 +23,7 @@ int64_t extent(struct size size, char letter)
     case 'r':
     case 'k': return size.rows;
     case 'c': return size.cols;
-    default: return 1;
+    default: return letter ? letter - '0' : 1;
     }
 }
 
@@ -50,6 +50,14 @@ static void fill_indices(tdm_context *ctx, tdm_tensor out, tdm_tensor rng, int64
     tdm_free(real);
 }
 
+/* The eigenvalues of the noise lie within 1 of 0. */
+static void fill_definite(tdm_tensor out, tdm_tensor rng)
+{
+    tdm_normal(out, rng, 0, 0.5 / sqrt((double)out.shape[0]));
+    tdm_symmetrize(out, out, TDM_LOWER);
+    tdm_add(tdm_diagonal(out), tdm_diagonal(out), tdm_scalar(2));
+}
+
 tdm_tensor make_operand(tdm_context *ctx, const struct operand *operand, struct size size,
                         tdm_tensor rng)
 {
@@ -67,6 +75,8 @@ tdm_tensor make_operand(tdm_context *ctx, const struct operand *operand, struct 
         tdm_eval(t, "abs(a)", 1, &t);
         break;
     case INDEX: fill_indices(ctx, t, rng, extent(size, operand->bound)); break;
+    case DEFINITE: fill_definite(t, rng); break;
+    case GENERATOR: break; /* zeros are one, with the seed 0 */
     }
     return t;
 }

@@ -31,7 +31,7 @@ BATCHES = 11
 # As a share of an output's greatest magnitude. Any order of float sums passes, and TF32 does not.
 TOLERANCE = 5e-5
 
-TYPES = {"f32": np.float32, "i64": np.int64}
+TYPES = {"f32": np.float32, "f64": np.float64, "i64": np.int64}
 
 Record = dict[str, Any]
 
@@ -58,14 +58,17 @@ def normal_values(count: int) -> Array:
 
 def make_operand(operand: Record, position: int) -> Array:
     shape, dtype, fill = operand["shape"], TYPES[operand["type"]], operand["fill"]
-    if fill == "poison":
+    if fill in ("poison", "generator"):
         return np.full(shape, -1 if dtype is np.int64 else np.nan, dtype)
     if fill == "index":
         return np.random.default_rng(position).integers(operand["bound"], size=shape, dtype=dtype)
     count = math.prod(shape)
     start = 16 * position
     values = normal_values(count + 1024)[start : start + count].reshape(shape)
-    return np.abs(values) if fill == "positive" else values
+    if fill == "definite":
+        noise = np.tril(values) * (0.5 / math.sqrt(shape[0]))
+        values = noise + np.tril(noise, -1).T + 2 * np.eye(shape[0])
+    return (np.abs(values) if fill == "positive" else values).astype(dtype, copy=False)
 
 
 def sample(case: Record, position: int, host: Array) -> Array:
@@ -73,7 +76,8 @@ def sample(case: Record, position: int, host: Array) -> Array:
     operand = case["operands"][position]
     part = host.reshape(operand["shape"])
     if (axis := operand["sampled_axis"]) >= 0:
-        part = part[(slice(None),) * axis + (slice(None, None, -case["stride"]),)]
+        first = (part.shape[axis] - 1) % case["stride"]  # so that the last is in
+        part = part[(slice(None),) * axis + (slice(first, None, case["stride"]),)]
     return part.astype(np.float64 if part.dtype.kind == "f" else np.int64)
 
 
@@ -82,7 +86,19 @@ def outputs_of(call: Call) -> tuple[Array, ...]:
     return result if isinstance(result, tuple) else (result,)
 
 
+def check_normal(values: Array) -> None:
+    """Each peer has its own generator, so only the variance can be checked."""
+    variance = np.square(values).mean(dtype=np.float64)
+    if not abs(variance - 1) < 6 * math.sqrt(2 / values.size):
+        raise ArithmeticError(f"the variance is {variance:g}")
+
+
 def check(peer: Peer, case: Record, call: Call, hosts: list[Array]) -> None:
+    if case["case"] == "randn":
+        check_normal(peer.download(call()))
+        return
+    if case["case"] == "cholesky":  # no row of a factor stands alone
+        case = {**case, "stride": 1}
     samples = [sample(case, i, host) for i, host in enumerate(hosts)]
     expected = outputs_of(peer_numpy.CASES[case["case"]](*samples))
     results = outputs_of(call)

@@ -1,4 +1,7 @@
-"""The cases under torch.compile, for fixed shapes. It does best when it allocates the outputs."""
+"""The cases under torch.compile, for fixed shapes. It does best when it allocates the outputs.
+
+It would hand top-k, double products and Cholesky to the eager kernels, so those are left out.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -46,9 +49,15 @@ CASES: dict[str, Callable[..., Call]] = {
     "sum-axis0": compiled(lambda x: x.sum(0)),
     "sum-narrow": compiled(lambda x: x.sum(1)),
     "argmax": compiled(lambda x: x.argmax(1)),
+    "group-pnorm": compiled(lambda x: torch.linalg.vector_norm(x, 2, 1)),
+    "softmax-32": compiled(lambda x: x.softmax(1)),
     "softmax-1024": compiled(lambda x: x.softmax(1)),
+    "softmax-65536": compiled(lambda x: x.softmax(1)),
+    "softmax-axis0": compiled(lambda x: x.softmax(0)),
     "softmax-xent": compiled(softmax_xent, unused_outputs=2),
     "gather-rows": compiled(lambda x, rows: x.index_select(0, rows)),
+    "scatter-add": compiled(lambda out, x, rows: out.index_add_(0, rows, x), unused_outputs=0),
+    "randn": compiled(lambda out, _: torch.randn_like(out), unused_outputs=0),
     "adam": compiled(adam, unused_outputs=0),
     "gemm-f32": compiled(lambda a, b: a @ b),
     "small-add": compiled(lambda a, b: a + b),

@@ -45,10 +45,10 @@ def gated_cell(out: Array, *inputs: Array) -> Call:
 shifted_exp = cp.ElementwiseKernel("T x, T top", "T y", "y = expf(x - top)", "shifted_exp")
 
 
-def softmax(out: Array, x: Array) -> Call:
+def softmax(out: Array, x: Array, axis: int = 1) -> Call:
     def call() -> Array:
-        shifted_exp(x, x.max(axis=1, keepdims=True), out)
-        return cp.divide(out, out.sum(axis=1, keepdims=True), out=out)
+        shifted_exp(x, x.max(axis=axis, keepdims=True), out)
+        return cp.divide(out, out.sum(axis=axis, keepdims=True), out=out)
 
     return call
 
@@ -77,6 +77,23 @@ def adam(weights: Array, mean: Array, variance: Array, gradient: Array) -> Call:
     return partial(kernel, gradient, weights, mean, variance)
 
 
+def norm(out: Array, x: Array) -> Call:
+    kernel = cp.ReductionKernel("T x", "T y", "x * x", "a + b", "y = sqrt(a)", "0", "norm")
+    return partial(kernel, x, out, axis=1, keepdims=True)
+
+
+def scatter_add(out: Array, x: Array, rows: Array) -> Call:
+    def call() -> Array:
+        cp.add.at(out, rows, x)
+        return out
+
+    return call
+
+
+def gemm(out: Array, a: Array, b: Array) -> Call:
+    return partial(cp.matmul, a, b, out=out)
+
+
 # These use only methods of the array, which CuPy spells as NumPy does.
 SHARED = ("transpose", "sum-all", "sum-axis0", "sum-narrow", "argmax")
 
@@ -85,10 +102,18 @@ CASES: dict[str, Callable[..., Call]] = {
     "add": add,
     "bias-relu": bias_relu,
     "gated-cell": gated_cell,
+    "group-pnorm": norm,
+    "softmax-32": softmax,
     "softmax-1024": softmax,
+    "softmax-65536": softmax,
+    "softmax-axis0": partial(softmax, axis=0),
     "softmax-xent": softmax_xent,
     "gather-rows": lambda out, x, rows: partial(x.take, rows, axis=0, out=out),
+    "scatter-add": scatter_add,
+    "randn": lambda out, _: partial(cp.random.RandomState(1).randn, *out.shape, dtype=out.dtype),
     "adam": adam,
-    "gemm-f32": lambda out, a, b: partial(cp.matmul, a, b, out=out),
+    "gemm-f32": gemm,
+    "gemm-f64": gemm,
+    "cholesky": lambda _, a: partial(cp.linalg.cholesky, a),
     "small-add": add,
 }

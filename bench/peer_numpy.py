@@ -63,10 +63,30 @@ def transpose(out: Array, x: Array) -> Call:
     return call
 
 
-def softmax(out: Array, x: Array) -> Call:
+def top_k(values: Array, _positions: Array, x: Array) -> Call:
+    k = values.shape[1]
+
+    def call() -> tuple[Array, Array]:
+        best = np.sort(np.argpartition(x, -k, axis=1)[:, -k:], axis=1)
+        order = np.argsort(-np.take_along_axis(x, best, 1), axis=1, kind="stable")
+        positions = np.take_along_axis(best, order, 1)
+        return np.take_along_axis(x, positions, 1), positions
+
+    return call
+
+
+def scatter_add(out: Array, x: Array, rows: Array) -> Call:
     def call() -> Array:
-        np.exp(np.subtract(x, x.max(axis=1, keepdims=True), out=out), out=out)
-        return np.divide(out, out.sum(axis=1, keepdims=True), out=out)
+        np.add.at(out, rows, x)
+        return out
+
+    return call
+
+
+def softmax(out: Array, x: Array, axis: int = 1) -> Call:
+    def call() -> Array:
+        np.exp(np.subtract(x, x.max(axis=axis, keepdims=True), out=out), out=out)
+        return np.divide(out, out.sum(axis=axis, keepdims=True), out=out)
 
     return call
 
@@ -99,6 +119,10 @@ def adam(weights: Array, mean: Array, variance: Array, gradient: Array) -> Call:
     return call
 
 
+def gemm(out: Array, a: Array, b: Array) -> Call:
+    return partial(np.matmul, a, b, out=out)
+
+
 CASES: dict[str, Callable[..., Call]] = {
     "add": add,
     "bias-relu": bias_relu,
@@ -108,11 +132,22 @@ CASES: dict[str, Callable[..., Call]] = {
     "sum-axis0": lambda _, x: partial(x.sum, axis=0),
     "sum-narrow": lambda _, x: partial(x.sum, axis=1),
     "argmax": lambda _, x: partial(x.argmax, axis=1),
+    "top-5": top_k,
+    "group-pnorm": lambda _, x: lambda: np.sqrt(np.einsum("ij,ij->i", x, x)),
+    "softmax-32": softmax,
     "softmax-1024": softmax,
+    "softmax-65536": softmax,
+    "softmax-axis0": partial(softmax, axis=0),
     "softmax-xent": softmax_xent,
     # The default mode would write to a buffer first.
     "gather-rows": lambda out, x, rows: partial(x.take, rows, axis=0, out=out, mode="clip"),
+    "scatter-add": scatter_add,
+    "randn": lambda out, _: partial(
+        np.random.default_rng(1).standard_normal, dtype=out.dtype, out=out
+    ),
     "adam": adam,
-    "gemm-f32": lambda out, a, b: partial(np.matmul, a, b, out=out),
+    "gemm-f32": gemm,
+    "gemm-f64": gemm,
+    "cholesky": lambda _, a: partial(np.linalg.cholesky, a),
     "small-add": add,
 }

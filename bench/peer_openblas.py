@@ -3,6 +3,8 @@
 import ctypes
 from collections.abc import Callable
 
+import numpy as np
+
 import peer_numpy
 from peer_numpy import Array, Call, download, upload, wait
 
@@ -22,13 +24,27 @@ def version(device: str) -> str:
 def gemm(out: Array, a: Array, b: Array) -> Call:
     (m, k), n = a.shape, b.shape[1]
     layout = (ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE)
-    alpha, beta = ctypes.c_float(1), ctypes.c_float(0)
+    real = np.ctypeslib.as_ctypes_type(out.dtype)
+    multiply = blas.cblas_sgemm if out.dtype == np.float32 else blas.cblas_dgemm
 
     def call() -> Array:
-        blas.cblas_sgemm(*layout, m, n, k, alpha, a.ctypes, k, b.ctypes, n, beta, out.ctypes, n)
+        multiply(*layout, m, n, k, real(1), a.ctypes, k, b.ctypes, n, real(0), out.ctypes, n)
         return out
 
     return call
 
 
-CASES: dict[str, Callable[..., Call]] = {"gemm-f32": gemm}
+def cholesky(out: Array, a: Array) -> Call:
+    """LAPACK sees the transposes, so its lower factor is our upper one."""
+    order, failure = ctypes.byref(ctypes.c_int(len(a))), ctypes.byref(ctypes.c_int())
+    upper = np.triu(a)
+
+    def call() -> Array:
+        np.copyto(out, upper)
+        blas.spotrf_(b"L", order, out.ctypes, order, failure)
+        return out.T
+
+    return call
+
+
+CASES: dict[str, Callable[..., Call]] = {"gemm-f32": gemm, "gemm-f64": gemm, "cholesky": cholesky}

@@ -75,6 +75,14 @@ def total(*axes: int) -> Callable[..., Call]:
     return lambda out, x: partial(torch.sum, x, axes, keepdim=True, out=out)
 
 
+def softmax(out: Array, x: Array, axis: int = 1) -> Call:
+    return partial(torch.softmax, x, axis, out=out)
+
+
+def gemm(out: Array, a: Array, b: Array) -> Call:
+    return partial(torch.mm, a, b, out=out)
+
+
 CASES: dict[str, Callable[..., Call]] = {
     "add": add,
     "bias-relu": bias_relu,
@@ -84,11 +92,20 @@ CASES: dict[str, Callable[..., Call]] = {
     "sum-axis0": total(0),
     "sum-narrow": total(1),
     "argmax": lambda out, x: partial(torch.argmax, x, 1, keepdim=True, out=out),
-    "softmax-1024": lambda out, x: partial(torch.softmax, x, 1, out=out),
+    "top-5": lambda values, positions, x: partial(torch.topk, x, 5, 1, out=(values, positions)),
+    "group-pnorm": lambda out, x: partial(torch.linalg.vector_norm, x, 2, 1, True, out=out),
+    "softmax-32": softmax,
+    "softmax-1024": softmax,
+    "softmax-65536": softmax,
+    "softmax-axis0": partial(softmax, axis=0),
     "softmax-xent": softmax_xent,
     "gather-rows": lambda out, x, rows: partial(torch.index_select, x, 0, rows, out=out),
+    "scatter-add": lambda out, x, rows: partial(out.index_add_, 0, rows, x),
+    "randn": lambda out, _: out.normal_,
     "adam": adam,
-    "gemm-f32": lambda out, a, b: partial(torch.mm, a, b, out=out),
+    "gemm-f32": gemm,
+    "gemm-f64": gemm,
+    "cholesky": lambda _, a: partial(torch.linalg.cholesky_ex, a),  # which does not wait
     "small-add": add,
     EPOCH: lambda *settings: partial(torch_epoch.train, *settings),
 }

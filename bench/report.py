@@ -27,7 +27,7 @@ class Target:
 MEMORY_BOUND = Target(0.95)  # on the CPU, each such case
 MEMORY_BOUND_MEAN = 1.5  # and their geometric mean
 GREATEST_ODD_LOSS = 0.25
-VENDOR_KERNELS = {"gemm-f32"}  # whose loss at an odd size is not Tandem's
+VENDOR_KERNELS = {"gemm-f32", "gemm-f64", "cholesky"}  # whose loss at an odd size is not Tandem's
 
 TARGETS = {
     "add": {"cuda": Target(0.97), "cpu": MEMORY_BOUND},
@@ -38,11 +38,20 @@ TARGETS = {
     "sum-axis0": {"cuda": Target(1.05), "cpu": MEMORY_BOUND},
     "sum-narrow": {"cuda": Target(1.2), "cpu": MEMORY_BOUND},
     "argmax": {"cuda": Target(1.1), "cpu": MEMORY_BOUND},
+    "top-5": {"cuda": Target(6), "cpu": MEMORY_BOUND},
+    "group-pnorm": {"cuda": Target(1.0), "cpu": MEMORY_BOUND},
+    "softmax-32": {"cuda": Target(1.05), "cpu": MEMORY_BOUND},
     "softmax-1024": {"cuda": Target(1.0), "cpu": MEMORY_BOUND},
+    "softmax-65536": {"cuda": Target(1.15), "cpu": MEMORY_BOUND},
+    "softmax-axis0": {"cuda": Target(1.2), "cpu": MEMORY_BOUND},
     "softmax-xent": {"cuda": Target(1.5), "cpu": MEMORY_BOUND},
     "gather-rows": {"cuda": Target(0.97), "cpu": MEMORY_BOUND},
+    "scatter-add": {"cuda": Target(1.3), "cpu": MEMORY_BOUND},
+    "randn": {"cuda": Target(1.3), "cpu": MEMORY_BOUND},
     "adam": {"cuda": Target(1.15), "cpu": MEMORY_BOUND},
     "gemm-f32": {"cuda": Target(0.97), "cpu": Target(0.95, "openblas")},
+    "gemm-f64": {"cuda": Target(0.97), "cpu": Target(0.95, "openblas")},
+    "cholesky": {"cuda": Target(1.0), "cpu": Target(0.95, "openblas")},
     "small-add": {"cuda": Target(2), "cpu": Target(2, "numpy")},
     EPOCH: {"cuda": Target(2, "torch"), "cpu": Target(1.5, "torch")},
 }

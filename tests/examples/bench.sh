@@ -31,6 +31,8 @@ goes_on_after_wrong_sum() {
 check 'an unknown case is refused' refuses_unknown_case
 check 'a slightly wrong sum is not timed, and the next case is' goes_on_after_wrong_sum
 check 'a NaN in a product is not timed' catches gemm-f32 tdm_gemm element=255,harm=nan
+check 'a wrong factor is not timed' catches cholesky tdm_cholesky primitive=cholesky,element=255
+check 'a wrong normal is not timed' catches randn tdm_normal element=1023,harm=nan
 check 'a wrong last output is not timed' catches adam tdm_adam output=2,element=1023
 
 compare() {
