@@ -22,7 +22,7 @@ static tdm_status draw(cuda_device *device, const tdm_call *call, const void *ke
     launch_plan plan;
     plan_begin(&plan, operands, 2, 1);
     plan_axes(&plan, out->shape, first_axes(out->rank), 0);
-    plan_packs(&plan, width, 1);
+    plan_packs(&plan, width, call->primitive == TDM_PERMUTATION ? 1 : RANDOM_UNROLL);
     return cuda_launch(device, kernel, &plan, &from);
 }
 

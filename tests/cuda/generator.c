@@ -139,7 +139,7 @@ START_TEST(a_later_gpu_gets_ptx_with_wide_accesses_and_no_fusion)
     const char *ptx = code_in(compile(1, &out, "a * b + c", 3, inputs));
 
     ck_assert_ptr_nonnull(strstr(ptx, "ld.global.v4"));
-    ck_assert_ptr_nonnull(strstr(ptx, "st.global.v4"));
+    ck_assert_ptr_nonnull(strstr(ptx, "st.global.wb.v4"));
     ck_assert_ptr_nonnull(strstr(ptx, "mul.rn.f32"));
     ck_assert_ptr_null(strstr(ptx, "fma."));
 }

@@ -25,6 +25,22 @@ template <class Stored, int WIDTH> struct alignas(sizeof(Stored) * WIDTH) Pack {
     }
 };
 
+/* As an assignment, the compiler would split this up to share code with the stores of elements. */
+template <class Whole> INLINE void store_at_once(Whole *to, const Whole &pack)
+{
+    static_assert(sizeof pack <= PACK_BYTES);
+    uint32_t words[4];
+    memcpy(words, &pack, sizeof pack);
+    if (sizeof pack == 16)
+        __stwb(reinterpret_cast<uint4 *>(to), uint4{words[0], words[1], words[2], words[3]});
+    else if (sizeof pack == 8)
+        __stwb(reinterpret_cast<uint2 *>(to), uint2{words[0], words[1]});
+    else if (sizeof pack == 4)
+        __stwb(reinterpret_cast<uint32_t *>(to), words[0]);
+    else
+        *to = pack;
+}
+
 template <class Stored>
 constexpr int full_width = sizeof(Stored) == 1 ? int(MAX_PACK_WIDTH) : PACK_BYTES / sizeof(Stored);
 
@@ -150,7 +166,7 @@ template <int VIEWS, int WIDTH> struct Cursor {
     template <class Stored> INLINE void store(const Pack<Stored, WIDTH> &pack, int k) const
     {
         if (takes_one_access<Stored>(k)) {
-            *address<Stored>(k) = pack;
+            store_at_once(address<Stored>(k), pack);
             return;
         }
         Stored *next = &element<Stored>(k);

@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 /* The packs in a slot. */
-enum { REDUCTION_UNROLL = 4, NORMALIZE_UNROLL = 2, GATHER_UNROLL = 2 };
+enum { REDUCTION_UNROLL = 4, NORMALIZE_UNROLL = 2, GATHER_UNROLL = 2, RANDOM_UNROLL = 4 };
 
 /* The device's note of the smallest bad index of the earliest call with any. All zero if none. */
 typedef struct fault_record {
@@ -200,7 +200,7 @@ const void *cuda_normal_kernel(tdm_dtype type);
 /* The same, with packs of four TDM_F32 or TDM_U8. */
 const void *cuda_mask_kernel(tdm_dtype type);
 
-/* The same, with packs of one TDM_I32 or TDM_I64. */
+/* The same, with slots of one TDM_I32 or TDM_I64. */
 const void *cuda_permutation_kernel(tdm_dtype type);
 
 #ifdef __cplusplus

@@ -9,12 +9,27 @@ namespace
 
 enum { OUT, POSITIONS, VIEW_COUNT };
 
-INLINE uint4 random_words(const drawing &from, uint64_t block)
+/* Gives each pack of the thread's slot what `make` makes of its block of the generator. */
+template <class Values, int WIDTH, class Function>
+INLINE void draw_slot(const Arguments<VIEW_COUNT> &arguments, const drawing &from, Function make)
 {
+    if (thread_number() >= arguments.shape.slots)
+        return;
+    auto first = Cursor<VIEW_COUNT, WIDTH>(arguments).at_slot(thread_number());
     uint64_t seed = *from.seed;
     uint64_t draw = *from.draw;
-    return curand_Philox4x32_10(make_uint4(block, block >> 32, draw, draw >> 32),
-                                make_uint2(seed, seed >> 32));
+
+#pragma unroll
+    for (int pack = 0; pack < RANDOM_UNROLL; pack++) {
+        auto at = first.at_pack(pack);
+        if (at.start >= at.length)
+            return;
+        uint64_t block = uint64_t(at.offset(POSITIONS)) / WIDTH;
+        Pack<Values, WIDTH> values;
+        make(values, curand_Philox4x32_10(make_uint4(block, block >> 32, draw, draw >> 32),
+                                          make_uint2(seed, seed >> 32)));
+        at.store(values, OUT);
+    }
 }
 
 struct Uniform {
@@ -30,10 +45,19 @@ struct Uniform {
 };
 
 struct Normal {
-    template <class Real> static INLINE void make_pair(Real *pair, Real radial, Real turn)
+    /* The hardware's sine is within 2^-21 between -pi and pi, so this turns from the far side. */
+    static INLINE void make_pair(float *pair, float radial, float turn)
     {
-        Real radius = sqrt(-2 * log(radial));
-        Real sine, cosine;
+        float radius = -sqrt(-2 * log(radial));
+        float angle = float(2 * M_PI) * (turn - 0.5F);
+        pair[0] = radius * __cosf(angle);
+        pair[1] = radius * __sinf(angle);
+    }
+
+    static INLINE void make_pair(double *pair, double radial, double turn)
+    {
+        double radius = sqrt(-2 * log(radial));
+        double sine, cosine;
         sincospi(2 * turn, &sine, &cosine);
         pair[0] = radius * cosine;
         pair[1] = radius * sine;
@@ -54,36 +78,30 @@ struct Normal {
 template <class Real, class Distribution>
 __global__ void fill(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER drawing from)
 {
-    constexpr int WIDTH = full_width<Real>;
-    if (thread_number() >= arguments.shape.slots)
-        return;
-    auto at = Cursor<VIEW_COUNT, WIDTH>(arguments).at_slot(thread_number());
-
-    Pack<Real, WIDTH> values;
-    Distribution::draw(values, random_words(from, uint64_t(at.offset(POSITIONS)) / WIDTH));
+    Real scale = Real(from.scale), offset = Real(from.offset), ceiling = Real(from.ceiling);
+    draw_slot<Real, full_width<Real>>(arguments, from, [=](auto &values, uint4 words) {
+        Distribution::draw(values, words);
 #pragma unroll
-    for (Real &x : values.elements) {
-        x = fma(Real(from.scale), x, Real(from.offset));
-        x = x > Real(from.ceiling) ? Real(from.ceiling) : x;
-    }
-    at.store(values, OUT);
+        for (Real &x : values.elements) {
+            x = fma(scale, x, offset);
+            x = x > ceiling ? ceiling : x;
+        }
+    });
 }
 
 template <class Stored>
 __global__ void mask(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER drawing from)
 {
     constexpr int WIDTH = full_width<float>;
-    if (thread_number() >= arguments.shape.slots)
-        return;
-    auto at = Cursor<VIEW_COUNT, WIDTH>(arguments).at_slot(thread_number());
-
-    Pack<float, WIDTH> uniforms;
-    Pack<Stored, WIDTH> values;
-    Uniform::draw(uniforms, random_words(from, uint64_t(at.offset(POSITIONS)) / WIDTH));
+    float drop = float(from.offset);
+    Stored kept = Stored(from.scale);
+    draw_slot<Stored, WIDTH>(arguments, from, [=](auto &values, uint4 words) {
+        Pack<float, WIDTH> uniforms;
+        Uniform::draw(uniforms, words);
 #pragma unroll
-    for (int i = 0; i < WIDTH; i++)
-        values[i] = uniforms[i] < float(from.offset) ? 0 : Stored(from.scale);
-    at.store(values, OUT);
+        for (int i = 0; i < WIDTH; i++)
+            values[i] = uniforms[i] < drop ? 0 : kept;
+    });
 }
 
 template <class Index>
