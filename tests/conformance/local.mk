@@ -1,7 +1,26 @@
-check_PROGRAMS += tests/conformance/conformance
-TESTS += tests/conformance/conformance
-tests_conformance_conformance_LDADD = $(test_libraries)
-tests_conformance_conformance_SOURCES = \
+conformance_programs = tests/conformance/cases tests/conformance/examples tests/conformance/rules
+check_PROGRAMS += $(conformance_programs)
+TESTS += $(conformance_programs)
+
+conformance_libraries = tests/conformance/libconformance.la $(test_libraries)
+tests_conformance_cases_LDADD = $(conformance_libraries)
+tests_conformance_cases_SOURCES = tests/conformance/run_cases.c
+tests_conformance_examples_LDADD = $(conformance_libraries)
+tests_conformance_examples_SOURCES = tests/conformance/run_examples.c
+tests_conformance_rules_LDADD = $(conformance_libraries)
+tests_conformance_rules_SOURCES = \
+    tests/conformance/run_rules.c \
+    tests/conformance/test_faults.c \
+    tests/conformance/test_gradients.c \
+    tests/conformance/test_matrices.c \
+    tests/conformance/test_memory.c \
+    tests/conformance/test_precision.c \
+    tests/conformance/test_random.c \
+    tests/conformance/test_runtime.c \
+    tests/conformance/test_sizes.c
+
+check_LTLIBRARIES += tests/conformance/libconformance.la
+tests_conformance_libconformance_la_SOURCES = \
     tests/conformance/accuracy.c \
     tests/conformance/array.c \
     tests/conformance/array.h \
@@ -19,24 +38,17 @@ tests_conformance_conformance_SOURCES = \
     tests/conformance/layout.c \
     tests/conformance/layout.h \
     tests/conformance/main.c \
+    tests/conformance/main.h \
     tests/conformance/perform.c \
     tests/conformance/plan.c \
     tests/conformance/settings.c \
     tests/conformance/suite.c \
     tests/conformance/suite.h \
-    tests/conformance/test_faults.c \
-    tests/conformance/test_gradients.c \
-    tests/conformance/test_matrices.c \
-    tests/conformance/test_memory.c \
-    tests/conformance/test_precision.c \
-    tests/conformance/test_random.c \
-    tests/conformance/test_runtime.c \
-    tests/conformance/test_sizes.c \
     tests/conformance/trial.c \
     tests/conformance/trial.h \
     tests/conformance/values.c
 
-tests_conformance_conformance_CPPFLAGS = $(AM_CPPFLAGS)
+tests_conformance_libconformance_la_CPPFLAGS = $(AM_CPPFLAGS)
 if HAVE_X86_KERNELS
-tests_conformance_conformance_CPPFLAGS += -DHAVE_X86_KERNELS
+tests_conformance_libconformance_la_CPPFLAGS += -DHAVE_X86_KERNELS
 endif

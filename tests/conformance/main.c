@@ -1,6 +1,7 @@
-/* The conformance suite: one set of rules, on every back end.
+/* The conformance suite: one set of rules, on every back end. It is three programs, so that a GPU's
+ * kernels are compiled side by side.
  *
- *     conformance [BACKEND...]        such as cuda:device=1; by default, all that this machine has
+ *     examples|cases|rules [BACKEND...]     such as cuda:device=1; by default, all that open
  *
  * TANDEM_PLUGINS applies to the back ends under test.
  *
@@ -12,32 +13,19 @@
  * - a shape or a layout for every case: a row in settings.c;
  * - a rule that takes several calls to show: a Check test in test_*.c.
  *
- * Only this file, suite.c and test_*.c use Check. Data is seeded by a case's name, so
+ * Only this file, suite.c, run_*.c and test_*.c use Check. Data is seeded by a case's name, so
  * TANDEM_TESTS='cpu:threads=2: sum of each row' repeats a failure alone.
  */
+#include "tests/conformance/main.h"
+
 #include <stdlib.h>
-#include <string.h>
-
-#include "tests/conformance/cases.h"
-#include "tests/conformance/examples.h"
-#include "tests/conformance/suite.h"
-
-typedef struct backend {
-    const char *spec;
-    reach reach;
-    tdm_context *ctx; /* NULL if it does not open */
-} backend;
 
 tdm_context *tested;
 tdm_context *reference;
 
-static backend *backends;
-static int backend_count;
+backend *backends;
+int backend_count;
 
-/* Check passes nothing to a test. */
-static const backend *current_backend;
-static const example *current_example;
-static plan *current_plan;
 static char explanation[2048];
 
 static void add_backend(const char *spec, reach most)
@@ -63,11 +51,10 @@ static void add_default_backends(void)
     add_backend("cuda", MILLIONS);
 }
 
-static void enter(const backend *b, const char *topic)
+void enter(const backend *b, const char *topic)
 {
     char name[128];
     snprintf(name, sizeof name, "%s: %s", b->spec, topic);
-    current_backend = b;
     tested = b->ctx;
 
     /* Opening a GPU again for each group would take longer than the tests. */
@@ -79,66 +66,15 @@ static void enter(const backend *b, const char *topic)
     }
 }
 
-static FILE *begin_explanation(void)
+FILE *begin_explanation(void)
 {
     return checked(fmemopen(explanation, sizeof explanation, "w"));
 }
 
-static void conclude(bool ok, FILE *why)
+void conclude(bool ok, FILE *why)
 {
     fclose(why);
     ck_assert_msg(ok, "%s", explanation);
-}
-
-START_TEST(gives_the_worked_values)
-{
-    FILE *why = begin_explanation();
-    conclude(gives_worked_values(tested, current_example, why), why);
-}
-END_TEST
-
-START_TEST(agrees_with_the_reference)
-{
-    FILE *why = begin_explanation();
-    conclude(agrees_with_reference(tested, current_plan, current_backend->reach, why), why);
-}
-END_TEST
-
-static void run_examples(const backend *b)
-{
-    for (const example *const *table = example_tables; *table; table++) {
-        for (current_example = *table; current_example->name; current_example++) {
-            enter(b, current_example->name);
-            run_test(gives_the_worked_values);
-        }
-    }
-}
-
-static void run_rules(const backend *b)
-{
-    enter(b, "rules");
-    bool is_fast = strncmp(b->spec, "reference", strlen("reference")) != 0;
-    run_fault_tests();
-    run_gradient_tests();
-    run_matrix_tests(is_fast);
-    run_memory_tests();
-    run_precision_tests();
-    run_random_tests();
-    run_runtime_tests();
-    if (b->reach == MILLIONS && is_fast)
-        run_size_tests();
-}
-
-/* The back ends take turns within a case, so that its expected results are computed once and are
- * soon freed. */
-static void run_case(const test_case *c)
-{
-    current_plan = new_plan(c, reference);
-    for (int i = 0; i < backend_count; i++) {
-        enter(&backends[i], c->name);
-        run_test(agrees_with_the_reference);
-    }
-    free_plan(current_plan);
 }
 
 int main(int argc, char **argv)
@@ -152,12 +88,7 @@ int main(int argc, char **argv)
     if (argc == 1)
         add_default_backends();
 
-    for (int i = 0; i < backend_count; i++)
-        run_examples(&backends[i]);
-    for (int i = 0; i < case_count; i++)
-        run_case(&cases[i]);
-    for (int i = 0; i < backend_count; i++)
-        run_rules(&backends[i]);
+    run_program();
 
     for (int i = 0; i < backend_count; i++)
         tdm_close(backends[i].ctx);
