@@ -51,9 +51,12 @@ class Peer(Protocol):
 
 
 @functools.cache
-def normal_values(count: int) -> Array:
-    """Drawing them is slower than any case, so operands are cut from one supply."""
-    return np.random.default_rng(1).standard_normal(count, dtype=np.float32)
+def normal_values(count: int, dtype: type) -> Array:
+    """Drawing them is slower than any case, so operands are cut from one supply.
+
+    Doubles are not widened floats, whose zero bits take less power and so run faster on a GPU.
+    """
+    return np.random.default_rng(1).standard_normal(count, dtype=dtype)
 
 
 def make_operand(operand: Record, position: int) -> Array:
@@ -64,7 +67,7 @@ def make_operand(operand: Record, position: int) -> Array:
         return np.random.default_rng(position).integers(operand["bound"], size=shape, dtype=dtype)
     count = math.prod(shape)
     start = 16 * position
-    values = normal_values(count + 1024)[start : start + count].reshape(shape)
+    values = normal_values(count + 1024, dtype)[start : start + count].reshape(shape)
     if fill == "definite":
         noise = np.tril(values) * (0.5 / math.sqrt(shape[0]))
         values = noise + np.tril(noise, -1).T + 2 * np.eye(shape[0])

@@ -78,7 +78,7 @@ def adam(weights: Array, mean: Array, variance: Array, gradient: Array) -> Call:
 
 
 def norm(out: Array, x: Array) -> Call:
-    kernel = cp.ReductionKernel("T x", "T y", "x * x", "a + b", "y = sqrt(a)", "0", "norm")
+    kernel = cp.ReductionKernel("T x", "T y", "x * x", "a + b", "y = sqrt(a)", "0", "length")
     return partial(kernel, x, out, axis=1, keepdims=True)
 
 
