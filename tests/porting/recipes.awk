@@ -1,0 +1,60 @@
+# Turns a page of docs/porting/ into C. A recipe is a table's cell that is all code and ends a
+# statement, or a block of C that opens with its name as a comment.
+
+function declare(name, type, finder) {
+    locals = locals sprintf("    %s %s = %s(\"%s\");\n", type, name, finder, name)
+    results = results sprintf("    set_%s(\"%s\", %s);\n", finder, name, name)
+}
+
+# Gives the code a variable for each conventional name in it.
+function emit(name, code, line,    bare, words, count, i, word, seen) {
+    bare = code
+    gsub(/"[^"]*"|\/\*[^*]*\*\//, " ", bare)
+    count = split(bare, words, /[^A-Za-z0-9_]+/)
+    locals = results = ""
+    for (i = 1; i <= count; i++) {
+        word = words[i]
+        if (seen[word]++)
+            continue
+        if (word ~ /^[A-Z][0-9]?$/)
+            declare(word, "tdm_tensor", "tensor")
+        else if (word ~ /^[cdghkmnpqrsw]$/)
+            declare(word, "int64_t", "integer")
+        else if (word ~ /^(alpha|beta|high|low|mean|power|rate|sigma|tolerance|value)$/)
+            declare(word, "double", "real")
+        else if (word ~ /^(ctx|cpu|type|host|bytes)$/)
+            locals = locals sprintf("    __typeof__(given.%s) %s = given.%s;\n", word, word, word)
+    }
+    printf "\nstatic void recipe_%d(void)\n{\n%s", ++recipes, locals
+    printf "#line %d \"%s\"\n%s\n%s}\n", line, FILENAME, code, results
+    table = table sprintf("    {\"%s\", recipe_%d},\n", name, recipes)
+}
+
+BEGIN { print "#include \"tests/porting/recipes.h\"" }
+
+# A row is named by its first name, and the brackets that follow that.
+/^\| `/ {
+    split($0, cells, / \| /)
+    if (cells[2] !~ /^`[^`]*[;}]`$/)
+        next
+    match(cells[1], /`[^`]*`( \([^)]*\))?/)
+    name = substr(cells[1], RSTART, RLENGTH)
+    code = cells[2]
+    gsub(/`/, "", name)
+    gsub(/`/, "", code)
+    gsub(/\\\|/, "|", code)
+    emit(name, code, FNR)
+}
+
+/^```c$/ {
+    getline heading
+    first_line = FNR + 1
+    for (code = ""; (getline) > 0 && $0 != "```";)
+        code = code $0 "\n"
+    emit(substr(heading, 4, length(heading) - 6), code, first_line)
+}
+
+END {
+    printf "\nconst char library[] = \"%s\";\n", library
+    printf "const porting_recipe recipes[] = {\n%s    {0},\n};\n", table
+}

@@ -1,0 +1,208 @@
+#include "tests/porting/sample.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backends/common/element.h"
+#include "tests/conformance/suite.h"
+
+enum { MAX_VARIABLES = 32 };
+
+typedef struct variable {
+    const char *name;
+    tdm_tensor tensor;
+    double number;        /* NaN if the sample has none, which spoils the result */
+    const char *expected; /* or NULL */
+} variable;
+
+struct surroundings given;
+
+static variable variables[MAX_VARIABLES];
+static int variable_count;
+static int64_t longest_extent; /* of any input, which bounds the length of sums */
+
+/* ---- Variables ---- */
+
+static variable *named(const char *name)
+{
+    for (int i = 0; i < variable_count; i++)
+        if (strcmp(variables[i].name, name) == 0)
+            return &variables[i];
+    if (variable_count == MAX_VARIABLES)
+        ck_abort_msg("a sample has too many variables");
+    variables[variable_count] = (variable){.name = name, .number = NAN};
+    return &variables[variable_count++];
+}
+
+tdm_tensor tensor(const char *name)
+{
+    return named(name)->tensor;
+}
+
+int64_t integer(const char *name)
+{
+    if (isnan(real(name)))
+        ck_abort_msg("the sample has no %s", name);
+    return (int64_t)real(name);
+}
+
+double real(const char *name)
+{
+    return named(name)->number;
+}
+
+void set_tensor(const char *name, tdm_tensor value)
+{
+    named(name)->tensor = value;
+}
+
+void set_integer(const char *name, int64_t value)
+{
+    set_real(name, (double)value);
+}
+
+void set_real(const char *name, double value)
+{
+    named(name)->number = value;
+}
+
+/* ---- Inputs ---- */
+
+static tdm_tensor new_tensor(tdm_context *ctx, const array *a)
+{
+    if (a->rank == 2 && strcmp(library, "cntk") == 0)
+        return tdm_transpose(tdm_matrix(ctx, a->type, a->shape[1], a->shape[0]));
+    return tdm_zeros(ctx, a->type, a->rank, a->shape);
+}
+
+static void take_input(variable *v, const char *text)
+{
+    if (!strchr(text, ':')) {
+        v->number = strtod(text, NULL);
+        return;
+    }
+    array a = parse_array(text, given.type);
+    for (int axis = 0; axis < a.rank; axis++)
+        longest_extent = a.shape[axis] > longest_extent ? a.shape[axis] : longest_extent;
+
+    if (strcmp(v->name, "host") == 0) {
+        given.host = a.data;
+        given.bytes = bytes_in(&a);
+        v->tensor = tdm_wrap(given.cpu, "host", a.data, a.type, a.rank, a.shape, NULL);
+    } else {
+        v->tensor = new_tensor(v->name[0] == 'H' ? given.cpu : given.ctx, &a);
+        tdm_write(v->tensor, a.data, bytes_in(&a));
+        free(a.data);
+    }
+}
+
+/* The variables point into `fields`. */
+static void take_fields(char *fields)
+{
+    variable_count = 0;
+    longest_extent = 0;
+    for (char *name; (name = strsep(&fields, "\t"));) {
+        char *mark = name + strcspn(name, "=>");
+        bool is_output = *mark == '>';
+        *mark = '\0';
+        if (is_output)
+            named(name)->expected = mark + 1;
+        else
+            take_input(named(name), mark + 1);
+    }
+}
+
+/* ---- Outputs ---- */
+
+/* Inputs are about 1 in size, and a result is a few steps or a sum along some axes. A sample gives
+ * its `accuracy` if its expected values are rougher than that. */
+static bool is_close(double seen, double expected, tdm_dtype type)
+{
+    if (is_integer_type(type) || !isfinite(expected))
+        return seen == expected || (isnan(seen) && isnan(expected));
+    double roundings = 4.0 * (double)(longest_extent + 4);
+    double share = fmax(roundings * (type == TDM_F32 ? FLT_EPSILON : DBL_EPSILON), real("accuracy"));
+    return fabs(seen - expected) <= share * fmax(fabs(expected), 1);
+}
+
+static bool holds(const variable *v, const array *expected, FILE *why)
+{
+    tdm_tensor t = v->tensor;
+    if (t.type != expected->type || t.rank != expected->rank ||
+        memcmp(t.shape, expected->shape, t.rank * sizeof *t.shape) != 0) {
+        fprintf(why, "%s is not ", v->name);
+        print_shape(why, expected);
+        return false;
+    }
+
+    double *seen = read_doubles(t);
+    int64_t i = 0;
+    while (i < expected->count && is_close(seen[i], load_real(expected->data, t.type, i), t.type))
+        i++;
+    if (i < expected->count) {
+        fprintf(why, "in %s, %s", tdm_dtype_name(t.type), v->name);
+        print_position(why, expected, i);
+        fprintf(why, " is %.17g, not ", seen[i]);
+        print_element(why, expected, i);
+    }
+    free(seen);
+    return i == expected->count;
+}
+
+static bool is_as_expected(const variable *v, FILE *why)
+{
+    if (!strchr(v->expected, ':')) {
+        bool close = is_close(v->number, strtod(v->expected, NULL), given.type);
+        if (!close)
+            fprintf(why, "%s is %.17g, not %s", v->name, v->number, v->expected);
+        return close;
+    }
+    array expected = parse_array(v->expected, given.type);
+    bool ok = holds(v, &expected, why);
+    free(expected.data);
+    return ok;
+}
+
+/* ---- The run ---- */
+
+static bool a_call_failed;
+
+static void note_failure(tdm_status status, const char *message, void *why)
+{
+    (void)status;
+    fprintf(why, "%s. ", message);
+    a_call_failed = true;
+}
+
+static void watch_calls(tdm_error_handler *handler, FILE *why)
+{
+    tdm_set_error_handler(given.ctx, handler, why);
+    tdm_set_error_handler(given.cpu, handler, why);
+}
+
+bool gives_expected_outputs(const porting_recipe *chosen, const char *sample, tdm_dtype type,
+                            FILE *why)
+{
+    given = (struct surroundings){.ctx = tested, .cpu = reference, .type = type};
+    a_call_failed = false;
+    watch_calls(note_failure, why);
+    char *fields = checked(strdup(strchr(sample, '\t') + 1));
+    take_fields(fields);
+    chosen->run();
+    tdm_sync(tested);
+    watch_calls(NULL, NULL);
+
+    bool ok = !a_call_failed;
+    int outputs = 0;
+    for (int i = 0; i < variable_count && ok; i++) {
+        if (variables[i].expected) {
+            ok = is_as_expected(&variables[i], why);
+            outputs++;
+        }
+    }
+    free(given.host);
+    free(fields);
+    return ok && outputs > 0;
+}
