@@ -14,6 +14,14 @@ static const int long_line_packs = 512;
 /* Up to this many elements, a second launch costs more than scattered accesses do. */
 static const int few_elements = 65536;
 
+/* A team divides a warp, or is several. */
+static int64_t team_for(int64_t packs, int share)
+{
+    int64_t team = divide_up(packs, share);
+    return team <= WARP_THREADS ? power_of_two_above(team)
+                                : divide_up(team, WARP_THREADS) * WARP_THREADS;
+}
+
 /* Returns the packs for each thread, or 0 if the lines need two passes. */
 static int plan_whole_lines(launch_plan *plan, const tdm_operand *operands, int count)
 {
@@ -30,9 +38,9 @@ static int plan_whole_lines(launch_plan *plan, const tdm_operand *operands, int 
         return 0;
 
     int share = packs <= medium_line_packs ? 2 : packs <= long_line_packs ? 4 : MAX_LINE_PACKS;
-    int64_t team = divide_up(packs, share);
-    team = team <= WARP_THREADS ? power_of_two_above(team)
-                                : divide_up(team, WARP_THREADS) * WARP_THREADS;
+    if (share == 2 && team_for(packs, 3) < team_for(packs, 2))
+        share = 3;
+    int64_t team = team_for(packs, share);
     int teams = (int)larger(1, shared_block_threads / team);
     plan_cut(plan, team);
     plan->grid = (launch_grid){{divide_up(lines, teams), 1}, {(int)team, teams}};

@@ -58,6 +58,7 @@ INLINE void sweep_own(tdm_opcode opcode, sweep s)
     }
 }
 
+/* NOLINTBEGIN(bugprone-branch-clone): it does not look inside an OpenMP loop. */
 /* Only integers are ever worked on in int64. */
 static void convert_from(void *out, const void *in, tdm_dtype in_type, int64_t count)
 {
@@ -76,6 +77,7 @@ static void convert_to(void *out, tdm_dtype out_type, const void *in, int64_t co
     default: CONVERT(int64_t, number, x);
     }
 }
+/* NOLINTEND(bugprone-branch-clone) */
 
 const cpu_kernels I64_KERNELS = {
     .isa = &ISA,

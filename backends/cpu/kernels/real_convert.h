@@ -99,6 +99,7 @@ INLINE int32_t saturate_to_int(double value, double least, double most)
     return (int32_t)(value > most ? most : value);
 }
 
+/* NOLINTBEGIN(bugprone-branch-clone): it does not look inside an OpenMP loop. */
 static void convert_from(void *out, const void *in, tdm_dtype in_type, int64_t count)
 {
     switch (in_type) {
@@ -122,5 +123,6 @@ static void convert_to(void *out, tdm_dtype out_type, const void *in, int64_t co
     default: narrow_all(out, in, format_of(out_type), count);
     }
 }
+/* NOLINTEND(bugprone-branch-clone) */
 
 #endif

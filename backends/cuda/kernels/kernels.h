@@ -82,8 +82,8 @@ typedef struct labelling {
 } labelling;
 
 /* Whole lines in registers, a team along x to each, with one slot of `packs` to a thread.
- * `packs` is 2, 4 or 8. out, in; or, for cross-entropy: gradient, logits, loss, labels; labelling.
- */
+ * `packs` is 2, 3, 4 or 8. out, in; or, for cross-entropy: gradient, logits, loss, labels;
+ * labelling. */
 const void *cuda_softmax_kernel(tdm_dtype type, int packs, softmax_form form);
 
 /* Other lines take a pass for their peaks and sums, and one to normalize. The views of both are

@@ -74,10 +74,15 @@ template <class Real, int PACKS, int VIEWS> struct Line {
     {
 #pragma unroll
         for (int pack = 0; pack < PACKS; pack++) {
+            int distance = int(pack * WIDTH * blockDim.x);
 #pragma unroll
             for (int i = 0; i < WIDTH; i++)
-                packs[pack][i] = result(packs[pack][i], int(pack * WIDTH * blockDim.x) + i);
-            first.at_pack(pack).store(packs[pack], OUT);
+                packs[pack][i] = result(packs[pack][i], distance + i);
+
+            /* With at_pack(), the compiler would keep the loads' places and spill registers. */
+            auto at = first;
+            at.start += distance;
+            at.store(packs[pack], OUT);
         }
     }
 };
@@ -234,9 +239,12 @@ __global__ void subtract_onehot(PARAMETER Arguments<6> arguments, PARAMETER labe
 
 const void *cuda_softmax_kernel(tdm_dtype type, int packs, softmax_form form)
 {
-    if (packs == 2)
-        return line_kernel<2>(type, form);
-    return packs == 4 ? line_kernel<4>(type, form) : line_kernel<8>(type, form);
+    switch (packs) {
+    case 2: return line_kernel<2>(type, form);
+    case 3: return line_kernel<3>(type, form);
+    case 4: return line_kernel<4>(type, form);
+    default: return line_kernel<8>(type, form);
+    }
 }
 
 const void *cuda_softmax_totals_kernel(tdm_dtype type, bool by_columns)
