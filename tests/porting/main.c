@@ -1,5 +1,5 @@
-/* Runs the recipes of a page of docs/porting/ on their samples, on every back end. The arguments are
- * the conformance suite's. TANDEM_SAMPLES names a file to use in place of the one here. */
+/* Runs the recipes of a page of docs/porting/ on their samples, on every back end. The arguments
+ * are the conformance suite's. TANDEM_SAMPLES names a file to use in place of the one here. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>

@@ -56,7 +56,9 @@ template <class Pointer> CuArray<Pointer> row_addresses()
     std::vector<Pointer> rows;
     for (int i = 0; i < V("K").Dim(); i++) {
         int in_a = int(V("K")(i)), in_b = int(V("L")(i));
-        rows.push_back(in_a >= 0 ? M("A").RowData(in_a) : in_b >= 0 ? M("B").RowData(in_b) : nullptr);
+        rows.push_back(in_a >= 0   ? M("A").RowData(in_a)
+                       : in_b >= 0 ? M("B").RowData(in_b)
+                                   : nullptr);
     }
     return CuArray<Pointer>(rows);
 }

@@ -20,7 +20,8 @@ extern struct surroundings {
     size_t bytes;
 } given;
 
-/* The variables of the sample in hand. A tensor that it lacks is invalid, for a recipe to assign. */
+/* The variables of the sample in hand. A tensor that it lacks is invalid, for a recipe to assign.
+ */
 tdm_tensor tensor(const char *name);
 int64_t integer(const char *name);
 double real(const char *name);

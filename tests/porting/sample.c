@@ -123,7 +123,8 @@ static bool is_close(double seen, double expected, tdm_dtype type)
     if (is_integer_type(type) || !isfinite(expected))
         return seen == expected || (isnan(seen) && isnan(expected));
     double roundings = 4.0 * (double)(longest_extent + 4);
-    double share = fmax(roundings * (type == TDM_F32 ? FLT_EPSILON : DBL_EPSILON), real("accuracy"));
+    double share =
+        fmax(roundings * (type == TDM_F32 ? FLT_EPSILON : DBL_EPSILON), real("accuracy"));
     return fabs(seen - expected) <= share * fmax(fabs(expected), 1);
 }
 
