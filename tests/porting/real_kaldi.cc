@@ -45,9 +45,9 @@ CuArray<int32> indices(const char *key)
 
 std::vector<Int32Pair> pairs()
 {
-    std::vector<Int32Pair> all;
+    std::vector<Int32Pair> all(M("K").NumRows());
     for (int i = 0; i < M("K").NumRows(); i++)
-        all.push_back({int32(M("K")(i, 0)), int32(M("K")(i, 1))});
+        all[i] = {int32(M("K")(i, 0)), int32(M("K")(i, 1))};
     return all;
 }
 
@@ -212,7 +212,7 @@ void compress_evenly()
 
 // An empty entry is a random fill, whose values are not meant to agree.
 // clang-format off
-const std::map<std::string, std::function<void()>> calls = {
+const std::map<std::string, std::function<void()>> calls = { // NOLINT(cert-err58-cpp)
     {"Resize", [] { M("C").Resize(integer("m"), integer("n")); }},
     {"Swap (device)", [] { M("C").Swap(&M("A")); }},
     {"Swap (host)", [] { on_host([](auto &host) { M("C").Swap(&host); }); }},
@@ -365,15 +365,16 @@ int main()
 {
     SetLogHandler([](const LogMessageEnvelope &, const char *) {});
     for (std::string line; std::getline(std::cin, line);) {
+        std::string name = line.substr(0, line.find('\t'));
         try {
             Sample current(line);
             sample = &current;
-            if (const auto &call = calls.at(current.name)) {
+            if (const auto &call = calls.at(name)) {
                 call();
                 current.print(std::cout);
             }
         } catch (const std::exception &failure) {
-            std::cerr << line.substr(0, line.find('\t')) << ": " << failure.what() << '\n';
+            std::cerr << name << ": " << failure.what() << '\n';
             return EXIT_FAILURE;
         }
     }

@@ -15,14 +15,11 @@ using Vec = kaldi::CuVector<double>;
 class Sample
 {
   public:
-    std::string name;
-
     // Of the expected outputs, this keeps only the names.
     explicit Sample(const std::string &line)
     {
         std::istringstream fields(line);
-        std::getline(fields, name, '\t');
-        inputs = name;
+        std::getline(fields, inputs, '\t');
         for (std::string field; std::getline(fields, field, '\t');) {
             size_t mark = field.find_first_of("=>");
             if (field[mark] == '>') {
@@ -104,9 +101,10 @@ class Sample
         if (colon != std::string::npos) {
             std::string header = text.substr(0, colon);
             v.type = header.substr(0, header.find(' ') + 1);
-            v.rank = sscanf(header.c_str() + v.type.size(), "%dx%d", &rows, &cols);
-            if (v.rank == 1)
-                std::swap(rows, cols);
+            size_t cross = header.find('x');
+            v.rank = cross == std::string::npos ? 1 : 2;
+            rows = v.rank == 2 ? std::stoi(header.substr(v.type.size())) : 1;
+            cols = std::stoi(header.substr(v.rank == 2 ? cross + 1 : v.type.size()));
         }
         v.values.Resize(rows, cols);
         std::istringstream words(text.substr(colon + 1));

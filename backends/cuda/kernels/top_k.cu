@@ -54,7 +54,7 @@ template <class Real> __global__ void top_segments(PARAMETER ranking job)
 
     Podium<Real> podium{int(job.k) - 1};
     for (; start < end; start += LOADS_IN_FLIGHT * WARP_THREADS) {
-        int left = int(min(end - start, int64_t(LOADS_IN_FLIGHT * WARP_THREADS))) - lane;
+        int left = int(min(end - start, int64_t(LOADS_IN_FLIGHT) * WARP_THREADS)) - lane;
         Real held[LOADS_IN_FLIGHT];
 #pragma unroll
         for (int i = 0; i < LOADS_IN_FLIGHT; i++)

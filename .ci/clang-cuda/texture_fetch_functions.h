@@ -1,0 +1,3 @@
+/* Lets clang-tidy read kernels under a CUDA that is newer than itself. Clang includes this header,
+ * which CUDA no longer has, and lacks the function below. */
+template <class Word> __device__ void __stwb(Word *to, Word value);
