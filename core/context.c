@@ -81,8 +81,7 @@ void tdm_close(tdm_context *ctx)
     while (ctx->storages)
         destroy_storage(ctx->storages);
     release_scratch(ctx, NULL);
-    while (ctx->host_blocks)
-        release_host_block(ctx, &ctx->host_blocks);
+    free_all_host_memory(ctx);
     pool_trim(&ctx->pool, ctx->top);
     while (ctx->top)
         pop_layer(&ctx->top);
@@ -105,7 +104,7 @@ tdm_status wait_for_faults(tdm_context *ctx)
     if (fault.extent > 1)
         tdm_format(which, sizeof which, ", at position %" PRId64 " of its batch", fault.index);
     return tdm_fail(TDM_ERR_DATA, "an earlier %s met a matrix that %s%s", fault.function,
-                    fault.kind == TDM_FAULT_SINGULAR ? "has a 0 on its diagonal"
+                    fault.kind == TDM_FAULT_SINGULAR ? "has a 0 or subnormal on its diagonal"
                                                      : "is not positive definite",
                     which);
 }

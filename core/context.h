@@ -14,8 +14,8 @@ struct tdm_context {
 
     pool pool;
     storage *storages;
-    block *scratch;     /* latest first */
-    block *host_blocks; /* of tdm_host_alloc() */
+    block *scratch;    /* latest first */
+    void *host_memory; /* a tsearch() tree of what tdm_host_alloc() gave */
     formula_cache formulas;
 
     tdm_error_handler *handler;
@@ -30,8 +30,8 @@ void release_scratch(tdm_context *ctx, const block *kept);
 
 const tdm_layer *backend_of(const tdm_context *ctx);
 
-/* Unlinks a block of `host_blocks`, and frees it. Queued calls may still use it. */
-void release_host_block(tdm_context *ctx, block **link);
+/* Queued calls may still use it. */
+void free_all_host_memory(tdm_context *ctx);
 
 /* Waits, and fails with TDM_ERR_DATA if the back end holds a fault. */
 tdm_status wait_for_faults(tdm_context *ctx);

@@ -21,15 +21,20 @@ static tdm_status copy_lower(request *r, tdm_operand *made, const tdm_operand *i
     return keep_lower(r, made, in);
 }
 
-/* Such a temporary, with one leading axis. */
-static tdm_operand as_batch(tdm_operand x)
+/* Such a temporary as a batch of `count`, where neighbouring matrices join side by side. */
+static tdm_operand as_batch(const tdm_operand *x, int64_t count)
 {
-    int64_t area = rows_of(&x) * cols_of(&x);
-    int64_t count = count_of(&x) / area;
-    set_rank(&x, 3);
-    x.shape[0] = count;
-    x.strides[0] = count > 1 ? area : 0;
-    return x;
+    int64_t area = count_of(x) / count;
+    tdm_tensor batch = {.type = x->type,
+                        .rank = 3,
+                        .shape = {count, rows_of(x), area / rows_of(x)},
+                        .strides = {area, 1, rows_of(x)}};
+    return operand_of(&batch, x->data);
+}
+
+static int64_t count_matrices(const tdm_operand *x)
+{
+    return product(x->rank - 2, x->shape);
 }
 
 /* An upper triangle, with both its axes reversed, is a lower one. */
@@ -38,11 +43,11 @@ static tdm_operand turned_to_lower(tdm_operand x, tdm_triangle triangle)
     return triangle == TDM_LOWER ? x : reversed(reversed(x, x.rank - 1), x.rank - 2);
 }
 
-/* Both are such temporaries. `lower` has as many matrices as x, or one. */
+/* Both are such temporaries. Each matrix of `lower` serves an equal run of those of x. */
 static tdm_status solve_in_place(request *r, const tdm_operand *x, const tdm_operand *lower)
 {
-    tdm_operand operands[] = {as_batch(*x), as_batch(*lower)};
-    operands[1].shape[0] = operands[0].shape[0];
+    int64_t count = count_matrices(lower);
+    const tdm_operand operands[] = {as_batch(x, count), as_batch(lower, count)};
     return issue_simple(r, TDM_SOLVE_TRIANGULAR, 2, operands, 0);
 }
 
@@ -52,7 +57,7 @@ static tdm_status factor(request *r, tdm_operand *x)
 {
     const tdm_operand in = *x;
     TRY(copy_lower(r, x, &in));
-    tdm_operand batch = as_batch(*x);
+    tdm_operand batch = as_batch(x, count_matrices(x));
     return issue_simple(r, TDM_CHOLESKY, 1, &batch, 0);
 }
 
@@ -162,8 +167,15 @@ static tdm_status solve(request *r, tdm_operand out, tdm_operand a, tdm_triangle
     int rows_axis = out.rank - 2;
     set_rank(&a, out.rank);
     collapse_repeats(&a, 0, rows_axis);
-    for (int axis = 0; axis < rows_axis && product(rows_axis, a.shape) > 1; axis++)
-        a.shape[axis] = out.shape[axis];
+
+    /* The axes along which `a` repeats go inside the others, so no triangle is copied twice. */
+    for (int axis = 0, outer = 0; axis < rows_axis; axis++) {
+        if (a.shape[axis] > 1) {
+            out = with_axes_swapped(out, outer, axis);
+            b = with_axes_swapped(b, outer, axis);
+            a = with_axes_swapped(a, outer++, axis);
+        }
+    }
     a = turned_to_lower(a, triangle);
     if (triangle == TDM_UPPER) {
         out = reversed(out, rows_axis);

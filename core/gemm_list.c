@@ -1,11 +1,13 @@
 /* Lists of products, and block-diagonal matrices. Neighbours in a list that are evenly spaced views
  * of the same tensors join into one batch. */
 #include "core/check.h"
+#include "core/context.h"
 #include "core/gemm.h"
 #include "core/geometry.h"
 #include "core/map.h"
 #include "core/overlap.h"
 #include "core/temporary.h"
+#include "core/view_set.h"
 
 #include <stdlib.h>
 
@@ -13,7 +15,6 @@ typedef struct batch {
     tdm_operand x[PRODUCT_OPERANDS]; /* of rank 3 */
     int64_t homes[PRODUCT_OPERANDS]; /* equal for operands that lie in one allocation */
     size_t first;                    /* in the user's list */
-    byte_range written;
 } batch;
 
 typedef struct batch_list {
@@ -42,7 +43,7 @@ static tdm_status check_count(size_t count)
 
 static tdm_status begin_list(batch_list *list, size_t count)
 {
-    *list = (batch_list){malloc((count + 1) * sizeof(batch)), 0};
+    *list = (batch_list){calloc(count + 1, sizeof(batch)), 0};
     return list->batches ? TDM_OK : tdm_fail(TDM_ERR_MEMORY, "out of host memory");
 }
 
@@ -82,8 +83,11 @@ static void append(batch_list *list, batch next)
 
 static tdm_status run_list(request *r, const batch_list *list, double alpha, double beta)
 {
-    for (size_t i = 0; i < list->count; i++)
+    const block *kept = list->count > 0 ? r->context->scratch : NULL;
+    for (size_t i = 0; i < list->count; i++) {
         TRY(run_product(r, list->batches[i].x, alpha, beta));
+        release_scratch(r->context, kept);
+    }
     return TDM_OK;
 }
 
@@ -107,36 +111,29 @@ static tdm_status take_triple(request *r, batch_list *list, const tdm_tensor *co
     return TDM_OK;
 }
 
-/* The first of `count` batches that writes to x, or NULL. */
-static const batch *writer_of(const batch *batches, size_t count, const tdm_operand *x)
+static tdm_status separate_batch(request *r, batch *each, const view_set *outputs)
 {
-    byte_range range = range_of(x);
-    for (const batch *each = batches; each < batches + count; each++)
-        if (each->written.start < range.stop && range.start < each->written.stop &&
-            overlaps(x, &each->x[OUT]))
-            return each;
-    return NULL;
+    const tdm_operand *out = &each->x[OUT];
+    if (overlaps_itself(out) || find_overlapping(outputs, out))
+        return tdm_fail(TDM_ERR_SHAPE, "two outputs overlap, and one is outputs[%zu]%s",
+                        each->first, out->shape[0] > 1 ? " or is evenly spaced from it" : "");
+
+    for (int k = A; k <= B; k++) {
+        const tdm_operand *written = find_overlapping(outputs, &each->x[k]);
+        if (written)
+            TRY(keep_apart(r, &each->x[k], written));
+    }
+    return TDM_OK;
 }
 
 static tdm_status separate_operands(request *r, const batch_list *list)
 {
-    batch *batches = list->batches;
-    for (size_t i = 0; i < list->count; i++) {
-        const tdm_operand *out = &batches[i].x[OUT];
-        batches[i].written = range_of(out);
-        if (overlaps_itself(out) || writer_of(batches, i, out))
-            return tdm_fail(TDM_ERR_SHAPE, "two of outputs[0] to outputs[%zu] overlap",
-                            batches[i].first + (size_t)out->shape[0] - 1);
-    }
-
-    for (size_t i = 0; i < list->count; i++) {
-        for (int k = A; k <= B; k++) {
-            const batch *writer = writer_of(batches, list->count, &batches[i].x[k]);
-            if (writer)
-                TRY(keep_apart(r, &batches[i].x[k], &writer->x[OUT]));
-        }
-    }
-    return TDM_OK;
+    view_set outputs;
+    tdm_status status = make_view_set(&outputs, &list->batches->x[OUT], sizeof(batch), list->count);
+    for (size_t i = 0; i < list->count && status == TDM_OK; i++)
+        status = separate_batch(r, &list->batches[i], &outputs);
+    free_view_set(&outputs);
+    return status;
 }
 
 static tdm_status gemm_list(request *r, batch_list *list, size_t count,

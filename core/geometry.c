@@ -150,6 +150,16 @@ tdm_operand reversed(tdm_operand x, int axis)
     return x;
 }
 
+tdm_operand with_axes_swapped(tdm_operand x, int first, int second)
+{
+    tdm_operand swapped = x;
+    swapped.shape[first] = x.shape[second];
+    swapped.shape[second] = x.shape[first];
+    swapped.strides[first] = x.strides[second];
+    swapped.strides[second] = x.strides[first];
+    return swapped;
+}
+
 tdm_operand split_axis(tdm_operand x, int axis, int64_t outer, int64_t inner)
 {
     for (int i = x.rank++; i > axis; i--) {
@@ -203,12 +213,7 @@ int64_t cols_of(const tdm_operand *x)
 
 tdm_operand transposed(tdm_operand x)
 {
-    tdm_operand turned = x;
-    for (int i = 1; i <= 2; i++) {
-        turned.shape[x.rank - i] = x.shape[x.rank - 3 + i];
-        turned.strides[x.rank - i] = x.strides[x.rank - 3 + i];
-    }
-    return turned;
+    return with_axes_swapped(x, x.rank - 2, x.rank - 1);
 }
 
 void collapse_repeats(tdm_operand *x, int first, int stop)

@@ -33,6 +33,7 @@ void advance(tdm_operand *x, int axis, int64_t positions);
 /* `count` positions of an axis, from `start` on. */
 tdm_operand part_of(tdm_operand x, int axis, int64_t start, int64_t count);
 tdm_operand reversed(tdm_operand x, int axis);
+tdm_operand with_axes_swapped(tdm_operand x, int first, int second);
 
 /* Replaces an axis by two whose extents multiply to its own. The rank must have room. */
 tdm_operand split_axis(tdm_operand x, int axis, int64_t outer, int64_t inner);

@@ -6,6 +6,7 @@
 #include "core/check.h"
 #include "core/geometry.h"
 #include "core/map.h"
+#include "core/overlap.h"
 #include "core/temporary.h"
 
 enum { OUT, IN, INDICES, OPERANDS };
@@ -40,12 +41,20 @@ static tdm_status issue_indexed(request *r, tdm_primitive primitive, tdm_operand
     if (count_of(&x[list]) == 0)
         return TDM_OK;
 
-    TRY(keep_apart(r, &x[IN], &x[OUT]));
-    TRY(keep_apart(r, &x[INDICES], &x[OUT]));
+    /* Of a gather's two sides that overlap, the smaller is the one to copy. */
+    const tdm_operand out = x[OUT];
+    bool is_staged = list == OUT && count_of(&out) < count_of(&x[IN]) && overlaps(&x[IN], &out);
+    if (is_staged)
+        TRY(make_temporary(r, &x[OUT], &out, out.type));
+    const tdm_operand written = x[OUT];
+    TRY(keep_apart(r, &x[IN], &written));
+    TRY(keep_apart(r, &x[INDICES], &written));
+
     const tdm_operand lead = x[list];
     put_axis_first(x, OPERANDS, &lead, axis);
     collapse_repeats(&x[INDICES], 1, x[INDICES].rank);
-    return issue_simple(r, primitive, OPERANDS, x, alpha);
+    TRY(issue_simple(r, primitive, OPERANDS, x, alpha));
+    return is_staged ? copy_operand(r, &out, &written) : TDM_OK;
 }
 
 tdm_status gather_operand(request *r, const tdm_operand *out, const tdm_operand *in, int axis,
@@ -69,8 +78,13 @@ static tdm_status gather_add(request *r, tdm_operand *x, int axis, double alpha)
     tdm_operand picked;
     TRY(make_temporary(r, &picked, &x[OUT], x[OUT].type));
     TRY(gather_operand(r, &picked, &x[IN], axis, &x[INDICES]));
-    return COMPUTE(r, "c < 0 ? a : a + d * b", x[OUT], x[OUT], picked, x[INDICES],
-                   immediate(alpha));
+
+    /* A step of its own, since float cannot tell every index from the extent. */
+    tdm_operand exists;
+    collapse_repeats(&x[INDICES], 0, x[INDICES].rank);
+    TRY(make_temporary(r, &exists, &x[INDICES], TDM_U8));
+    TRY(COMPUTE(r, "a >= 0 && a < b", exists, x[INDICES], immediate((double)x[IN].shape[axis])));
+    return COMPUTE(r, "c ? a + d * b : a", x[OUT], x[OUT], picked, exists, immediate(alpha));
 }
 
 static bool take_operands(request *r, tdm_operand *x, const tdm_tensor *out, const tdm_tensor *in,

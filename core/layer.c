@@ -92,7 +92,7 @@ void tdm_layer_release_host(tdm_layer *layer, void *host)
     if (layer->vtable->release_host) {
         layer->vtable->release_host(layer, host);
     } else {
-        tdm_layer_sync(layer, NULL);
+        layer->vtable->sync(layer, NULL);
         free(host);
     }
 }

@@ -2,7 +2,7 @@
 #include "core/context.h"
 #include "core/request.h"
 
-#include <stdlib.h>
+#include <search.h>
 
 static tdm_status get_stats(tdm_context *ctx, tdm_memory_stats *stats)
 {
@@ -57,22 +57,25 @@ tdm_status tdm_address(void **address, tdm_tensor t)
     return finish(&r);
 }
 
+static int compare_addresses(const void *a, const void *b)
+{
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
 static tdm_status allocate_host(tdm_context *ctx, void **memory, size_t bytes)
 {
     if (!memory)
         return tdm_fail(TDM_ERR_ARGUMENT, "memory is NULL");
-    block *fresh = bytes <= INT64_MAX ? calloc(1, sizeof *fresh) : NULL;
-    if (!fresh)
+    if (bytes > INT64_MAX)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory for %zu bytes", bytes);
 
-    tdm_status status = tdm_layer_allocate_host(ctx->top, bytes > 0 ? bytes : 1, &fresh->memory);
-    if (status != TDM_OK) {
-        free(fresh);
-        return status;
+    void *fresh = NULL;
+    TRY(tdm_layer_allocate_host(ctx->top, bytes > 0 ? bytes : 1, &fresh));
+    if (!tsearch(fresh, &ctx->host_memory, compare_addresses)) {
+        tdm_layer_release_host(ctx->top, fresh);
+        return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
     }
-    fresh->next = ctx->host_blocks;
-    ctx->host_blocks = fresh;
-    *memory = fresh->memory;
+    *memory = fresh;
     return TDM_OK;
 }
 
@@ -84,25 +87,20 @@ tdm_status tdm_host_alloc(tdm_context *ctx, void **memory, size_t bytes)
     return finish(&r);
 }
 
-void release_host_block(tdm_context *ctx, block **link)
+static tdm_status free_host(tdm_context *ctx, void *memory)
 {
-    block *ended = *link;
-    *link = ended->next;
-    tdm_layer_release_host(ctx->top, ended->memory);
-    free(ended);
-}
-
-static tdm_status free_host(tdm_context *ctx, const void *memory)
-{
-    block **link = &ctx->host_blocks;
-    while (*link && (*link)->memory != memory)
-        link = &(*link)->next;
-    if (!*link)
+    if (!tdelete(memory, &ctx->host_memory, compare_addresses))
         return tdm_fail(TDM_ERR_ARGUMENT,
                         "memory is %p, which is freed, or not from this context's tdm_host_alloc()",
                         memory);
-    release_host_block(ctx, link);
+    tdm_layer_release_host(ctx->top, memory);
     return TDM_OK;
+}
+
+void free_all_host_memory(tdm_context *ctx)
+{
+    while (ctx->host_memory)
+        free_host(ctx, *(void **)ctx->host_memory);
 }
 
 tdm_status tdm_host_free(tdm_context *ctx, void *memory)

@@ -16,7 +16,7 @@ typedef struct term {
 
 typedef struct term_list {
     int count;
-    term terms[2 * TDM_MAX_RANK]; /* by falling stride */
+    term terms[2 * TDM_MAX_RANK + 1]; /* by falling stride */
 } term_list;
 
 static void add_term(term_list *list, term added)
@@ -27,11 +27,15 @@ static void add_term(term_list *list, term added)
     list->terms[at] = added;
 }
 
-static void add_axes(term_list *list, const tdm_operand *x)
+/* The terms count in units of `unit` bytes, which divides the size of an element. */
+static void add_axes(term_list *list, const tdm_operand *x, size_t unit)
 {
+    int64_t units = (int64_t)(tdm_dtype_size(x->type) / unit);
     for (int i = 0; i < x->rank; i++)
         if (x->strides[i] != 0)
-            add_term(list, (term){llabs(x->strides[i]), x->shape[i] - 1});
+            add_term(list, (term){llabs(x->strides[i]) * units, x->shape[i] - 1});
+    if (units > 1)
+        add_term(list, (term){1, units - 1});
 }
 
 /* Without this, two blocks of one matrix would be searched row by row. */
@@ -100,13 +104,13 @@ bool overlaps(const tdm_operand *x, const tdm_operand *y)
     if (a.stop <= b.start || b.stop <= a.start || count_of(x) == 0 || count_of(y) == 0)
         return false;
     size_t size = tdm_dtype_size(x->type);
-    if (size != tdm_dtype_size(y->type))
-        return true;
+    if (size > tdm_dtype_size(y->type))
+        size = tdm_dtype_size(y->type);
 
     /* Walk up from x's lowest element and down from y's highest, until they meet. */
     term_list list = {0};
-    add_axes(&list, x);
-    add_axes(&list, y);
+    add_axes(&list, x, size);
+    add_axes(&list, y, size);
     join_equal_strides(&list);
     int steps_left = SEARCH_STEPS;
     return can_sum_to((int64_t)((b.stop - a.start) / size) - 1, list.terms, list.count,
@@ -122,7 +126,7 @@ bool overlaps_itself(const tdm_operand *x)
             return true;
 
     term_list axes = {0};
-    add_axes(&axes, x);
+    add_axes(&axes, x, tdm_dtype_size(x->type));
     int steps_left = SEARCH_STEPS;
 
     /* Can one or more steps along an axis be undone by steps, either way, along the finer ones? */

@@ -88,6 +88,8 @@ static tdm_status print(request *r, FILE *file, const tdm_operand *x)
 {
     if (!file)
         return tdm_fail(TDM_ERR_ARGUMENT, "file is NULL");
+    if (ferror(file))
+        return tdm_fail(TDM_ERR_IO, "file has an earlier error, which clearerr() would clear");
 
     printer p = {r, file, count_of(x) > MOST_IN_FULL};
     fprintf(file, "%s %s\n", tdm_dtype_name(x->type), shape_of(x).text);

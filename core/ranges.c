@@ -2,8 +2,8 @@
 #include "core/arrangement.h"
 #include "core/check.h"
 #include "core/geometry.h"
-#include "core/index.h"
 #include "core/map.h"
+#include "core/overlap.h"
 #include "core/temporary.h"
 
 static tdm_status prepare_bounds(request *r, const char *name, tdm_operand *bounds,
@@ -49,23 +49,66 @@ tdm_status tdm_sum_ranges(tdm_tensor out, tdm_tensor in, int axis, tdm_tensor st
     return finish(&r);
 }
 
-/* An equivalent start that a double holds exactly. */
-static int64_t nearest_start(int64_t start, tdm_edge edge, int64_t length, int64_t extent)
+static int64_t clamp(int64_t value, int64_t low, int64_t high)
 {
-    if (edge == TDM_EDGE_WRAP)
-        return start % extent + (start % extent < 0 ? extent : 0);
-    return start < -length ? -length : start > extent ? extent : start;
+    return value < low ? low : value > high ? high : value;
+}
+
+/* Two operands that lie apart, and have one shape but on `axis`. */
+typedef struct shifting {
+    request *request;
+    tdm_operand out, in;
+    int axis;
+} shifting;
+
+static tdm_status copy_run(const shifting *s, int64_t to, int64_t from, int64_t count)
+{
+    const tdm_operand target = part_of(s->out, s->axis, to, count);
+    const tdm_operand source = part_of(s->in, s->axis, from, count);
+    return copy_operand(s->request, &target, &source);
+}
+
+static tdm_status fill_margin(const shifting *s, int64_t to, int64_t count, tdm_edge edge,
+                              int64_t nearest)
+{
+    const tdm_operand margin = part_of(s->out, s->axis, to, count);
+    if (edge == TDM_EDGE_ZERO)
+        return fill_operand(s->request, &margin, 0);
+    const tdm_operand source = part_of(s->in, s->axis, nearest, 1);
+    return copy_operand(s->request, &margin, &source);
+}
+
+static tdm_status shift_between_margins(const shifting *s, int64_t start, tdm_edge edge)
+{
+    int64_t length = s->out.shape[s->axis];
+    int64_t extent = s->in.shape[s->axis];
+    int64_t before = -clamp(start, -length, 0);
+    int64_t first = clamp(start, 0, extent);
+    int64_t count = clamp(extent - first, 0, length - before);
+    TRY(fill_margin(s, 0, before, edge, 0));
+    TRY(copy_run(s, before, first, count));
+    return fill_margin(s, before + count, length - before - count, edge, extent - 1);
+}
+
+/* One period comes from the input, and what has been written then doubles until it is enough. */
+static tdm_status shift_round(shifting s, int64_t start)
+{
+    int64_t length = s.out.shape[s.axis];
+    int64_t extent = s.in.shape[s.axis];
+    int64_t first = start % extent + (start % extent < 0 ? extent : 0);
+    int64_t head = clamp(extent - first, 0, length);
+    TRY(copy_run(&s, 0, first, head));
+    TRY(copy_run(&s, head, 0, clamp(first, 0, length - head)));
+
+    s.in = s.out;
+    for (int64_t done = extent; done < length; done *= 2)
+        TRY(copy_run(&s, done, 0, clamp(done, 0, length - done)));
+    return TDM_OK;
 }
 
 static tdm_status shift(request *r, const tdm_operand *out, const tdm_operand *in, int axis,
                         int64_t start, tdm_edge edge)
 {
-    /* The source of position a, from the start b and the extent c. */
-    static const char *const sources[] = {
-        [TDM_EDGE_ZERO] = "at = a + b; at >= 0 && at < c ? at : -1",
-        [TDM_EDGE_CLAMP] = "minimum(maximum(a + b, 0), c - 1)",
-        [TDM_EDGE_WRAP] = "(a + b) % c",
-    };
     if (edge < TDM_EDGE_ZERO || edge > TDM_EDGE_WRAP)
         return tdm_fail(TDM_ERR_ARGUMENT, "edge is %d, which is no tdm_edge", (int)edge);
     TRY(check_same_type("in", in, "out", out));
@@ -74,19 +117,17 @@ static tdm_status shift(request *r, const tdm_operand *out, const tdm_operand *i
     if (count_of(out) == 0)
         return TDM_OK;
 
-    int64_t extent = in->shape[axis];
-    if (extent == 0 && edge != TDM_EDGE_ZERO)
+    if (in->shape[axis] == 0 && edge != TDM_EDGE_ZERO)
         return tdm_fail(TDM_ERR_SHAPE, "in has shape %s, with nothing on axis %d to repeat",
                         shape_of(in).text, axis);
-    start = nearest_start(start, edge, out->shape[axis], extent);
 
-    tdm_operand positions;
-    tdm_operand indices;
-    TRY(make_positions(r, &positions, out, axis));
-    TRY(make_temporary(r, &indices, &positions, position_type(extent)));
-    TRY(COMPUTE(r, sources[edge], indices, positions, immediate((double)start),
-                immediate((double)extent)));
-    return gather_operand(r, out, in, axis, &indices);
+    /* Of two sides that overlap, the smaller is the one to copy. */
+    shifting s = {r, *out, *in, axis};
+    if (out->shape[axis] < in->shape[axis] && overlaps(in, out))
+        TRY(make_temporary(r, &s.out, out, out->type));
+    TRY(keep_apart(r, &s.in, &s.out));
+    TRY(edge == TDM_EDGE_WRAP ? shift_round(s, start) : shift_between_margins(&s, start, edge));
+    return same_view(&s.out, out) ? TDM_OK : copy_operand(r, out, &s.out);
 }
 
 tdm_status tdm_shift(tdm_tensor out, tdm_tensor in, int axis, int64_t start, tdm_edge edge)

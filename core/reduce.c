@@ -65,11 +65,17 @@ static const char *formula_of_norm(double p)
 
 static tdm_status norm(request *r, const tdm_operand *out, const tdm_operand *in, double p)
 {
-    static const char *const names[] = {"out", "in"};
+    static const char *const names[] = {"out", "in", "p", "1 / p"};
     if (!(p >= 0))
         return tdm_fail(TDM_ERR_ARGUMENT, "p is %g; it must not be negative", p);
     if (formula_of_norm(p))
         return run_map(r, &(map_job){MAP(formula_of_norm(p), *out, *in), .names = names});
+
+    /* Such powers lie nearer to 1 than their bases, and scaling would lose the small ones. */
+    if (p < 1)
+        return run_map(r, &(map_job){MAP("pow(sum(pow(abs(a), b)), c)", *out, *in, immediate(p),
+                                         immediate(1 / p)),
+                                     .names = names});
 
     /* Dividing by the greatest magnitude keeps the powers in range. */
     tdm_operand scales;
@@ -92,27 +98,58 @@ tdm_status tdm_norm(tdm_tensor out, tdm_tensor in, double p)
     return finish(&r);
 }
 
-tdm_status tdm_all_close(tdm_tensor out, tdm_tensor a, tdm_tensor b, double relative,
-                         double absolute)
+static tdm_status all_close(request *r, const tdm_operand *out, const tdm_operand pair[2],
+                            double relative, double absolute)
 {
     static const char *const names[] = {"out", "a", "b", "relative", "absolute"};
     static const char text[] = "gap = abs(a - b);"
                                "!sum(!(a == b || gap <= d + c * abs(b) && gap < inf))";
     if (!(relative >= 0 && absolute >= 0))
-        return refuse_early(__func__, &out,
-                            tdm_fail(TDM_ERR_ARGUMENT,
-                                     "relative is %g and absolute is %g; neither may be negative",
-                                     relative, absolute));
-    return evaluate(__func__, (map_job){text, 1, 4, .names = names}, &out,
-                    (tdm_tensor[]){a, b, tdm_scalar(relative), tdm_scalar(absolute)});
+        return tdm_fail(TDM_ERR_ARGUMENT,
+                        "relative is %g and absolute is %g; neither may be negative", relative,
+                        absolute);
+    if (relative > 0 || absolute > 0 || pair[0].type != TDM_I64 || pair[1].type != TDM_I64)
+        return run_map(r, &(map_job){MAP(text, *out, pair[0], pair[1], immediate(relative),
+                                         immediate(absolute)),
+                                     .names = names, .width = IN_DOUBLE});
+
+    /* Double cannot tell large neighbours apart, and a floating output would make it the type. */
+    tdm_operand equal;
+    TRY(make_temporary(r, &equal, out, TDM_U8));
+    TRY(run_map(r, &(map_job){MAP("!sum(a != b)", equal, pair[0], pair[1]), .names = names}));
+    return copy_operand(r, out, &equal);
+}
+
+tdm_status tdm_all_close(tdm_tensor out, tdm_tensor a, tdm_tensor b, double relative,
+                         double absolute)
+{
+    request r = {.function = __func__};
+    tdm_operand result = take_output(&r, "out", &out);
+    tdm_operand pair[2];
+    pair[0] = take_value(&r, "a", &a);
+    pair[1] = take_value(&r, "b", &b);
+    if (r.status == TDM_OK)
+        r.status = all_close(&r, &result, pair, relative, absolute);
+    return finish(&r);
 }
 
 static const char *const gradient_names[] = {"out", "in", "result", "gradient", "p"};
 
 tdm_status tdm_max_gradient(tdm_tensor out, tdm_tensor in, tdm_tensor result, tdm_tensor gradient)
 {
-    return evaluate(__func__, (map_job){"a == b ? c : 0", 1, 3, .names = gradient_names}, &out,
+    static const char text[] = "a == b ? c : b == b ? 0 : b";
+    return evaluate(__func__, (map_job){text, 1, 3, .names = gradient_names}, &out,
                     (tdm_tensor[]){in, result, gradient});
+}
+
+/* d is p - 1. Below p = 1, a quotient that underflowed would come out as infinity. */
+static const char *formula_of_norm_gradient(double p)
+{
+    return p < 1           ? "b == 0 ? 0 : (a < 0 ? -c : c) * (pow(b, -d) / pow(abs(a), -d))"
+           : p == 1        ? "a > 0 ? c : a < 0 ? -c : a"
+           : p == 2        ? "b == 0 ? 0 : a / b * c"
+           : p == INFINITY ? "b != 0 && abs(a) == b ? (a < 0 ? -c : c) : b == b ? 0 : b"
+                           : "b == 0 ? 0 : (a < 0 ? -c : c) * pow(abs(a) / b, d)";
 }
 
 tdm_status tdm_norm_gradient(tdm_tensor out, tdm_tensor in, tdm_tensor result, tdm_tensor gradient,
@@ -122,10 +159,7 @@ tdm_status tdm_norm_gradient(tdm_tensor out, tdm_tensor in, tdm_tensor result, t
         return refuse_early(__func__, &out,
                             tdm_fail(TDM_ERR_ARGUMENT, "p is %g; it must be positive", p));
 
-    const char *text = p == 1          ? "a > 0 ? c : a < 0 ? -c : a"
-                       : p == 2        ? "b == 0 ? 0 : a / b * c"
-                       : p == INFINITY ? "b != 0 && abs(a) == b ? (a < 0 ? -c : c) : 0"
-                                       : "b == 0 ? 0 : (a < 0 ? -c : c) * pow(abs(a) / b, d)";
+    const char *text = formula_of_norm_gradient(p);
     return evaluate(__func__, (map_job){text, 1, 4, .names = gradient_names}, &out,
                     (tdm_tensor[]){in, result, gradient, tdm_scalar(p - 1)});
 }

@@ -7,6 +7,7 @@
 #include "backends/cpu/gemm.h"
 
 #include <cblas.h>
+#include <float.h>
 #include <lapacke.h>
 #include <string.h>
 
@@ -178,8 +179,9 @@ typedef struct batch_job {
 
 static bool solve_if_regular(const cpu_multiplier *by, block t, block x)
 {
+    double least_normal = t.type == TDM_F32 ? FLT_MIN : DBL_MIN;
     for (int64_t i = 0; i < t.rows; i++)
-        if (diagonal_at(t, i) == 0)
+        if (fabs(diagonal_at(t, i)) < least_normal)
             return false;
     solve(by, t, x, true);
     return true;

@@ -1,6 +1,8 @@
 /* TDM_CHOLESKY and TDM_SOLVE_TRIANGULAR. */
 #include "backends/reference/reference.h"
 
+#include <float.h>
+
 static line row_of(const tdm_operand *x, int64_t matrix, int64_t row)
 {
     return line_through(x, (int64_t[TDM_MAX_RANK]){matrix, row, 0}, 2);
@@ -57,9 +59,10 @@ tdm_status reference_cholesky(tdm_layer *self, const tdm_call *call)
 
 static bool solve(const tdm_operand *x, const tdm_operand *a, int64_t matrix)
 {
+    double least_normal = a->type == TDM_F32 ? FLT_MIN : DBL_MIN;
     for (int64_t i = 0; i < x->shape[1]; i++) {
         line row = row_of(a, matrix, i);
-        if (get(&row, i) == 0)
+        if (fabs(get(&row, i)) < least_normal)
             return false;
         for (int64_t j = 0; j < x->shape[2]; j++) {
             line column = column_of(x, matrix, j);

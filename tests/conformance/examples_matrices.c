@@ -1,4 +1,6 @@
 /* Worked values for products, factors, structured matrices and indexing. */
+#include <math.h>
+
 #include "tests/conformance/examples.h"
 
 /* clang-format off */
@@ -49,13 +51,21 @@ const example matrix_examples[] = {
      {"0.5 -0.375; 0 -0.25"}, {"2 -3; nan -4"}, EQUAL},
     {"a singular triangle has no inverse", {INVERT_TRIANGULAR, .choice = TDM_UPPER},
      {"nan nan; 0 nan"}, {"1 1; 0 0"},
-     .fault = "tdm_invert_triangular met a matrix that has a 0 on its diagonal"},
+     .fault = "tdm_invert_triangular met a matrix that has a 0 or subnormal on its diagonal"},
+    {"a subnormal float on the diagonal counts as 0", {SOLVE_TRIANGULAR, .choice = TDM_LOWER},
+     {"f32 2x1x1: 1 nan"}, {"f32 2x1x1: 0x1p-126 0x1p-140", "f32 2x1x1: 0x1p-126 0x1p-140"},
+     .fault = "diagonal, at position 1"},
+    {"so does a subnormal double", {SOLVE_TRIANGULAR, .choice = TDM_LOWER}, {"f64: nan;"},
+     {"f64: -0x1p-1060;", "f64: 0x1p-1060;"}, .fault = "diagonal"},
     {"solve with a lower triangle", {SOLVE_TRIANGULAR, .choice = TDM_LOWER}, {"1 2; 3 4"},
      {"2 nan; 1 4", "2 4; 13 18"}, EQUAL},
     {"solve with an upper triangle", {SOLVE_TRIANGULAR, .choice = TDM_UPPER}, {"1; 3"},
      {"2 1; nan 4", "5; 12"}, EQUAL},
     {"solve with triangles that broadcast", {SOLVE_TRIANGULAR, .choice = TDM_LOWER},
      {"2x2x1x1: 4 2 8 4"}, {"2x1x1: 2 4", "2x2x1x1: 8 8 16 16"}, EQUAL},
+    {"solve with triangles that repeat between two axes", {SOLVE_TRIANGULAR, .choice = TDM_UPPER},
+     {"2x2x2x1x1: 8 4 16 8 6 3 8 4"}, {"2x1x2x1x1: 1 2 4 8", "2x2x2x1x1: 8 8 16 16 24 24 32 32"},
+     EQUAL},
     {"solve fails for one of a batch", {SOLVE_TRIANGULAR, .choice = TDM_LOWER},
      {"2x1x2: 1 2 nan nan"}, {"2x1x1: 2 0", "2x1x2: 2 4 1 1"}, EQUAL,
      .fault = "diagonal, at position 1"},
@@ -79,6 +89,8 @@ const example matrix_examples[] = {
 
     {"gather and add", {GATHER_ADD, .axis = 0, .numbers = {2}}, {"7 9; -0 1; 3 5"},
      {"1 2; 3 4", "i32: 1 -1 0"}, .before = {"1 1; -0 1; 1 1"}},
+    {"a bad index adds nothing", {GATHER_ADD, .numbers = {INFINITY}}, {"-0 inf 5"},
+     {"1 2", "i64: 2 1 -2"}, .before = {"-0 1 5"}, .fault = "tdm_gather_add"},
     {"the last to be assigned wins", {SCATTER, .axis = 0}, {"9 9; 7 8; 1 2"},
      {"1 2; 3 4; 5 6; 7 8", "i32: 2 1 -1 1"}, .before = {"9 9; 9 9; 9 9"}},
     {"assign elements, with a bad index", {SCATTER, .axis = 1}, {"i64: 9 1; 4 9"},
@@ -101,6 +113,12 @@ const example matrix_examples[] = {
      {"1 2 3;"}},
     {"shift round by 2^62", {SHIFT, .numbers = {0x1p62}, .choice = TDM_EDGE_WRAP}, {"2 3 1"}, {"1 2 3"}},
     {"shift by -2^63", {SHIFT, .numbers = {-0x1p63}, .choice = TDM_EDGE_CLAMP}, {"1 1"}, {"1 2 3"}},
+    {"shift past the end", {SHIFT, .numbers = {0x1p62}, .choice = TDM_EDGE_CLAMP}, {"3 3"}, {"1 2 3"}},
+    {"shift round many times", {SHIFT, .numbers = {1}, .choice = TDM_EDGE_WRAP},
+     {"2 1 2 1 2 1 2 1 2 1 2"}, {"1 2"}},
+    {"shift round less than once", {SHIFT, .numbers = {3}, .choice = TDM_EDGE_WRAP}, {"4 1"},
+     {"1 2 3 4"}},
+    {"shift nothing", {SHIFT, .numbers = {-1}, .choice = TDM_EDGE_ZERO}, {"0 0"}, {"0:"}},
     {"tile", {TILE}, {"1 2 1 2; 3 4 3 4; 1 2 1 2; 3 4 3 4"}, {"1 2; 3 4"}},
     {"tile a vector", {TILE}, {"1 2 1 2; 1 2 1 2"}, {"i32: 1 2"}},
 

@@ -143,6 +143,16 @@ START_TEST(inputs_may_overlap_themselves)
 }
 END_TEST
 
+START_TEST(a_few_picks_may_land_in_their_own_source)
+{
+    tdm_tensor x = tensor_from(tested, "1 2 3; 4 5 6; 7 8 9");
+    assert_ok(tdm_lookup(tdm_select(x, 0, 0), x, tensor_from(tested, "i32: 0 2; 0 0; 2 1")));
+    assert_holds(x, "3 1 8; 4 5 6; 7 8 9");
+    assert_ok(tdm_shift(tdm_slice(x, 1, 0, 2), x, 1, 2, TDM_EDGE_WRAP));
+    assert_holds(x, "8 3 8; 6 4 6; 9 7 9");
+}
+END_TEST
+
 START_TEST(a_diagonal_is_an_output_like_any_other)
 {
     tdm_tensor x = tensor_from(tested, "1 2; 3 4");
@@ -164,5 +174,6 @@ void run_memory_tests(void)
     run_test(two_outputs_may_swap_their_inputs);
     run_test(a_reduction_may_read_its_output_before_reducing);
     run_test(inputs_may_overlap_themselves);
+    run_test(a_few_picks_may_land_in_their_own_source);
     run_test(a_diagonal_is_an_output_like_any_other);
 }

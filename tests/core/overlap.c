@@ -86,9 +86,105 @@ START_TEST(an_overlapping_row_is_copied_once_however_often_it_repeats)
 }
 END_TEST
 
+START_TEST(elements_of_different_sizes_may_interleave)
+{
+    tdm_context *ctx = metered_context();
+    double records[2][2] = {{1.5, 0}, {2.5, 0}};
+    tdm_tensor doubles = tdm_wrap(ctx, "host", records, TDM_F64, SHAPE(2), (int64_t[]){2});
+    for (int byte = 0; byte < 16; byte++) {
+        tdm_tensor both[] = {doubles, tdm_wrap(ctx, "host", (char *)records + byte, TDM_U8,
+                                               SHAPE(2), (int64_t[]){16})};
+        ck_assert_int_eq(tdm_eval_many(2, both, "1, 2", 0, NULL),
+                         byte < 8 ? TDM_ERR_SHAPE : TDM_OK);
+    }
+}
+END_TEST
+
+static tdm_tensor random_block(tdm_tensor t, int64_t rows, int64_t cols, uint64_t *seed)
+{
+    int64_t pitch = draw_below(seed, 8) == 0 ? 9 : 10;
+    int64_t offset = draw_below(seed, STORAGE - 3 * pitch);
+    return tdm_strided(t, offset, SHAPE(1, rows, cols), (int64_t[]){0, pitch, 1});
+}
+
+START_TEST(a_list_is_refused_exactly_where_two_outputs_overlap)
+{
+    enum { COUNT = 7, TRIALS = 5000 };
+    tdm_context *ctx = metered_context();
+    tdm_tensor storage = tdm_vector(ctx, TDM_F32, STORAGE);
+    tdm_tensor factors = tdm_matrix(ctx, TDM_F32, 3, 3);
+    uint64_t seed = 3;
+    int refused = 0;
+
+    for (int trial = 0; trial < TRIALS; trial++) {
+        tdm_tensor outputs[COUNT];
+        tdm_tensor a[COUNT];
+        tdm_tensor b[COUNT];
+        int visits[STORAGE] = {0};
+        bool overlapping = false;
+        for (int i = 0; i < COUNT; i++) {
+            a[i] = tdm_slice(factors, 0, 0, 1 + draw_below(&seed, 3));
+            b[i] = tdm_slice(factors, 1, 0, 1 + draw_below(&seed, 2));
+            tdm_tensor block = random_block(storage, a[i].shape[0], b[i].shape[1], &seed);
+            overlapping |= visit(&block, visits) > 1;
+            outputs[i] = tdm_select(block, 0, 0);
+        }
+        if (tdm_gemm_list(COUNT, outputs, 1, a, b, 0) != (overlapping ? TDM_ERR_SHAPE : TDM_OK))
+            ck_abort_msg("trial %d: %s", trial, tdm_last_error());
+        refused += overlapping;
+    }
+    ck_assert(refused > TRIALS / 5 && refused < TRIALS - TRIALS / 5);
+}
+END_TEST
+
+static size_t peak_of(tdm_context *ctx)
+{
+    tdm_memory_stats stats = {.size = sizeof stats};
+    assert_ok(tdm_get_memory_stats(ctx, &stats));
+    return stats.peak;
+}
+
+START_TEST(small_jobs_on_a_large_tensor_take_little_scratch)
+{
+    enum { ORDER = 1000, LIST = 200 };
+    tdm_context *ctx = metered_context();
+    tdm_tensor m = tdm_matrix(ctx, TDM_F32, ORDER, ORDER);
+    tdm_tensor row = tdm_select(m, 0, 1);
+    tdm_tensor at = tdm_matrix(ctx, TDM_I32, ORDER, 2);
+    tdm_tensor bytes = tdm_vector(ctx, TDM_U8, (int64_t)ORDER * ORDER);
+    size_t limit = peak_of(ctx) + (size_t)ORDER * 200;
+
+    assert_ok(tdm_lookup(row, m, at));
+    assert_ok(tdm_pack(tdm_slice(row, 0, 0, 55), tdm_slice(tdm_slice(m, 0, 900, 910), 1, 0, 10)));
+    assert_ok(tdm_shift(tdm_slice(m, 0, 0, 1), m, 0, 5, TDM_EDGE_WRAP));
+    assert_ok(tdm_shift(bytes, tdm_vector(ctx, TDM_U8, 3), 0, -5, TDM_EDGE_CLAMP));
+
+    /* Two triangles, each for 100 systems. */
+    tdm_tensor sides = tdm_strided(m, 0, SHAPE(100, 2, 50, 1), (int64_t[]){100, 50, 1, 0});
+    tdm_tensor triangles = tdm_strided(m, 50000, SHAPE(2, 50, 50), (int64_t[]){2500, 50, 1});
+    assert_ok(tdm_solve_triangular(sides, triangles, TDM_LOWER, sides));
+
+    /* BLAS cannot take a reversed factor, so each product copies one. */
+    tdm_tensor outputs[LIST];
+    tdm_tensor a[LIST];
+    tdm_tensor b[LIST];
+    for (int i = 0; i < LIST; i++) {
+        int64_t inner = 50 + i % 2;
+        outputs[i] = tdm_strided(m, 900000 + 100 * i, SHAPE(50, 2), (int64_t[]){2, 1});
+        a[i] = tdm_strided(m, 100000, SHAPE(50, inner), (int64_t[]){-ORDER, -2});
+        b[i] = tdm_strided(m, 200000, SHAPE(inner, 2), (int64_t[]){2, 1});
+    }
+    assert_ok(tdm_gemm_list(LIST, outputs, 1, a, b, 0));
+    ck_assert_uint_le(peak_of(ctx), limit);
+}
+END_TEST
+
 void overlap_tests(void)
 {
     run_test(outputs_are_refused_exactly_where_they_overlap);
     run_test(disjoint_parts_of_one_matrix_cost_no_copy);
     run_test(an_overlapping_row_is_copied_once_however_often_it_repeats);
+    run_test(elements_of_different_sizes_may_interleave);
+    run_test(a_list_is_refused_exactly_where_two_outputs_overlap);
+    run_test(small_jobs_on_a_large_tensor_take_little_scratch);
 }

@@ -88,6 +88,20 @@ START_TEST(the_services_refuse_what_they_cannot_use)
 }
 END_TEST
 
+START_TEST(host_memory_is_freed_once_in_any_order)
+{
+    enum { BLOCKS = 50 };
+    tdm_context *ctx = metered_context();
+    void *blocks[BLOCKS];
+    for (int i = 0; i < BLOCKS; i++)
+        assert_ok(tdm_host_alloc(ctx, &blocks[i], 8));
+    for (int i = 0; i < BLOCKS / 2; i++) {
+        assert_ok(tdm_host_free(ctx, blocks[i * 7 % BLOCKS]));
+        assert_fails(tdm_host_free(ctx, blocks[i * 7 % BLOCKS]), TDM_ERR_ARGUMENT, "is freed");
+    }
+}
+END_TEST
+
 static const char *printed(tdm_tensor t)
 {
     static char text[1024];
@@ -120,9 +134,11 @@ END_TEST
 START_TEST(printing_reports_a_full_disk)
 {
     FILE *full = fopen("/dev/full", "w");
-    tdm_status status = tdm_print(full, counting(metered_context(), SHAPE(3)));
+    tdm_tensor x = counting(metered_context(), SHAPE(3));
+    assert_fails(tdm_print(full, x), TDM_ERR_IO,
+                 "tdm_print: cannot write: No space left on device");
+    assert_fails(tdm_print(full, x), TDM_ERR_IO, "file has an earlier error");
     fclose(full);
-    assert_fails(status, TDM_ERR_IO, "tdm_print: cannot write: No space left on device");
 }
 END_TEST
 
@@ -133,6 +149,7 @@ void runtime_tests(void)
     run_test(wrapping_checks_the_space_the_address_and_the_reach);
     run_test(two_contexts_may_wrap_the_same_memory);
     run_test(the_services_refuse_what_they_cannot_use);
+    run_test(host_memory_is_freed_once_in_any_order);
     run_test(printing_shows_every_rank_and_type);
     run_test(printing_reports_a_full_disk);
 }

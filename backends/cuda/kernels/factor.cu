@@ -2,6 +2,8 @@
 #include "backends/cuda/kernels/arithmetic.cuh"
 #include "backends/cuda/kernels/own.cuh"
 
+#include <cfloat>
+
 namespace
 {
 
@@ -9,11 +11,13 @@ template <class Real> __global__ void vet(PARAMETER vetting job)
 {
     const Real *triangle =
         static_cast<const Real *>(job.triangles) + blockIdx.x * job.triangle_stride;
+    const Real least_normal = sizeof(Real) == sizeof(float) ? FLT_MIN : DBL_MIN;
     bool is_bad = job.failures && job.failures[blockIdx.x] != 0;
 #pragma unroll 4
     for (int64_t i = threadIdx.x; i < job.order; i += blockDim.x) {
         Real pivot = triangle[i * (job.order + 1)];
-        is_bad |= job.failures ? !(pivot > 0 && pivot < infinity<Real>()) : pivot == 0;
+        is_bad |=
+            job.failures ? !(pivot > 0 && pivot < infinity<Real>()) : fabs(pivot) < least_normal;
     }
     if (!__syncthreads_or(is_bad))
         return;

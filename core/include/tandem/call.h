@@ -101,9 +101,9 @@ typedef enum tdm_primitive {
      * fault, and becomes NaN throughout. */
     TDM_CHOLESKY,
 
-    /* x (batch x n x m), a (batch x n x n, lower triangular), each packed by columns; the batch
-     * stride of `a` may be 0. Replaces x by the y with a y = x. A 0 on the diagonal is a fault, and
-     * makes that x NaN throughout. */
+    /* x (batch x n x m), a (batch x n x n, lower triangular), each packed by columns. Replaces x by
+     * the y with a y = x. A 0 on the diagonal is a fault, and makes that x NaN throughout. So is a
+     * subnormal number, since a BLAS multiplies by its reciprocal, which may overflow. */
     TDM_SOLVE_TRIANGULAR,
 } tdm_primitive;
 

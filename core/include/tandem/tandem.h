@@ -239,13 +239,14 @@ tdm_status tdm_dot(tdm_tensor out, tdm_tensor a, tdm_tensor b);
 tdm_status tdm_norm(tdm_tensor out, tdm_tensor in, double p);
 
 /* 1 where every pair is equal or has |a - b| <= absolute + relative |b| with both finite; else 0.
- * NaN is close to nothing. */
+ * NaN is close to nothing. It works in double, but compares two TDM_I64 exactly if both
+ * tolerances are 0. */
 tdm_status tdm_all_close(tdm_tensor out, tdm_tensor a, tdm_tensor b, double relative,
                          double absolute);
 
 /* The gradients at `in`, from the reduction's `result` and the `gradient` there. Every element that
- * ties for a maximum gets the whole gradient; tdm_max_gradient() serves tdm_min() too. A norm of 0
- * gives 0, and p must be positive. */
+ * ties for a maximum gets the whole gradient; tdm_max_gradient() serves tdm_min() too. A maximum of
+ * NaN gives NaN, a norm of 0 gives 0, and p must be positive. */
 tdm_status tdm_max_gradient(tdm_tensor out, tdm_tensor in, tdm_tensor result, tdm_tensor gradient);
 tdm_status tdm_norm_gradient(tdm_tensor out, tdm_tensor in, tdm_tensor result, tdm_tensor gradient,
                              double p);
@@ -306,8 +307,8 @@ tdm_status tdm_khatri_rao_gradient(tdm_tensor a_gradient, tdm_tensor b_gradient,
 
 /* ---- Factors and inverses ----
  * Leading axes are a batch. A symmetric matrix is read from its lower triangle. One that is not
- * positive definite, or a triangle with a 0 on its diagonal, gives NaN, and the next tdm_sync() or
- * tdm_read() reports it. */
+ * positive definite, or a triangle with a 0 or a subnormal number on its diagonal, gives NaN, and
+ * the next tdm_sync() or tdm_read() reports it. */
 
 /* The lower triangular L with L L' = in, and the inverse of that L. */
 tdm_status tdm_cholesky(tdm_tensor out, tdm_tensor in);
