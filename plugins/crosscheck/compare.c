@@ -125,7 +125,7 @@ tdm_status compare(trial *t, verdict *v)
     case TDM_COMPARE_EXACT: *v = judge(t, NULL, NULL); return TDM_OK;
     case TDM_COMPARE_PROGRAM: *v = compare_program(t); return TDM_OK;
     case TDM_COMPARE_SUM: return compare_sum(t, v);
-    case TDM_COMPARE_RESIDUAL: *v = compare_residual(t); return TDM_OK;
+    case TDM_COMPARE_RESIDUAL: return compare_residual(t, v);
     case TDM_COMPARE_LOGARITHM:
     case TDM_COMPARE_EXPONENTIAL: *v = compare_exponential(t); return TDM_OK;
     case TDM_COMPARE_ROUNDED: *v = judge(t, rounded_tolerance, t); return TDM_OK;

@@ -27,7 +27,7 @@ tdm_status compare(trial *t, verdict *v);
 tdm_status compare_sum(trial *t, verdict *v);
 verdict compare_exponential(const trial *t);
 verdict compare_program(const trial *t);
-verdict compare_residual(const trial *t);
+tdm_status compare_residual(const trial *t, verdict *v);
 
 /* A tolerance of 0 asks for the same bits, and only an infinite one lets a NaN meet a number. */
 typedef double tolerance_rule(void *state, const difference *d);

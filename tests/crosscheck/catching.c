@@ -176,7 +176,9 @@ static const struct {
     {sum_ranges, "tdm_sum_ranges", TDM_SUM_RANGES, "harm=thousandth"},
     {cholesky, "tdm_cholesky", TDM_CHOLESKY, "element=85"},
     {cholesky, "tdm_cholesky", TDM_CHOLESKY, "element=85,harm=nan"},
+    {cholesky, "tdm_cholesky", TDM_CHOLESKY, "element=-1,harm=nan"},
     {cholesky, "tdm_cholesky", TDM_CHOLESKY, "element=1"},
+    {solve, "tdm_solve_triangular", TDM_SOLVE_TRIANGULAR, "harm=nan"},
     {solve, "tdm_solve_triangular", TDM_SOLVE_TRIANGULAR, "harm=thousandth"},
 };
 

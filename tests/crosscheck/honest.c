@@ -245,6 +245,44 @@ START_TEST(badly_conditioned_inverses_pass)
 }
 END_TEST
 
+/* With a sample too few, rounding alone decides on each back end whether the last pivot is
+ * positive.
+ */
+START_TEST(factors_on_the_brink_of_failing_pass)
+{
+    enum { TRIALS = 40 };
+    tdm_dtype type = open_for_row(_i);
+    int failures = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        int64_t order = 3 + trial;
+        tdm_tensor a = tdm_matrix(ctx, type, order, order);
+        assert_ok(tdm_syrk(a, TDM_LOWER, 1, random_matrix(type, order, order - 1, -1, 1), 0));
+        assert_ok(tdm_cholesky(a, a));
+        failures += tdm_sync(ctx) == TDM_ERR_DATA;
+    }
+    ck_assert(failures > 0 && failures < TRIALS);
+    close_without_mismatches();
+}
+END_TEST
+
+/* The inverse of a random triangle grows exponentially, and overflows somewhere along the way. */
+START_TEST(solves_that_overflow_pass)
+{
+    enum { ORDER = 100 };
+    tdm_dtype type = open_for_row(_i);
+    double scale = type == TDM_F32 ? 1e25 : 1e295;
+    tdm_tensor x = random_matrix(type, ORDER, 200, -scale, scale);
+    assert_ok(tdm_solve_triangular(x, random_matrix(type, ORDER, ORDER, -8, 8), TDM_LOWER, x));
+
+    double lost = 0;
+    tdm_tensor count = tdm_vector(ctx, TDM_I64, 1);
+    assert_ok(tdm_eval(count, "sum(!(abs(a) < inf))", 1, &x));
+    assert_ok(tdm_read_scalar(&lost, count));
+    ck_assert(lost > 0 && lost < (double)tdm_count(x));
+    close_without_mismatches();
+}
+END_TEST
+
 START_TEST(normals_pass)
 {
     tdm_dtype type = open_for_row(_i);
@@ -278,6 +316,8 @@ void run_honest_tests(void)
     run_rows(hard_sums_pass, 2 * LENGTH_OF(products));
     run_rows(large_logits_pass, 2 * LENGTH_OF(logit_ranges));
     run_rows(badly_conditioned_inverses_pass, 2);
+    run_rows(factors_on_the_brink_of_failing_pass, 2);
+    run_rows(solves_that_overflow_pass, 2);
     run_rows(normals_pass, 2);
     run_rows(adam_passes_while_its_corrections_cancel, 2);
 }

@@ -18,7 +18,7 @@ static const tdm_option options[] = {
     {"primitive", "", "count only the calls of this primitive"},
     {"call", "0", "the call to spoil, from 1; 0 for none"},
     {"output", "0", "the output to spoil"},
-    {"element", "0", "its row-major position there"},
+    {"element", "0", "its row-major position there; -1 for all"},
     {"harm", "thousandth", "what to do to it"},
     {"refuse", "0", "the call to refuse, from 1; 0 for none"},
     {"downloads", "9223372036854775807", "fail once this many bytes have been downloaded"},
@@ -45,7 +45,7 @@ static tdm_status open_spoiler(tdm_layer *self)
     spoiler s = {0};
     if (tdm_option_integer(self, "call", 0, INT64_MAX, &s.calls_left) != TDM_OK ||
         tdm_option_integer(self, "output", 0, TDM_MAX_FORMULA_OUTPUTS - 1, &s.output) != TDM_OK ||
-        tdm_option_integer(self, "element", 0, INT64_MAX, &s.element) != TDM_OK ||
+        tdm_option_integer(self, "element", -1, INT64_MAX, &s.element) != TDM_OK ||
         tdm_option_integer(self, "refuse", 0, INT64_MAX, &s.calls_to_refusal) != TDM_OK ||
         tdm_option_integer(self, "downloads", 0, INT64_MAX, &s.downloads_left) != TDM_OK ||
         tdm_option_choice(self, "harm", harms, &s.harm) != TDM_OK ||
@@ -112,14 +112,10 @@ static void damage(unsigned char *cell, tdm_dtype type, int harm)
         cell[__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 0 : tdm_dtype_size(type) - 1] ^= 1;
 }
 
-static tdm_status spoil(tdm_layer *self, const tdm_call *call)
+static tdm_status spoil_element(tdm_layer *self, const tdm_operand *out, int64_t position)
 {
     const spoiler *s = self->state;
-    if (s->output >= call->output_count)
-        return tdm_fail(TDM_ERR_ARGUMENT, "the call has no such output to spoil");
-    const tdm_operand *out = &call->operands[s->output];
-
-    int64_t rest = s->element;
+    int64_t rest = position;
     int64_t at = 0;
     for (int axis = out->rank - 1; axis >= 0; axis--) {
         at += rest % out->shape[axis] * out->strides[axis];
@@ -134,6 +130,24 @@ static tdm_status spoil(tdm_layer *self, const tdm_call *call)
         return status;
     damage(cell, out->type, s->harm);
     return upload(self, address, cell, size);
+}
+
+static tdm_status spoil(tdm_layer *self, const tdm_call *call)
+{
+    const spoiler *s = self->state;
+    if (s->output >= call->output_count)
+        return tdm_fail(TDM_ERR_ARGUMENT, "the call has no such output to spoil");
+    const tdm_operand *out = &call->operands[s->output];
+    if (s->element >= 0)
+        return spoil_element(self, out, s->element);
+
+    int64_t count = 1;
+    for (int axis = 0; axis < out->rank; axis++)
+        count *= out->shape[axis];
+    tdm_status status = TDM_OK;
+    for (int64_t position = 0; position < count && status == TDM_OK; position++)
+        status = spoil_element(self, out, position);
+    return status;
 }
 
 static tdm_status run(tdm_layer *self, const tdm_call *call)
