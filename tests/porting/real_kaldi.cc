@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <iostream>
+#include <memory>
 
 #include "matrix/compressed-matrix.h"
 #include "matrix/sparse-matrix.h"
@@ -12,7 +13,7 @@ using namespace kaldi;
 namespace
 {
 
-Sample *sample;
+std::unique_ptr<Sample> sample;
 
 // The recipes' names, for the sample in hand.
 Mat &M(const char *key)
@@ -367,11 +368,10 @@ int main()
     for (std::string line; std::getline(std::cin, line);) {
         std::string name = line.substr(0, line.find('\t'));
         try {
-            Sample current(line);
-            sample = &current;
+            sample = std::make_unique<Sample>(line);
             if (const auto &call = calls.at(name)) {
                 call();
-                current.print(std::cout);
+                sample->print(std::cout);
             }
         } catch (const std::exception &failure) {
             std::cerr << name << ": " << failure.what() << '\n';

@@ -70,9 +70,11 @@ void set_real(const char *name, double value)
 
 /* ---- Inputs ---- */
 
-static tdm_tensor new_tensor(tdm_context *ctx, const array *a)
+/* CNTK's matrices are column-major views. T stands for an owner. */
+static tdm_tensor new_tensor(const char *name, const array *a)
 {
-    if (a->rank == 2 && strcmp(library, "cntk") == 0)
+    tdm_context *ctx = name[0] == 'H' ? given.cpu : given.ctx;
+    if (a->rank == 2 && strcmp(library, "cntk") == 0 && strcmp(name, "T") != 0)
         return tdm_transpose(tdm_matrix(ctx, a->type, a->shape[1], a->shape[0]));
     return tdm_zeros(ctx, a->type, a->rank, a->shape);
 }
@@ -92,7 +94,7 @@ static void take_input(variable *v, const char *text)
         given.bytes = bytes_in(&a);
         v->tensor = tdm_wrap(given.cpu, "host", a.data, a.type, a.rank, a.shape, NULL);
     } else {
-        v->tensor = new_tensor(v->name[0] == 'H' ? given.cpu : given.ctx, &a);
+        v->tensor = new_tensor(v->name, &a);
         tdm_write(v->tensor, a.data, bytes_in(&a));
         free(a.data);
     }
