@@ -7,7 +7,7 @@
 #include "core/map.h"
 #include "core/overlap.h"
 #include "core/temporary.h"
-#include "core/view_set.h"
+#include "core/view_tree.h"
 
 #include <stdlib.h>
 
@@ -111,7 +111,7 @@ static tdm_status take_triple(request *r, batch_list *list, const tdm_tensor *co
     return TDM_OK;
 }
 
-static tdm_status separate_batch(request *r, batch *each, const view_set *outputs)
+static tdm_status separate_batch(request *r, batch *each, const view_tree *outputs)
 {
     const tdm_operand *out = &each->x[OUT];
     if (overlaps_itself(out) || find_overlapping(outputs, out))
@@ -128,11 +128,12 @@ static tdm_status separate_batch(request *r, batch *each, const view_set *output
 
 static tdm_status separate_operands(request *r, const batch_list *list)
 {
-    view_set outputs;
-    tdm_status status = make_view_set(&outputs, &list->batches->x[OUT], sizeof(batch), list->count);
+    view_tree outputs;
+    tdm_status status =
+        make_view_tree(&outputs, &list->batches->x[OUT], sizeof(batch), list->count);
     for (size_t i = 0; i < list->count && status == TDM_OK; i++)
         status = separate_batch(r, &list->batches[i], &outputs);
-    free_view_set(&outputs);
+    free_view_tree(&outputs);
     return status;
 }
 

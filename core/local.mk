@@ -50,7 +50,7 @@ core_libtandem_la_SOURCES = \
     core/transfer.c core/transfer.h \
     core/triangle.c core/triangle.h \
     core/view.c \
-    core/view_set.c core/view_set.h
+    core/view_tree.c core/view_tree.h
 
 # Modules stay loaded, and so must the library that they call.
 core_libtandem_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,defs -Wl,-z,nodelete \

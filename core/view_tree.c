@@ -1,6 +1,6 @@
 /* The views are sorted by address. The middle one of a run knows the footprint of the whole run, so
  * a search passes over the runs that lie elsewhere. */
-#include "core/view_set.h"
+#include "core/view_tree.h"
 
 #include "core/overlap.h"
 
@@ -75,25 +75,25 @@ static footprint cover(view_node *run, size_t count)
     return middle->covered;
 }
 
-tdm_status make_view_set(view_set *set, const tdm_operand *first, size_t spacing, size_t count)
+tdm_status make_view_tree(view_tree *tree, const tdm_operand *first, size_t spacing, size_t count)
 {
-    *set = (view_set){calloc(count + 1, sizeof *set->nodes), count};
-    if (!set->nodes)
+    *tree = (view_tree){calloc(count + 1, sizeof *tree->nodes), count};
+    if (!tree->nodes)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
 
     for (size_t i = 0; i < count; i++) {
         const tdm_operand *view = (const void *)((const char *)first + i * spacing);
-        set->nodes[i] = (view_node){view, footprint_of(view)};
+        tree->nodes[i] = (view_node){view, footprint_of(view)};
     }
-    qsort(set->nodes, count, sizeof *set->nodes, compare_starts);
+    qsort(tree->nodes, count, sizeof *tree->nodes, compare_starts);
     if (count > 0)
-        cover(set->nodes, count);
+        cover(tree->nodes, count);
     return TDM_OK;
 }
 
-void free_view_set(view_set *set)
+void free_view_tree(view_tree *tree)
 {
-    free(set->nodes);
+    free(tree->nodes);
 }
 
 static const tdm_operand *search(const view_node *run, size_t count, const view_node *sought)
@@ -108,7 +108,7 @@ static const tdm_operand *search(const view_node *run, size_t count, const view_
     return found ? found : search(middle + 1, count - before - 1, sought);
 }
 
-const tdm_operand *find_overlapping(const view_set *set, const tdm_operand *x)
+const tdm_operand *find_overlapping(const view_tree *tree, const tdm_operand *x)
 {
-    return search(set->nodes, set->count, &(view_node){x, footprint_of(x)});
+    return search(tree->nodes, tree->count, &(view_node){x, footprint_of(x)});
 }
