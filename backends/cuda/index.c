@@ -102,7 +102,11 @@ static tdm_status scatter(cuda_device *device, const tdm_call *call, bool adds)
         status = sum_runs(device, &plan, &job);
     if (status != TDM_OK)
         return status;
-    plan.grid = linear_grid(shape->positions * shape->slots);
+
+    /* A block holds its place until its most repeated index is done, so blocks are small. */
+    const int threads = 2 * WARP_THREADS;
+    plan.grid =
+        (launch_grid){{divide_up(shape->positions * shape->slots, threads), 1}, {threads, 1}};
     return cuda_launch(device,
                        adds ? cuda_scatter_add_kernel(in->type)
                             : cuda_scatter_kernel(tdm_dtype_size(in->type)),

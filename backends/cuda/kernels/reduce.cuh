@@ -161,20 +161,28 @@ INLINE void reduce_short_rows(const Formula &formula, const Arguments<Formula::V
     stage.fill(formula, first);
     __syncthreads();
 
+    auto reduce_lines = [&](int member, int team) {
 #pragma unroll 1
-    for (int done = 0; done < lines; done += blockDim.y) {
-        int line = done + threadIdx.y;
-        Reduction running;
+        for (int done = 0; done < lines; done += blockDim.y) {
+            int line = done + threadIdx.y;
+            Reduction running;
 #pragma unroll 4
-        for (int i = line < lines ? threadIdx.x : length; i < length; i += blockDim.x)
-            running.add(stage[lead_in + line * length + i], i);
-        auto total = merge_lanes<Reduction>(running.partial(), blockDim.x);
+            for (int i = line < lines ? member : length; i < length; i += team)
+                running.add(stage[lead_in + line * length + i], i);
+            auto total = merge_lanes<Reduction>(running.partial(), team);
 
-        typename Stage<Formula>::At result(arguments);
-        result.advance(1, first_line + line);
-        if (threadIdx.x == 0 && line < lines)
-            formula.finish(total, result, 0);
-    }
+            typename Stage<Formula>::At result(arguments);
+            result.advance(1, first_line + line);
+            if (member == 0 && line < lines)
+                formula.finish(total, result, 0);
+        }
+    };
+
+    /* The shortest lines are bound by their bookkeeping, most of which a team of one sheds. */
+    if (blockDim.x == 1)
+        reduce_lines(0, 1);
+    else
+        reduce_lines(threadIdx.x, blockDim.x);
 }
 
 /* The slots hold the terms, and each position has a result. */

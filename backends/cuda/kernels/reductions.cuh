@@ -187,7 +187,12 @@ template <class Real> struct Norm {
             sum.lost = sum.lost * FALL * FALL;
             scaled = term * scale;
         }
-        sum.add(scaled * scaled);
+
+        /* No square is negative, so this shorter step than the two-sum finds what is lost. It is
+         * inexact only where the total doubles. */
+        Real before = sum.total;
+        sum.total = fma(scaled, scaled, before);
+        sum.lost += fma(scaled, scaled, before - sum.total);
     }
 
     INLINE Partial partial() const

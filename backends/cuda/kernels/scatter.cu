@@ -140,6 +140,18 @@ __global__ void assign_last(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER
     target.store(pack, OUT);
 }
 
+/* The thread that walks a key's entries would wait for each slice in turn. So the threads at the
+ * next few send for theirs. Those further on may have been summed as runs. */
+template <class Real, class At>
+INLINE void send_for_slice(At slice, const scattering &job, int64_t entry, uint64_t key)
+{
+    constexpr int FEW = 8;
+    if ((entry >= FEW && job.entries[entry - FEW].key == key) || !slice.is_whole())
+        return;
+    slice.offsets[IN] += job.entries[entry].value;
+    asm("prefetch.global.L2 [%0];" : : "l"(&slice.template element<Real>(IN)));
+}
+
 /* The thread at a key's first entry walks the rest, by the longest runs that it can. */
 template <class Real>
 __global__ void add_sums(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
@@ -149,10 +161,12 @@ __global__ void add_sums(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER sc
         return;
     auto [entry, slot] = Share(job);
     uint64_t key = job.entries[entry].key;
-    if (is_none(job, key) || (entry > 0 && job.entries[entry - 1].key == key))
+    if (is_none(job, key))
         return;
-
     SliceSum<Real> sum(arguments, job, slot);
+    if (entry > 0 && job.entries[entry - 1].key == key)
+        return send_for_slice<Real>(sum.at, job, entry, key);
+
     auto target = target_of(sum.at, job, key);
     typename SliceSum<Real>::Terms out;
     target.load(out, OUT);

@@ -50,6 +50,12 @@ INLINE int64_t first_place(const sort_pass &pass)
     return place;
 }
 
+INLINE sort_entry entry_at(const sort_pass &pass, int64_t i)
+{
+    return i < span_end(pass) ? pass.from[i] : sort_entry{};
+}
+
+/* Each round's entries are loaded a round ahead. */
 __global__ void place_digits(PARAMETER sort_pass pass)
 {
     __shared__ uint32_t counts[WARPS][DIGITS];
@@ -58,11 +64,13 @@ __global__ void place_digits(PARAMETER sort_pass pass)
     unsigned lower_lanes = (1U << threadIdx.x % WARP_THREADS) - 1;
     for (auto &of_warp : counts)
         of_warp[threadIdx.x] = 0;
+    sort_entry next_entry = entry_at(pass, blockIdx.x * pass.span + threadIdx.x);
     int64_t next_place = first_place(pass);
 
     for (int64_t first = blockIdx.x * pass.span; first < span_end(pass); first += BLOCK_THREADS) {
         bool exists = first + threadIdx.x < span_end(pass);
-        sort_entry entry = exists ? pass.from[first + threadIdx.x] : sort_entry{};
+        sort_entry entry = next_entry;
+        next_entry = entry_at(pass, first + BLOCK_THREADS + threadIdx.x);
         unsigned digit = exists ? digit_of(pass, entry.key) : unsigned(DIGITS);
         unsigned equals = __match_any_sync(WHOLE_WARP, digit);
         int rank = __popc(equals & lower_lanes);
