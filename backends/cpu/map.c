@@ -101,11 +101,11 @@ static void count_up(const void *context, cpu_part part)
 #pragma omp simd
         for (int64_t i = part.first; i < part.end; i++)
             ((int32_t *)out->data)[i] = (int32_t)i;
-    } else {
-#pragma omp simd
-        for (int64_t i = part.first; i < part.end; i++)
-            ((int64_t *)out->data)[i] = i;
+        return;
     }
+#pragma omp simd
+    for (int64_t i = part.first; i < part.end; i++)
+        ((int64_t *)out->data)[i] = i;
 }
 
 tdm_status cpu_iota(tdm_layer *self, const tdm_call *call)

@@ -102,7 +102,12 @@ STORAGE = [
     Case("GPUMatrix (new)", lambda m, n: np.zeros((m, n))),
     Case("Ones", lambda m, n: np.ones((m, n))),
     Case("Eye", lambda m: np.eye(m)),
-    Case("Resize", lambda C, m, n: C if C.shape == (m, n) else np.zeros((m, n)), [{"C": "m k"}], T="n m"),
+    Case(
+        "Resize",
+        lambda C, m, n: C if C.shape == (m, n) else np.zeros((m, n)),
+        [{"C": "m k"}],
+        T="n m",
+    ),
     Case("Reshape", lambda A: A.reshape(2, -1, order="F")),
     Case("ColumnSlice", lambda A, s, h: A[:, s : s + h], s=1),
     Case("GetNumRows", lambda A: {"m": len(A), "n": len(A.T), "k": A.size}, A="k h"),
