@@ -94,6 +94,7 @@ tdm_status cpu_map(tdm_layer *self, const tdm_call *call)
     return status;
 }
 
+/* NOLINTBEGIN(bugprone-branch-clone): it does not look inside an OpenMP loop. */
 static void count_up(const void *context, cpu_part part)
 {
     const tdm_operand *out = context;
@@ -101,12 +102,13 @@ static void count_up(const void *context, cpu_part part)
 #pragma omp simd
         for (int64_t i = part.first; i < part.end; i++)
             ((int32_t *)out->data)[i] = (int32_t)i;
-        return;
-    }
+    } else {
 #pragma omp simd
-    for (int64_t i = part.first; i < part.end; i++)
-        ((int64_t *)out->data)[i] = i;
+        for (int64_t i = part.first; i < part.end; i++)
+            ((int64_t *)out->data)[i] = i;
+    }
 }
+/* NOLINTEND(bugprone-branch-clone) */
 
 tdm_status cpu_iota(tdm_layer *self, const tdm_call *call)
 {
