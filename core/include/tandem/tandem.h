@@ -320,7 +320,8 @@ tdm_status tdm_invert_positive_definite(tdm_tensor out, tdm_tensor in);
 tdm_status tdm_invert_triangular(tdm_tensor out, tdm_tensor in, tdm_triangle triangle);
 
 /* Solves a out = b, where only one triangle of `a` counts and its leading axes broadcast. To solve
- * out a = b, transpose all three and name the other triangle. */
+ * out a = b, transpose all three and name the other triangle. A fault's position counts the
+ * distinct triangles of `a`, not their repeats. */
 tdm_status tdm_solve_triangular(tdm_tensor out, tdm_tensor a, tdm_triangle triangle, tdm_tensor b);
 
 /* ---- Triangles, packed matrices and blocks ----
