@@ -1,6 +1,8 @@
-conformance_programs = tests/conformance/cases tests/conformance/examples tests/conformance/rules
-check_PROGRAMS += $(conformance_programs)
-TESTS += $(conformance_programs)
+check_PROGRAMS += tests/conformance/cases tests/conformance/examples tests/conformance/rules
+TESTS += $(long_tests) tests/conformance/examples tests/conformance/rules
+
+# `make check long_tests=` leaves these out. Without $(EXEEXT), Automake would use a copy of the list.
+long_tests = tests/conformance/cases$(EXEEXT)
 
 conformance_libraries = tests/conformance/libconformance.la $(test_libraries)
 tests_conformance_cases_LDADD = $(conformance_libraries)
