@@ -1,7 +1,7 @@
 check_PROGRAMS += tests/conformance/cases tests/conformance/examples tests/conformance/rules
 TESTS += $(long_tests) tests/conformance/examples tests/conformance/rules
 
-# `make check long_tests=` leaves these out. Without $(EXEEXT), Automake would use a copy of the list.
+# `make check long_tests=` leaves these out. Without $(EXEEXT), Automake would copy the list.
 long_tests = tests/conformance/cases$(EXEEXT)
 
 conformance_libraries = tests/conformance/libconformance.la $(test_libraries)
