@@ -4,6 +4,7 @@ pkginclude_HEADERS = \
     core/include/tandem/backend.h \
     core/include/tandem/call.h \
     core/include/tandem/program.h \
+    core/include/tandem/sparse.h \
     core/include/tandem/tandem.h
 
 core_libtandem_la_SOURCES = \

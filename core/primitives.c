@@ -5,6 +5,8 @@ static const char *const none[] = {NULL};
 static const char *const out_in[] = {"out", "in", NULL};
 static const char *const out_in_indices[] = {"out", "in", "indices", NULL};
 static const char *const out_rng[] = {"out", "rng", NULL};
+static const char *const alpha_beta[] = {"alpha", "beta", NULL};
+static const char *const cols[] = {"cols", NULL};
 
 static const tdm_primitive_info primitives[] = {
     [TDM_MAP] = {"map", none, none, .comparison = TDM_COMPARE_PROGRAM},
@@ -18,8 +20,7 @@ static const tdm_primitive_info primitives[] = {
                                    (const char *const[]){"scale", NULL},
                                    .comparison = TDM_COMPARE_EXPONENTIAL, .terms_operand = 2,
                                    .terms_axis = -1},
-    [TDM_GEMM] = {"gemm", (const char *const[]){"out", "a", "b", NULL},
-                  (const char *const[]){"alpha", "beta", NULL}, .updates = true,
+    [TDM_GEMM] = {"gemm", (const char *const[]){"out", "a", "b", NULL}, alpha_beta, .updates = true,
                   .comparison = TDM_COMPARE_SUM, .terms_operand = 1, .terms_axis = -1},
     [TDM_GATHER] = {"gather", out_in_indices, none, .comparison = TDM_COMPARE_EXACT},
     [TDM_SCATTER_ADD] = {"scatter_add", out_in_indices, (const char *const[]){"alpha", NULL},
@@ -47,6 +48,31 @@ static const tdm_primitive_info primitives[] = {
     [TDM_SOLVE_TRIANGULAR] = {"solve_triangular", (const char *const[]){"x", "a", NULL}, none,
                               .updates = true, .comparison = TDM_COMPARE_RESIDUAL,
                               .terms_operand = 1, .terms_axis = -1},
+    [TDM_SORT] = {"sort", (const char *const[]){"sorted", "order", "keys", NULL},
+                  (const char *const[]){"bits", NULL}, .comparison = TDM_COMPARE_EXACT},
+    [TDM_SEARCH] = {"search", (const char *const[]){"out", "sorted", "keys", NULL}, none,
+                    .comparison = TDM_COMPARE_EXACT},
+    [TDM_NONZERO] = {"nonzero", (const char *const[]){"out", "flags", NULL}, none,
+                     .comparison = TDM_COMPARE_EXACT},
+    [TDM_SPARSE_GEMM] = {"sparse_gemm",
+                         (const char *const[]){"out", "offsets", "indices", "values", "b", NULL},
+                         alpha_beta, .updates = true, .comparison = TDM_COMPARE_SUM,
+                         .terms_operand = 3, .pairwise = true, .ragged = true},
+    [TDM_SPARSE_ARGMAX] = {"sparse_argmax", (const char *const[]){"out", "offsets", "values", NULL},
+                           none, .comparison = TDM_COMPARE_EXACT},
+    [TDM_SAMPLED_GEMM] = {"sampled_gemm",
+                          (const char *const[]){"out", "rows", "cols", "a", "b", NULL}, alpha_beta,
+                          .updates = true, .comparison = TDM_COMPARE_SUM, .terms_operand = 3,
+                          .terms_axis = -1},
+    [TDM_PRODUCT_COUNT] = {"product_count",
+                           (const char *const[]){"offsets", "a_offsets", "a_indices", "b_offsets",
+                                                 "b_indices", NULL},
+                           cols, .comparison = TDM_COMPARE_EXACT},
+    [TDM_PRODUCT_FILL] = {"product_fill",
+                          (const char *const[]){"indices", "values", "offsets", "a_offsets",
+                                                "a_indices", "a_values", "b_offsets", "b_indices",
+                                                "b_values", NULL},
+                          cols, .comparison = TDM_COMPARE_SUM, .terms_operand = 5, .ragged = true},
 };
 
 const tdm_primitive_info *tdm_describe_primitive(tdm_primitive primitive)

@@ -112,6 +112,9 @@ struct tdm_vtable {
 
     tdm_status (*get_stream)(tdm_layer *self, void **stream);
     tdm_status (*set_stream)(tdm_layer *self, void *stream);
+
+    /* No later call has this pattern. Every layer is told, so a plug-in does not pass it on. */
+    void (*release_pattern)(tdm_layer *self, uint64_t pattern);
 };
 
 extern const tdm_vtable tdm_module;
@@ -136,6 +139,9 @@ tdm_status tdm_layer_set_stream(tdm_layer *layer, void *stream);
 /* TDM_ERR_UNSUPPORTED asks the caller to go through the host. */
 tdm_status tdm_layer_upload_peer(tdm_layer *layer, void *memory, const void *peer, size_t bytes);
 
+/* Tells the layer and all below it, and ends the pattern's memory in their context. */
+void tdm_layer_release_pattern(tdm_layer *layer, uint64_t pattern);
+
 /* For a plug-in that opens a context of its own: that context's outermost layer, and the way to run
  * a record there, which also ends the record's scratch memory. */
 tdm_layer *tdm_outermost_layer(tdm_context *ctx);
@@ -146,6 +152,12 @@ tdm_status tdm_issue(tdm_context *ctx, const tdm_call *call);
 /* Memory of the back end, from the context's pool, for the running call and the work that it
  * queues. It is not zeroed and needs no freeing. */
 tdm_status tdm_scratch(tdm_layer *self, size_t bytes, void **memory);
+
+/* The same for what a back end works out from a pattern. It lasts until the pattern's release, and
+ * while `is_new` is false, it holds what an earlier call of the same `bytes` left there. For the
+ * pattern 0 it is scratch. */
+tdm_status tdm_pattern_memory(tdm_layer *self, uint64_t pattern, size_t bytes, void **memory,
+                              bool *is_new);
 
 /* The value of one of the module's options. The last two fail with a message for the user.
  * `choices` ends with NULL. */

@@ -105,7 +105,50 @@ typedef enum tdm_primitive {
      * the y with a y = x. A 0 on the diagonal is a fault, and makes that x NaN throughout. So is a
      * subnormal number, since a BLAS multiplies by its reciprocal, which may overflow. */
     TDM_SOLVE_TRIANGULAR,
+
+    /* From here on, vectors are packed.
+     *
+     * sorted, order (TDM_I32), keys; bits: sorted[i] = keys[order[i]], rising, with equals in their
+     * first order. The keys are indices below 2^bits, and `sorted` has their type. */
+    TDM_SORT,
+
+    /* out, sorted, keys, all vectors of indices: out[i] is how many of `sorted`, which never falls
+     * and may be empty, lie below keys[i]. */
+    TDM_SEARCH,
+
+    /* out (a vector of indices), flags (a vector of TDM_U8): the positions of the flags that are
+     * not 0, rising. `out` has exactly that many elements. */
+    TDM_NONZERO,
+
+    /* A sparse matrix is three vectors: offsets (TDM_I32), indices and values. Row i has the
+     * entries offsets[i] <= e < offsets[i + 1], the offsets start at 0, and there is at least one
+     * entry. Indices are in range, and rise within a row unless the pattern's id is 0. In a dense
+     * matrix here, neighbours along a row are neighbours in memory.
+     *
+     * out (m x n), offsets, indices, values, b (k x n); alpha, beta: out = alpha a b + beta out,
+     * where alpha is not 0. Runs of up to TDM_LONGEST_RUN terms may be added in turn, and the runs
+     * are summed pairwise or in a wider type. */
+    TDM_SPARSE_GEMM,
+
+    /* out (TDM_I32), offsets, values: for each row the entry e with the greatest value, by the rule
+     * of TDM_ARGMAX, or -1 if it has none. */
+    TDM_SPARSE_ARGMAX,
+
+    /* out, rows, cols (all vectors), a (m x k), b (n x k); alpha, beta, where alpha and k are not
+     * 0: out[e] = alpha (row rows[e] of a) . (row cols[e] of b) + beta out[e]. */
+    TDM_SAMPLED_GEMM,
+
+    /* offsets, then the offsets and indices of a, then those of b; cols: the offsets of the product
+     * a b, which has `cols` columns. All are TDM_I32, and indices rise within a row. The product
+     * has at least one term, and at most TDM_MAX_ENTRIES. */
+    TDM_PRODUCT_COUNT,
+
+    /* indices, values, offsets, then all three vectors of a, and of b; cols: the rest of that
+     * product. */
+    TDM_PRODUCT_FILL,
 } tdm_primitive;
+
+#define TDM_LONGEST_RUN 128
 
 typedef struct tdm_operand {
     void *data; /* element (0, 0, ..) in the back end's memory; never read if there is none */
@@ -135,6 +178,13 @@ typedef struct tdm_call {
     int32_t rank;
     int32_t reduced_rank;
     int64_t domain[TDM_MAX_RANK];
+
+    /* For the scatters: no two indices name one element, which may save a sort. */
+    bool distinct;
+
+    /* For each sparse operand, the id of its offsets and indices, or 0 if they will not come again.
+     * An id is never reused in a process. It names their contents, and not their addresses. */
+    uint64_t patterns[2];
 } tdm_call;
 
 /* How far two right results of a primitive may lie apart. Integers are always equal. */
@@ -167,6 +217,7 @@ typedef struct tdm_primitive_info {
     int32_t terms_axis;    /* on this axis; -1 is the last */
     bool pairwise;         /* the terms are added pairwise or in a wider type, and not in turn */
     bool updates;          /* the outputs may be read as well as written */
+    bool ragged; /* sums differ in length, which the call on ones gives; see TDM_SPARSE_GEMM */
 } tdm_primitive_info;
 
 /* NULL past the last primitive that this core knows. */

@@ -28,7 +28,7 @@ typedef enum tdm_status {
     TDM_ERR_MEMORY,      /* out of memory */
     TDM_ERR_BACKEND,     /* a module could not be opened, or its device failed */
     TDM_ERR_UNSUPPORTED, /* the back end lacks a primitive */
-    TDM_ERR_DATA,        /* an earlier call met a fault in its data, such as a bad index */
+    TDM_ERR_DATA,        /* a fault in data, such as a bad index; often an earlier call's */
     TDM_ERR_MISMATCH,    /* two back ends disagreed under cross-checking */
     TDM_ERR_IO,          /* a file could not be written */
 } tdm_status;
@@ -483,5 +483,7 @@ tdm_status tdm_set_stream(tdm_context *ctx, void *stream);
 #ifdef __cplusplus
 }
 #endif
+
+#include <tandem/sparse.h>
 
 #endif
