@@ -29,15 +29,7 @@ static tdm_status argmax(request *r, tdm_operand out, const tdm_operand *in, int
 {
     TRY(check_floating("in", in));
     TRY(check_axis(&axis, in->rank));
-    TRY(check_holds_positions("out", &out, in->shape[axis]));
-
-    tdm_operand wanted = *in;
-    wanted.shape[axis] = 1;
-    if (count_of(&out) == 1 && count_of(&wanted) == 1)
-        set_rank(&out, in->rank);
-    if (!same_shape(&out, &wanted))
-        return tdm_fail(TDM_ERR_SHAPE, "out has shape %s, but axis %d of in's %s gives %s",
-                        shape_of(&out).text, axis, shape_of(in).text, shape_of(&wanted).text);
+    TRY(check_leaders(&out, in, axis));
     return count_of(in) == 0 ? fill_operand(r, &out, -1) : find_leaders(r, &out, *in, axis, sign);
 }
 

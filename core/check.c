@@ -47,6 +47,21 @@ tdm_status check_axis(int *axis, int rank)
     return TDM_OK;
 }
 
+tdm_status check_dtype(tdm_dtype type)
+{
+    if (tdm_dtype_size(type) == 0)
+        return tdm_fail(TDM_ERR_TYPE, "type is %d, which is no tdm_dtype", (int)type);
+    return TDM_OK;
+}
+
+tdm_status check_integer(const char *name, const tdm_operand *x)
+{
+    if (!is_integer(x->type))
+        return tdm_fail(TDM_ERR_TYPE, "%s is %s; it must be i32, i64 or u8", name,
+                        tdm_dtype_name(x->type));
+    return TDM_OK;
+}
+
 tdm_status check_real(const char *name, const tdm_operand *x)
 {
     if (x->type != TDM_F32 && x->type != TDM_F64)
@@ -71,6 +86,19 @@ tdm_status check_holds_positions(const char *name, const tdm_operand *x, int64_t
     if (x->type == TDM_I32 && position_type(extent) != TDM_I32)
         return tdm_fail(TDM_ERR_TYPE, "%s is i32, too narrow for %" PRId64 " positions", name,
                         extent);
+    return TDM_OK;
+}
+
+tdm_status check_leaders(tdm_operand *out, const tdm_operand *in, int axis)
+{
+    TRY(check_holds_positions("out", out, in->shape[axis]));
+    tdm_operand wanted = *in;
+    wanted.shape[axis] = 1;
+    if (count_of(out) == 1 && count_of(&wanted) == 1)
+        set_rank(out, in->rank);
+    if (!same_shape(out, &wanted))
+        return tdm_fail(TDM_ERR_SHAPE, "out has shape %s, but axis %d of in's %s gives %s",
+                        shape_of(out).text, axis, shape_of(in).text, shape_of(&wanted).text);
     return TDM_OK;
 }
 

@@ -19,6 +19,9 @@ tdm_status check_shape(int rank, const int64_t *shape);
 /* Turns a negative axis into its positive form. */
 tdm_status check_axis(int *axis, int rank);
 
+tdm_status check_dtype(tdm_dtype type);
+tdm_status check_integer(const char *name, const tdm_operand *x);
+
 /* TDM_F32 or TDM_F64. */
 tdm_status check_real(const char *name, const tdm_operand *x);
 
@@ -27,6 +30,9 @@ tdm_status check_floating(const char *name, const tdm_operand *x);
 
 /* TDM_I32 or TDM_I64, and wide enough for every position below `extent`. */
 tdm_status check_holds_positions(const char *name, const tdm_operand *x, int64_t extent);
+
+/* That `out` can hold a position on `axis` for each line of `in`. Gives it the rank of `in`. */
+tdm_status check_leaders(tdm_operand *out, const tdm_operand *in, int axis);
 
 tdm_status check_rank(const char *name, const tdm_operand *x, int rank);
 tdm_status check_least_rank(const char *name, const tdm_operand *x, int rank);

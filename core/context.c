@@ -82,6 +82,7 @@ void tdm_close(tdm_context *ctx)
         destroy_storage(ctx->storages);
     release_scratch(ctx, NULL);
     free_all_host_memory(ctx);
+    free_all_pattern_memory(ctx);
     pool_trim(&ctx->pool, ctx->top);
     while (ctx->top)
         pop_layer(&ctx->top);
@@ -183,6 +184,17 @@ void release_scratch(tdm_context *ctx, const block *kept)
         ctx->scratch = latest->next;
         pool_give(&ctx->pool, latest);
     }
+}
+
+block *detach_scratch(tdm_context *ctx, const void *memory)
+{
+    block **link = &ctx->scratch;
+    while (*link && (*link)->memory != memory)
+        link = &(*link)->next;
+    block *found = *link;
+    if (found)
+        *link = found->next;
+    return found;
 }
 
 tdm_status tdm_issue(tdm_context *ctx, const tdm_call *call)

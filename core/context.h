@@ -14,8 +14,9 @@ struct tdm_context {
 
     pool pool;
     storage *storages;
-    block *scratch;    /* latest first */
-    void *host_memory; /* a tsearch() tree of what tdm_host_alloc() gave */
+    block *scratch;       /* latest first */
+    void *host_memory;    /* a tsearch() tree of what tdm_host_alloc() gave */
+    void *pattern_memory; /* and one of what tdm_pattern_memory() gave */
     formula_cache formulas;
 
     tdm_error_handler *handler;
@@ -28,10 +29,14 @@ tdm_context *find_context(uint64_t serial);
 /* Gives back the scratch memory that was taken after `kept`. */
 void release_scratch(tdm_context *ctx, const block *kept);
 
+/* Hands the scratch block that starts at `memory` to the caller. NULL if there is none. */
+block *detach_scratch(tdm_context *ctx, const void *memory);
+
 const tdm_layer *backend_of(const tdm_context *ctx);
 
 /* Queued calls may still use it. */
 void free_all_host_memory(tdm_context *ctx);
+void free_all_pattern_memory(tdm_context *ctx);
 
 /* Waits, and fails with TDM_ERR_DATA if the back end holds a fault. */
 tdm_status wait_for_faults(tdm_context *ctx);

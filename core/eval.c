@@ -1,4 +1,6 @@
 /* The user's own formulas. */
+#include "core/eval.h"
+
 #include "core/map.h"
 
 #include <string.h>
@@ -15,29 +17,32 @@ typedef struct user_formula {
     double alpha, beta;
 } user_formula;
 
+const char *const input_names[TDM_MAX_FORMULA_INPUTS] = {
+    "input a", "input b", "input c", "input d", "input e", "input f", "input g", "input h",
+    "input i", "input j", "input k", "input l", "input m", "input n", "input o", "input p",
+};
+
+tdm_status check_inputs(const char *expression, size_t count, const tdm_tensor *inputs, size_t most)
+{
+    if (count > most)
+        return tdm_fail(TDM_ERR_ARGUMENT, "count is %zu; it must be at most %zu", count, most);
+    const char *missing = !expression ? "expression" : !inputs && count > 0 ? "inputs" : NULL;
+    return missing ? tdm_fail(TDM_ERR_ARGUMENT, "%s is NULL", missing) : TDM_OK;
+}
+
 static tdm_status check_lists(const user_formula *f)
 {
-    size_t most = TDM_MAX_FORMULA_INPUTS - (f->blend == BLEND_NONE ? 0 : BLEND_INPUTS);
     if (f->output_count < 1 || f->output_count > TDM_MAX_FORMULA_OUTPUTS)
         return tdm_fail(TDM_ERR_ARGUMENT, "output_count is %zu; it must be 1 to %d",
                         f->output_count, TDM_MAX_FORMULA_OUTPUTS);
-    if (f->count > most)
-        return tdm_fail(TDM_ERR_ARGUMENT, "count is %zu; it must be at most %zu", f->count, most);
-
-    const char *missing = !f->outputs                  ? "outputs"
-                          : !f->expression             ? "expression"
-                          : !f->inputs && f->count > 0 ? "inputs"
-                                                       : NULL;
-    return missing ? tdm_fail(TDM_ERR_ARGUMENT, "%s is NULL", missing) : TDM_OK;
+    if (!f->outputs)
+        return tdm_fail(TDM_ERR_ARGUMENT, "outputs is NULL");
+    return check_inputs(f->expression, f->count, f->inputs,
+                        TDM_MAX_FORMULA_INPUTS - (f->blend == BLEND_NONE ? 0 : BLEND_INPUTS));
 }
 
 static tdm_status evaluate_lists(const user_formula *f)
 {
-    static const char *const input_names[TDM_MAX_FORMULA_INPUTS] = {
-        "input a", "input b", "input c", "input d", "input e", "input f", "input g", "input h",
-        "input i", "input j", "input k", "input l", "input m", "input n", "input o", "input p",
-    };
-
     tdm_status status = check_lists(f);
     if (status != TDM_OK)
         return refuse_early(f->function, f->output_count > 0 ? f->outputs : NULL, status);

@@ -126,13 +126,19 @@ static tdm_status multiply(request *r, tdm_operand out, double alpha, tdm_operan
     return issue_batches(r, (tdm_operand[]){out, a, b}, alpha, beta);
 }
 
+tdm_status scale_output(request *r, const tdm_operand *out, double beta)
+{
+    if (beta == 1)
+        return TDM_OK;
+    return beta == 0 ? fill_operand(r, out, 0) : COMPUTE(r, "a * b", *out, *out, immediate(beta));
+}
+
 tdm_status run_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double alpha, double beta)
 {
     if (count_of(&x[OUT]) == 0)
         return TDM_OK;
     if (alpha == 0 || cols_of(&x[A]) == 0)
-        return beta == 0 ? fill_operand(r, &x[OUT], 0)
-                         : COMPUTE(r, "a * b", x[OUT], x[OUT], immediate(beta));
+        return scale_output(r, &x[OUT], beta);
 
     if (is_row_major(matrix_of(&x[OUT])))
         return multiply(r, x[OUT], alpha, x[A], x[B], beta);

@@ -22,4 +22,7 @@ tdm_status run_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double
 tdm_status update_lower(request *r, const tdm_operand *out, double alpha, tdm_operand a,
                         double beta);
 
+/* out = beta out, which is what a product with no terms leaves. */
+tdm_status scale_output(request *r, const tdm_operand *out, double beta);
+
 #endif

@@ -6,7 +6,6 @@
 #include "core/check.h"
 #include "core/geometry.h"
 #include "core/map.h"
-#include "core/overlap.h"
 #include "core/temporary.h"
 
 enum { OUT, IN, INDICES, OPERANDS };
@@ -32,42 +31,50 @@ static tdm_status check_operands(tdm_operand *x, int list, int *axis)
     return TDM_OK;
 }
 
-static tdm_status issue_indexed(request *r, tdm_primitive primitive, tdm_operand *x, int axis,
-                                double alpha)
+/* `call` names the primitive, and has any attributes. */
+static tdm_status issue_indexed(request *r, tdm_call *call, tdm_operand *x, int axis)
 {
-    int list = primitive == TDM_GATHER ? OUT : IN;
+    int list = call->primitive == TDM_GATHER ? OUT : IN;
     TRY(check_operands(x, list, &axis));
     TRY(prepare_indices(r, "indices", &x[INDICES]));
     if (count_of(&x[list]) == 0)
         return TDM_OK;
 
-    /* Of a gather's two sides that overlap, the smaller is the one to copy. */
     const tdm_operand out = x[OUT];
-    bool is_staged = list == OUT && count_of(&out) < count_of(&x[IN]) && overlaps(&x[IN], &out);
-    if (is_staged)
-        TRY(make_temporary(r, &x[OUT], &out, out.type));
+    TRY(list == OUT ? separate(r, &x[OUT], &x[IN]) : keep_apart(r, &x[IN], &out));
     const tdm_operand written = x[OUT];
-    TRY(keep_apart(r, &x[IN], &written));
     TRY(keep_apart(r, &x[INDICES], &written));
 
     const tdm_operand lead = x[list];
     put_axis_first(x, OPERANDS, &lead, axis);
     collapse_repeats(&x[INDICES], 1, x[INDICES].rank);
-    TRY(issue_simple(r, primitive, OPERANDS, x, alpha));
-    return is_staged ? copy_operand(r, &out, &written) : TDM_OK;
+    call->output_count = 1;
+    call->operand_count = OPERANDS;
+    call->operands = x;
+    TRY(issue(r, call));
+    return written.data == out.data ? TDM_OK : copy_operand(r, &out, &written);
 }
 
 tdm_status gather_operand(request *r, const tdm_operand *out, const tdm_operand *in, int axis,
                           const tdm_operand *indices)
 {
-    return issue_indexed(r, TDM_GATHER, (tdm_operand[]){*out, *in, *indices}, axis, 0);
+    return issue_indexed(r, &(tdm_call){.primitive = TDM_GATHER},
+                         (tdm_operand[]){*out, *in, *indices}, axis);
 }
 
 tdm_status scatter_add_operand(request *r, const tdm_operand *out, double alpha,
                                const tdm_operand *in, int axis, const tdm_operand *indices)
 {
     TRY(check_real("out", out));
-    return issue_indexed(r, TDM_SCATTER_ADD, (tdm_operand[]){*out, *in, *indices}, axis, alpha);
+    return issue_indexed(r, &(tdm_call){.primitive = TDM_SCATTER_ADD, .attributes = {alpha}},
+                         (tdm_operand[]){*out, *in, *indices}, axis);
+}
+
+tdm_status scatter_distinct(request *r, tdm_primitive primitive, const tdm_operand *out,
+                            double alpha, const tdm_operand *in, const tdm_operand *indices)
+{
+    tdm_call call = {.primitive = primitive, .attributes = {alpha}, .distinct = true};
+    return issue_indexed(r, &call, (tdm_operand[]){*out, *in, *indices}, 0);
 }
 
 static tdm_status gather_add(request *r, tdm_operand *x, int axis, double alpha)
@@ -101,7 +108,7 @@ tdm_status tdm_gather(tdm_tensor out, tdm_tensor in, int axis, tdm_tensor indice
     request r = {.function = __func__};
     tdm_operand x[OPERANDS];
     if (take_operands(&r, x, &out, &in, &indices))
-        r.status = issue_indexed(&r, TDM_GATHER, x, axis, 0);
+        r.status = issue_indexed(&r, &(tdm_call){.primitive = TDM_GATHER}, x, axis);
     return finish(&r);
 }
 
@@ -119,7 +126,7 @@ tdm_status tdm_scatter(tdm_tensor out, tdm_tensor in, int axis, tdm_tensor indic
     request r = {.function = __func__};
     tdm_operand x[OPERANDS];
     if (take_operands(&r, x, &out, &in, &indices))
-        r.status = issue_indexed(&r, TDM_SCATTER, x, axis, 0);
+        r.status = issue_indexed(&r, &(tdm_call){.primitive = TDM_SCATTER}, x, axis);
     return finish(&r);
 }
 

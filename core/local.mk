@@ -14,7 +14,7 @@ core_libtandem_la_SOURCES = \
     core/context.c core/context.h \
     core/elementwise.c \
     core/error.c core/error.h \
-    core/eval.c \
+    core/eval.c core/eval.h \
     core/factor.c \
     core/formula.c core/formula.h \
     core/formula_cache.c core/formula_cache.h \
@@ -33,6 +33,7 @@ core_libtandem_la_SOURCES = \
     core/options.c core/options.h \
     core/overlap.c core/overlap.h \
     core/parser.c core/parser.h \
+    core/pattern_memory.c \
     core/pool.c core/pool.h \
     core/primitives.c \
     core/print.c \
@@ -40,9 +41,22 @@ core_libtandem_la_SOURCES = \
     core/products.c \
     core/random.c \
     core/ranges.c \
-    core/reduce.c \
+    core/reduce.c core/reduce.h \
     core/request.c core/request.h \
     core/softmax.c \
+    core/sparse/combine.c \
+    core/sparse/construct.c \
+    core/sparse/dense.c core/sparse/dense.h \
+    core/sparse/entries.c core/sparse/entries.h \
+    core/sparse/export.c \
+    core/sparse/gemm.c core/sparse/gemm.h \
+    core/sparse/handle.c core/sparse/handle.h \
+    core/sparse/import.c \
+    core/sparse/lists.c core/sparse/lists.h \
+    core/sparse/pattern.c core/sparse/pattern.h \
+    core/sparse/product.c \
+    core/sparse/rearrange.c \
+    core/sparse/reduce.c \
     core/stack.c core/stack.h \
     core/storage.c core/storage.h \
     core/temporary.c core/temporary.h \

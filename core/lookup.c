@@ -25,13 +25,11 @@ static tdm_status make_offsets(request *r, tdm_operand *offsets, tdm_operand *ta
     int64_t origin = 0;
     *table = flattened(whole, 0, &origin);
 
-    tdm_operand ones = {.rank = 1, .shape = {1}};
-    tdm_operand exists;
+    tdm_operand ones, exists;
     TRY(prepare_indices(r, "at", &at));
     TRY(make_temporary(r, offsets, &list, TDM_I64));
     TRY(make_temporary(r, &exists, &list, TDM_U8));
-    TRY(make_temporary(r, &ones, &ones, TDM_U8));
-    TRY(fill_operand(r, &ones, 1));
+    TRY(make_ones(r, &ones, TDM_U8, 1));
     TRY(fill_operand(r, offsets, (double)origin));
 
     /* A gather from an axis of ones checks each coordinate, and reports a bad one as it is. */

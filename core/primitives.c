@@ -6,7 +6,6 @@ static const char *const out_in[] = {"out", "in", NULL};
 static const char *const out_in_indices[] = {"out", "in", "indices", NULL};
 static const char *const out_rng[] = {"out", "rng", NULL};
 static const char *const alpha_beta[] = {"alpha", "beta", NULL};
-static const char *const cols[] = {"cols", NULL};
 
 static const tdm_primitive_info primitives[] = {
     [TDM_MAP] = {"map", none, none, .comparison = TDM_COMPARE_PROGRAM},
@@ -67,12 +66,12 @@ static const tdm_primitive_info primitives[] = {
     [TDM_PRODUCT_COUNT] = {"product_count",
                            (const char *const[]){"offsets", "a_offsets", "a_indices", "b_offsets",
                                                  "b_indices", NULL},
-                           cols, .comparison = TDM_COMPARE_EXACT},
+                           none, .comparison = TDM_COMPARE_EXACT},
     [TDM_PRODUCT_FILL] = {"product_fill",
                           (const char *const[]){"indices", "values", "offsets", "a_offsets",
                                                 "a_indices", "a_values", "b_offsets", "b_indices",
                                                 "b_values", NULL},
-                          cols, .comparison = TDM_COMPARE_SUM, .terms_operand = 5, .ragged = true},
+                          none, .comparison = TDM_COMPARE_SUM, .terms_operand = 5, .ragged = true},
 };
 
 const tdm_primitive_info *tdm_describe_primitive(tdm_primitive primitive)

@@ -3,7 +3,6 @@
 #include "core/check.h"
 #include "core/geometry.h"
 #include "core/map.h"
-#include "core/overlap.h"
 #include "core/temporary.h"
 
 static tdm_status prepare_bounds(request *r, const char *name, tdm_operand *bounds,
@@ -121,11 +120,8 @@ static tdm_status shift(request *r, const tdm_operand *out, const tdm_operand *i
         return tdm_fail(TDM_ERR_SHAPE, "in has shape %s, with nothing on axis %d to repeat",
                         shape_of(in).text, axis);
 
-    /* Of two sides that overlap, the smaller is the one to copy. */
     shifting s = {r, *out, *in, axis};
-    if (out->shape[axis] < in->shape[axis] && overlaps(in, out))
-        TRY(make_temporary(r, &s.out, out, out->type));
-    TRY(keep_apart(r, &s.in, &s.out));
+    TRY(separate(r, &s.out, &s.in));
     TRY(edge == TDM_EDGE_WRAP ? shift_round(s, start) : shift_between_margins(&s, start, edge));
     return same_view(&s.out, out) ? TDM_OK : copy_operand(r, out, &s.out);
 }

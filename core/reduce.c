@@ -1,4 +1,6 @@
 /* The named reductions and their gradients: each is a formula or two. */
+#include "core/reduce.h"
+
 #include "core/check.h"
 #include "core/geometry.h"
 #include "core/map.h"
@@ -63,11 +65,15 @@ static const char *formula_of_norm(double p)
                            : NULL;
 }
 
-static tdm_status norm(request *r, const tdm_operand *out, const tdm_operand *in, double p)
+tdm_status check_order_of_norm(double p)
+{
+    return p >= 0 ? TDM_OK : tdm_fail(TDM_ERR_ARGUMENT, "p is %g; it must not be negative", p);
+}
+
+tdm_status norm(request *r, const tdm_operand *out, const tdm_operand *in, double p)
 {
     static const char *const names[] = {"out", "in", "p", "1 / p"};
-    if (!(p >= 0))
-        return tdm_fail(TDM_ERR_ARGUMENT, "p is %g; it must not be negative", p);
+    TRY(check_order_of_norm(p));
     if (formula_of_norm(p))
         return run_map(r, &(map_job){MAP(formula_of_norm(p), *out, *in), .names = names});
 
@@ -98,8 +104,8 @@ tdm_status tdm_norm(tdm_tensor out, tdm_tensor in, double p)
     return finish(&r);
 }
 
-static tdm_status all_close(request *r, const tdm_operand *out, const tdm_operand pair[2],
-                            double relative, double absolute)
+tdm_status all_close(request *r, const tdm_operand *out, const tdm_operand pair[2], double relative,
+                     double absolute)
 {
     static const char *const names[] = {"out", "a", "b", "relative", "absolute"};
     static const char text[] = "gap = abs(a - b);"

@@ -19,6 +19,7 @@ typedef enum tensor_kind {
     TENSOR_OWNER,
     TENSOR_VIEW,
     TENSOR_IMMEDIATE,
+    TENSOR_HOST,   /* of tdm_host_array() */
     TENSOR_FAILED, /* `slot` holds the status, and `generation` the number of the cause */
 } tensor_kind;
 

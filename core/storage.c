@@ -3,6 +3,7 @@
 #include "core/context.h"
 #include "core/error.h"
 #include "core/process.h"
+#include "core/sparse/pattern.h"
 
 #include <stdlib.h>
 
@@ -48,6 +49,7 @@ tdm_status wrap_storage(tdm_context *ctx, void *memory, int64_t bytes, storage *
     s->memory = memory;
     s->block = NULL;
     s->bytes = bytes;
+    s->pattern = NULL;
     s->previous = NULL;
     s->next = ctx->storages;
     if (s->next)
@@ -75,6 +77,8 @@ void destroy_storage(storage *s)
     s->generation++;
     if (s->block)
         pool_give(&s->context->pool, s->block);
+    if (s->pattern)
+        release_pattern(s->context, s->pattern);
 
     *(s->previous ? &s->previous->next : &s->context->storages) = s->next;
     if (s->next)

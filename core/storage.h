@@ -14,7 +14,9 @@ typedef struct storage {
     void *memory;
     block *block; /* NULL for memory of the program's */
     int64_t bytes;
-    struct storage *next; /* among the context's slots, or the free ones */
+    struct pattern *pattern; /* of the sparse matrix whose values these are, or NULL */
+    tdm_dtype value_type;    /* likewise */
+    struct storage *next;    /* among the context's slots, or the free ones */
     struct storage *previous;
 } storage;
 

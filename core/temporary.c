@@ -31,6 +31,14 @@ tdm_status make_positions(request *r, tdm_operand *made, const tdm_operand *mode
     return vector.shape[0] > 0 ? issue_simple(r, TDM_IOTA, 1, &vector, 0) : TDM_OK;
 }
 
+tdm_status make_ones(request *r, tdm_operand *made, tdm_dtype type, int64_t length)
+{
+    TRY(make_temporary(r, made, &(tdm_operand){.rank = 1, .shape = {1}}, type));
+    TRY(fill_operand(r, made, 1));
+    made->shape[0] = length;
+    return TDM_OK;
+}
+
 tdm_status replace_by_copy(request *r, tdm_operand *x, tdm_dtype type)
 {
     const tdm_operand original = *x;
@@ -54,10 +62,15 @@ tdm_status keep_apart(request *r, tdm_operand *in, const tdm_operand *out)
     return overlaps(in, out) ? replace_by_small_copy(r, in, in->type) : TDM_OK;
 }
 
+tdm_status separate(request *r, tdm_operand *out, tdm_operand *in)
+{
+    if (count_of(out) < count_of(in) && overlaps(in, out))
+        return make_temporary(r, out, out, out->type);
+    return keep_apart(r, in, out);
+}
+
 tdm_status prepare_indices(request *r, const char *name, tdm_operand *x)
 {
-    if (!is_integer(x->type))
-        return tdm_fail(TDM_ERR_TYPE, "%s is %s; it must be i32, i64 or u8", name,
-                        tdm_dtype_name(x->type));
+    TRY(check_integer(name, x));
     return x->type == TDM_U8 ? replace_by_small_copy(r, x, TDM_I32) : TDM_OK;
 }

@@ -10,11 +10,17 @@ tdm_status make_temporary(request *r, tdm_operand *made, const tdm_operand *mode
 /* The positions along one axis of `model`, with extent 1 on its others. */
 tdm_status make_positions(request *r, tdm_operand *made, const tdm_operand *model, int axis);
 
+/* A vector of any length that repeats one element. */
+tdm_status make_ones(request *r, tdm_operand *made, tdm_dtype type, int64_t length);
+
 /* Replaces x by a packed copy. */
 tdm_status replace_by_copy(request *r, tdm_operand *x, tdm_dtype type);
 
 /* Replaces `in` by a copy if it overlaps `out`. */
 tdm_status keep_apart(request *r, tdm_operand *in, const tdm_operand *out);
+
+/* The same, unless `out` is the smaller. Then that is replaced, for the caller to copy back. */
+tdm_status separate(request *r, tdm_operand *out, tdm_operand *in);
 
 /* Checks that x holds indices, and widens them if a back end would not take their type. */
 tdm_status prepare_indices(request *r, const char *name, tdm_operand *x);

@@ -35,8 +35,7 @@ const char *tdm_dtype_name(tdm_dtype type)
 static tdm_status describe(tdm_tensor *t, int64_t *bytes, tdm_dtype type, int rank,
                            const int64_t *shape)
 {
-    if (tdm_dtype_size(type) == 0)
-        return tdm_fail(TDM_ERR_TYPE, "type is %d, which is no tdm_dtype", (int)type);
+    TRY(check_dtype(type));
     TRY(check_shape(rank, shape));
     if (__builtin_mul_overflow(product(rank, shape), tdm_dtype_size(type), bytes))
         return tdm_fail(TDM_ERR_SHAPE, "the bytes of shape %s in %s overflow 64 bits",
@@ -208,6 +207,8 @@ tdm_status tdm_free(tdm_tensor t)
 
 bool tdm_valid(tdm_tensor t)
 {
+    if (t.kind == TENSOR_HOST)
+        return t.rank == 1 && t.shape[0] >= 0 && tdm_dtype_size(t.type) > 0;
     if (t.kind != TENSOR_OWNER && t.kind != TENSOR_VIEW)
         return t.kind == TENSOR_IMMEDIATE;
 
@@ -217,7 +218,7 @@ bool tdm_valid(tdm_tensor t)
 
 tdm_context *tdm_context_of(tdm_tensor t)
 {
-    if (t.kind == TENSOR_IMMEDIATE || !tdm_valid(t))
+    if (t.kind == TENSOR_IMMEDIATE || t.kind == TENSOR_HOST || !tdm_valid(t))
         return NULL;
     return find_storage(t.slot, t.generation)->context;
 }

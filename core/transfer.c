@@ -147,7 +147,7 @@ static tdm_status copy_through_host(request *r, const tdm_operand *out, request 
     return status;
 }
 
-static tdm_status copy_across(request *r, const tdm_operand *out, request *source, tdm_operand in)
+tdm_status copy_across(request *r, const tdm_operand *out, request *source, tdm_operand in)
 {
     if (!broadcasts_to(&in, out->rank, out->shape))
         return tdm_fail(TDM_ERR_SHAPE, "in has shape %s, which does not broadcast to out's %s",

@@ -3,7 +3,7 @@
 
 #include "backends/reference/reference.h"
 
-static int64_t argmax(const line *x, double sign)
+int64_t reference_leader(const line *x, double sign)
 {
     int64_t best = 0;
     for (int64_t i = 0; i < x->length; i++) {
@@ -26,7 +26,7 @@ tdm_status reference_argmax(tdm_layer *self, const tdm_call *call)
     do {
         line x = line_through(in, position, last);
         store_integer(out->data, out->type, offset_of(out, position),
-                      argmax(&x, call->attributes[0]));
+                      reference_leader(&x, call->attributes[0]));
     } while (advance(position, in->shape, 0, last));
     return TDM_OK;
 }

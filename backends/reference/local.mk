@@ -7,11 +7,14 @@ modules_reference_la_SOURCES = \
     backends/reference/factor.c \
     backends/reference/gemm.c \
     backends/reference/index.c \
+    backends/reference/keys.c \
     backends/reference/map.c \
     backends/reference/map_steps.c \
     backends/reference/module.c \
     backends/reference/random.c \
     backends/reference/reference.h \
-    backends/reference/softmax.c
+    backends/reference/softmax.c \
+    backends/reference/sparse.c \
+    backends/reference/sparse_product.c
 modules_reference_la_LDFLAGS = $(module_flags)
 modules_reference_la_LIBADD = core/libtandem.la -lm

@@ -87,6 +87,14 @@ static tdm_slot *const slots[] = {
     [TDM_SUM_RANGES] = reference_sum_ranges,
     [TDM_CHOLESKY] = reference_cholesky,
     [TDM_SOLVE_TRIANGULAR] = reference_solve_triangular,
+    [TDM_SORT] = reference_sort,
+    [TDM_SEARCH] = reference_search,
+    [TDM_NONZERO] = reference_nonzero,
+    [TDM_SPARSE_GEMM] = reference_sparse_gemm,
+    [TDM_SPARSE_ARGMAX] = reference_sparse_argmax,
+    [TDM_SAMPLED_GEMM] = reference_sampled_gemm,
+    [TDM_PRODUCT_COUNT] = reference_product_count,
+    [TDM_PRODUCT_FILL] = reference_product_fill,
 };
 
 const tdm_vtable tdm_module = {

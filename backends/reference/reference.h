@@ -25,6 +25,14 @@ tdm_slot reference_scatter;
 tdm_slot reference_sum_ranges;
 tdm_slot reference_cholesky;
 tdm_slot reference_solve_triangular;
+tdm_slot reference_sort;
+tdm_slot reference_search;
+tdm_slot reference_nonzero;
+tdm_slot reference_sparse_gemm;
+tdm_slot reference_sparse_argmax;
+tdm_slot reference_sampled_gemm;
+tdm_slot reference_product_count;
+tdm_slot reference_product_fill;
 
 /* One step of a program, neither a load nor a reduction. */
 double reference_real_step(tdm_opcode opcode, double x, double y, double z);
@@ -91,6 +99,21 @@ static inline double get(const line *x, int64_t i)
 static inline void put(const line *x, int64_t i, double value)
 {
     store_real(x->data, x->type, offset_in(x, i), value);
+}
+
+/* The position of the greatest of sign x, in a line that has elements. */
+int64_t reference_leader(const line *x, double sign);
+
+/* ---- Packed vectors ---- */
+
+static inline int64_t integer_at(const tdm_operand *vector, int64_t i)
+{
+    return load_integer(vector->data, vector->type, i);
+}
+
+static inline double real_at(const tdm_operand *vector, int64_t i)
+{
+    return load_real(vector->data, vector->type, i);
 }
 
 /* ---- Neumaier's compensated sum, whose error does not grow with its length ---- */

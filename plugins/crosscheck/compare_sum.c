@@ -7,6 +7,8 @@
  *
  * That is far below the usual u n (size of all terms) when signs are mixed. The partial sums take
  * a call each, so the result stands in for them unless that would mean a mismatch.
+ *
+ * Where sums are ragged, as in a sparse product, the call on ones gives each element its own n.
  */
 #include <string.h>
 
@@ -29,15 +31,21 @@ typedef struct sum_bounds {
     double least_scale; /* a sum may be this much greater before the attributes apply */
 } sum_bounds;
 
-static sum_bounds bounds_of(const trial *t)
+/* The roundings of full size that a term may meet, on both back ends together. */
+static double size_roundings(const tdm_primitive_info *info, int64_t terms)
 {
-    sum_bounds b = {.trial = t, .least_scale = 1};
-    b.terms = t->call->operands[t->info->terms_operand].shape[terms_axis(t)];
-    double n = (double)b.terms;
+    double n = (double)terms;
+    if (!info->ragged)
+        return info->pairwise ? 2 * pairwise_roundings(terms) : sqrt(n);
+    return 2 * (info->pairwise ? fmin(n, TDM_LONGEST_RUN + pairwise_roundings(terms)) : n);
+}
 
-    b.size_roundings =
-        SCALING_ROUNDINGS + (t->info->pairwise ? 2 * pairwise_roundings(b.terms) : sqrt(n));
-    b.partial_roundings = t->info->pairwise ? 0 : n;
+static sum_bounds bounds_of(const trial *t, int64_t terms)
+{
+    sum_bounds b = {.trial = t, .terms = terms, .least_scale = 1};
+    double n = (double)terms;
+    b.size_roundings = SCALING_ROUNDINGS + size_roundings(t->info, terms);
+    b.partial_roundings = t->info->pairwise || t->info->ragged ? 0 : n;
     b.underflows = (n + SCALING_ROUNDINGS) * fmax(1, attribute_size(t));
     for (int i = 0; i < TDM_MAX_ATTRIBUTES; i++)
         if (t->call->attributes[i] != 0)
@@ -68,7 +76,18 @@ static double sum_tolerance(void *state, const difference *d)
            p.least * b->underflows;
 }
 
-/* ---- The size of the terms ---- */
+static double ragged_tolerance(void *state, const difference *d)
+{
+    const trial *t = state;
+    tdm_dtype type = t->operands[d->output]->twin.type;
+    double terms = load_real(t->outcomes[d->output].term_counts.data, type, d->place);
+    sum_bounds b = bounds_of(t, saturate(terms, 0, INT64_MAX));
+    return sum_tolerance(&b, d);
+}
+
+/* ---- The size and the number of the terms ---- */
+
+typedef enum measure { SIZES, COUNTS } measure;
 
 /* NaN and infinities become 0. They must show in both results, whatever the other terms are. */
 static inline void take_magnitudes(void *to, const void *from, tdm_dtype type, int64_t count)
@@ -79,34 +98,41 @@ static inline void take_magnitudes(void *to, const void *from, tdm_dtype type, i
     }
 }
 
-static tdm_status send_magnitudes(trial *t, const mirror *m)
+static tdm_status send_variation(trial *t, const mirror *m, measure wanted)
 {
     tdm_status status = buffer_reserve(&t->spare, m->bytes);
     if (status != TDM_OK)
         return status;
 
-    /* Naming the common type lets the compiler make a tight loop of it. */
-    if (m->twin.type == TDM_F32)
+    if (wanted == COUNTS)
+        for (int64_t i = 0; i < m->count; i++)
+            store_real(t->spare.data, m->twin.type, i, 1);
+    else if (m->twin.type == TDM_F32) /* named, so that the compiler makes a tight loop of it */
         take_magnitudes(t->spare.data, m->host.data, TDM_F32, m->count);
     else
         take_magnitudes(t->spare.data, m->host.data, m->twin.type, m->count);
     return mirror_send(m, t->second, &t->spare);
 }
 
-static tdm_status measure_terms(trial *t)
+static tdm_status measure_terms(trial *t, measure wanted)
 {
     double attributes[TDM_MAX_ATTRIBUTES];
-    for (int i = 0; i < TDM_MAX_ATTRIBUTES; i++)
-        attributes[i] = isfinite(t->call->attributes[i]) ? fabs(t->call->attributes[i]) : 1;
+    for (int i = 0; i < TDM_MAX_ATTRIBUTES; i++) {
+        double given = t->call->attributes[i];
+        attributes[i] = wanted == SIZES && isfinite(given) ? fabs(given) : given != 0;
+    }
 
     tdm_status status = TDM_OK;
     for (int i = 0; i < t->call->operand_count && status == TDM_OK; i++)
         if (trial_reads(t, i) && !is_integer_type(t->operands[i]->twin.type))
-            status = send_magnitudes(t, t->operands[i]);
+            status = send_variation(t, t->operands[i], wanted);
     if (status == TDM_OK)
         status = trial_run(t, attributes);
-    for (int i = 0; i < t->call->output_count && status == TDM_OK; i++)
-        status = mirror_receive(t->operands[i], t->second, &t->outcomes[i].term_sizes);
+    for (int i = 0; i < t->call->output_count && status == TDM_OK; i++) {
+        outcome *o = &t->outcomes[i];
+        status = mirror_receive(t->operands[i], t->second,
+                                wanted == SIZES ? &o->term_sizes : &o->term_counts);
+    }
     return status;
 }
 
@@ -163,10 +189,17 @@ static tdm_status measure_partials(trial *t, int64_t terms)
 
 tdm_status compare_sum(trial *t, verdict *v)
 {
-    sum_bounds b = bounds_of(t);
-    tdm_status status = measure_terms(t);
+    tdm_status status = measure_terms(t, SIZES);
+    if (status == TDM_OK && t->info->ragged)
+        status = measure_terms(t, COUNTS);
     if (status != TDM_OK)
         return status;
+    if (t->info->ragged) {
+        *v = judge(t, ragged_tolerance, t);
+        return TDM_OK;
+    }
+
+    sum_bounds b = bounds_of(t, t->call->operands[t->info->terms_operand].shape[terms_axis(t)]);
     *v = judge(t, sum_tolerance, &b);
 
     /* No partial sum is greater than the size of the terms, which limits what they can excuse. */

@@ -84,6 +84,12 @@ static tdm_status upload(tdm_layer *self, void *memory, const void *host, size_t
     return tdm_layer_upload(self->next, memory, host, bytes);
 }
 
+static void release_pattern(tdm_layer *self, uint64_t pattern)
+{
+    const checker *c = self->state;
+    tdm_layer_release_pattern(c->trial.second, pattern);
+}
+
 static tdm_status run_first(checker *c, const tdm_call *call)
 {
     for (int i = 0; i < call->output_count; i++)
@@ -154,4 +160,5 @@ const tdm_vtable tdm_module = {
     .close = close_crosscheck,
     .upload = upload,
     .any = check_call,
+    .release_pattern = release_pattern,
 };

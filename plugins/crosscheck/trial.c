@@ -29,6 +29,7 @@ void trial_close(trial *t)
         free(t->outcomes[i].first.data);
         free(t->outcomes[i].second.data);
         free(t->outcomes[i].term_sizes.data);
+        free(t->outcomes[i].term_counts.data);
         free(t->outcomes[i].partial_sizes.data);
     }
     free(t->spare.data);

@@ -23,6 +23,7 @@ typedef struct outcome {
     buffer first;
     buffer second;
     buffer term_sizes;    /* of a sum, in the output's type */
+    buffer term_counts;   /* of a ragged sum, likewise */
     buffer partial_sizes; /* of a sum, in double */
 } outcome;
 

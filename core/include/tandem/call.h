@@ -138,12 +138,12 @@ typedef enum tdm_primitive {
      * 0: out[e] = alpha (row rows[e] of a) . (row cols[e] of b) + beta out[e]. */
     TDM_SAMPLED_GEMM,
 
-    /* offsets, then the offsets and indices of a, then those of b; cols: the offsets of the product
-     * a b, which has `cols` columns. All are TDM_I32, and indices rise within a row. The product
-     * has at least one term, and at most TDM_MAX_ENTRIES. */
+    /* offsets, then the offsets and indices of a, then those of b: the offsets of the product
+     * a b. All are TDM_I32, and indices rise within a row. The
+     * product has at least one term, and at most TDM_MAX_ENTRIES. */
     TDM_PRODUCT_COUNT,
 
-    /* indices, values, offsets, then all three vectors of a, and of b; cols: the rest of that
+    /* indices, values, offsets, then all three vectors of a, and of b: the rest of that
      * product. */
     TDM_PRODUCT_FILL,
 } tdm_primitive;
@@ -185,6 +185,7 @@ typedef struct tdm_call {
     /* For each sparse operand, the id of its offsets and indices, or 0 if they will not come again.
      * An id is never reused in a process. It names their contents, and not their addresses. */
     uint64_t patterns[2];
+    int64_t product_cols; /* for TDM_PRODUCT_COUNT and TDM_PRODUCT_FILL; fits TDM_I32 */
 } tdm_call;
 
 /* How far two right results of a primitive may lie apart. Integers are always equal. */

@@ -60,7 +60,10 @@ typedef struct tdm_tensor {
     uint32_t slot;
     uint64_t generation;
     uint64_t owner;
-    double immediate;
+    union {
+        double immediate;
+        const void *host;
+    };
     uint64_t reserved[3];
 } tdm_tensor;
 
@@ -108,7 +111,7 @@ tdm_status tdm_free(tdm_tensor t);
 
 bool tdm_valid(tdm_tensor t);
 
-/* NULL for an immediate or an invalid tensor. */
+/* NULL for a tensor that is invalid, or has no storage, such as an immediate. */
 tdm_context *tdm_context_of(tdm_tensor t);
 
 /* The number of elements, or 0 for an invalid tensor. */

@@ -1,0 +1,60 @@
+/* Lists on the back end, of which sparse matrices are made. Each result is a packed temporary. */
+#ifndef CORE_SPARSE_LISTS_H
+#define CORE_SPARSE_LISTS_H
+
+#include "core/check.h"
+#include "core/context.h"
+#include "core/geometry.h"
+#include "core/map.h"
+#include "core/temporary.h"
+
+tdm_status check_entries(int64_t count);
+
+tdm_status make_vector(request *r, tdm_operand *made, tdm_dtype type, int64_t length);
+
+/* 0 to length - 1. */
+tdm_status make_counting(request *r, tdm_operand *made, int64_t length);
+
+/* An input of a formula that is exact, as an immediate is not beyond 2^53. */
+tdm_status make_integer(request *r, tdm_operand *made, int64_t value);
+
+/* A packed operand, with all its elements on one axis. */
+tdm_operand as_vector(tdm_operand x);
+
+/* The result of a formula, shaped like its first input: DERIVE(r, &sum, TDM_I64, "a + b", x, y). */
+#define DERIVE(r, made, type, text, ...)                                                           \
+    derive(r, made, type, (map_job){MAP(text, (tdm_operand){0}, __VA_ARGS__)})
+tdm_status derive(request *r, tdm_operand *made, tdm_dtype type, map_job job);
+
+/* The elements or rows of `in` at some positions, and 0 for -1. `made` may be either input. */
+tdm_status pick(request *r, tdm_operand *made, const tdm_operand *in, const tdm_operand *positions);
+
+/* `first` and then `second`, along axis 0. */
+tdm_status join(request *r, tdm_operand *made, tdm_dtype type, const tdm_operand *first,
+                const tdm_operand *second);
+
+/* These wait. The second takes the sum of a vector of integers. */
+tdm_status read_integer(request *r, int64_t *value, const tdm_operand *vector, int64_t position);
+tdm_status read_total(request *r, int64_t *total, const tdm_operand *vector);
+
+/* The positions of the flags, which are 0 or 1 in TDM_U8, that are set. Waits. */
+tdm_status find_flags(request *r, tdm_operand *made, const tdm_operand *flags);
+
+/* How many of `sorted` lie below each key. */
+tdm_status count_below(request *r, tdm_operand *made, const tdm_operand *sorted,
+                       const tdm_operand *keys);
+
+/* Replaces keys, which lie below `bound`, by the same in rising order, and says where each was. */
+tdm_status sort_keys(request *r, tdm_operand *keys, tdm_operand *order, int64_t bound);
+
+/* The positions order[offsets[i]] to order[offsets[i + 1] - 1] of a list all hold keys[i]. */
+typedef struct grouping {
+    tdm_operand keys; /* distinct, and rising */
+    tdm_operand offsets;
+    tdm_operand order;
+} grouping;
+
+/* Waits. */
+tdm_status group_keys(request *r, grouping *made, const tdm_operand *keys, int64_t bound);
+
+#endif
