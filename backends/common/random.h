@@ -6,13 +6,9 @@
 #ifndef BACKENDS_COMMON_RANDOM_H
 #define BACKENDS_COMMON_RANDOM_H
 
-#include <stdint.h>
+#include "backends/common/portable.h"
 
-#ifdef __CUDACC__
-#define PORTABLE static inline __host__ __device__
-#else
-#define PORTABLE static inline
-#endif
+#include <stdint.h>
 
 typedef struct random_block {
     uint32_t words[4];

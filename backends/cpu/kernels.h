@@ -6,8 +6,10 @@
 #ifndef BACKENDS_CPU_KERNELS_H
 #define BACKENDS_CPU_KERNELS_H
 
+#include "backends/common/cuts.h"
+
 #include <math.h>
-#include <tandem/program.h>
+#include <tandem/call.h>
 
 /* For functions that must be inlined, so that their constant arguments fold away. */
 #define INLINE static inline __attribute__((always_inline))
@@ -74,6 +76,31 @@ typedef struct cpu_product {
     cpu_grid out, a, b;
 } cpu_product;
 
+typedef struct cpu_indices {
+    const void *data;
+    bool wide; /* TDM_I64, and not TDM_I32 */
+} cpu_indices;
+
+/* The same where a is sparse. `out` and b have packed rows of `width`. */
+typedef struct cpu_sparse_product {
+    const int32_t *offsets;
+    cpu_indices indices;
+    const void *values;
+    int64_t entries, width;
+    double alpha, beta;
+    cpu_grid out, b;
+    bool streams; /* past the caches; the rows of `out` are then whole lines */
+} cpu_sparse_product;
+
+/* The operands of TDM_SAMPLED_GEMM. */
+typedef struct cpu_sampled_product {
+    void *out;
+    cpu_indices rows, cols;
+    cpu_grid a, b;
+    int64_t k;
+    double alpha, beta;
+} cpu_sampled_product;
+
 typedef struct cpu_isa cpu_isa;
 
 typedef struct cpu_kernels {
@@ -110,6 +137,10 @@ typedef struct cpu_kernels {
     /* `a` is row-major, and b comes as panels: k packed rows of `panel_width` columns each. */
     void (*multiply_panels)(const cpu_product *product, const void *panels);
     int64_t panel_width;
+
+    /* Stores the rows that end between two cuts, without any entries before the first. */
+    void (*multiply_sparse)(const cpu_sparse_product *product, row_cut from, row_cut to);
+    void (*multiply_sampled)(const cpu_sampled_product *product, int64_t first, int64_t end);
 
     cpu_generator *uniform;
     cpu_generator *normal;

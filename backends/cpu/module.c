@@ -173,6 +173,14 @@ static tdm_slot *const slots[] = {
     [TDM_SUM_RANGES] = cpu_sum_ranges,
     [TDM_CHOLESKY] = cpu_cholesky,
     [TDM_SOLVE_TRIANGULAR] = cpu_solve_triangular,
+    [TDM_SORT] = cpu_sort,
+    [TDM_SEARCH] = cpu_search,
+    [TDM_NONZERO] = cpu_nonzero,
+    [TDM_SPARSE_GEMM] = cpu_sparse_gemm,
+    [TDM_SPARSE_ARGMAX] = cpu_sparse_argmax,
+    [TDM_SAMPLED_GEMM] = cpu_sampled_gemm,
+    [TDM_PRODUCT_COUNT] = cpu_product_count,
+    [TDM_PRODUCT_FILL] = cpu_product_fill,
 };
 
 const tdm_vtable tdm_module = {

@@ -10,7 +10,8 @@ typedef struct scatter {
     const cpu_kernels *kernels;
     const tdm_operand *out, *in, *indices;
     double alpha;
-    bool assigns; /* and has data of any type */
+    bool distinct; /* no two indices name one element */
+    bool assigns;  /* and has data of any type */
 } scatter;
 
 /* Sorts the indices, then totals each run of equal ones, or takes its last, a slice at a time.

@@ -1,16 +1,12 @@
 /* Scattering by sorting. Each index moves a slice: the axes along which it is constant. */
 #include "backends/cpu/scatter.h"
+#include "backends/cpu/sort.h"
 
-enum { TILE_BYTES = 4 << 10, COST = 8, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
-
-/* Where a slice goes and comes from, as offsets in elements. */
-typedef struct entry {
-    int64_t target, source;
-} entry;
+enum { TILE_BYTES = 4 << 10, COST = 8 };
 
 typedef struct sorted_job {
     const scatter *problem;
-    const entry *entries;
+    const sort_entry *entries; /* the offsets that a slice goes to, as the key, and comes from */
     int64_t count;
     int64_t slice_shape[TDM_MAX_RANK];
     cpu_tiling tiles; /* of a slice */
@@ -27,7 +23,7 @@ static int64_t offset_of(const tdm_operand *operand, const cpu_tile *tile)
 }
 
 /* Returns how many indices are in range. */
-static int64_t list_entries(const scatter *problem, const cpu_tiling *lines, entry *entries)
+static int64_t list_entries(const scatter *problem, const cpu_tiling *lines, sort_entry *entries)
 {
     const tdm_operand *out = problem->out;
     const tdm_operand *in = problem->in;
@@ -36,54 +32,23 @@ static int64_t list_entries(const scatter *problem, const cpu_tiling *lines, ent
 
     cpu_tile line = cpu_tile_at(lines, 0);
     for (int64_t i = 0; i < lines->count; i++, cpu_advance(lines, &line)) {
-        entry origin = {offset_of(out, &line), offset_of(in, &line)};
+        sort_entry origin = {offset_of(out, &line), offset_of(in, &line)};
         int64_t first = offset_of(indices, &line);
         for (int64_t row = 0; row < in->shape[0]; row++) {
             int64_t index = cpu_read_index(problem->self, indices->data, indices->type,
                                            first + row * indices->strides[0], out->shape[0]);
             if (index >= 0)
-                entries[count++] = (entry){origin.target + index * out->strides[0],
-                                           origin.source + row * in->strides[0]};
+                entries[count++] = (sort_entry){origin.key + index * out->strides[0],
+                                                origin.value + row * in->strides[0]};
         }
     }
     return count;
 }
 
-static int digit_of(entry of, int shift)
-{
-    return (int)((uint64_t)of.target >> shift & (DIGITS - 1));
-}
-
-/* A stable radix sort on the bits in which targets differ. Returns `entries` or `spare`. */
-static const entry *sort_by_target(entry *entries, entry *spare, int64_t count)
-{
-    uint64_t differing = 0;
-    for (int64_t i = 1; i < count; i++)
-        differing |= (uint64_t)(entries[i].target ^ entries[0].target);
-
-    while (differing != 0) {
-        int shift = __builtin_ctzll(differing);
-        differing &= ~((uint64_t)(DIGITS - 1) << shift);
-
-        int64_t next[DIGITS + 1] = {0};
-        for (int64_t i = 0; i < count; i++)
-            next[digit_of(entries[i], shift) + 1]++;
-        for (int digit = 1; digit < DIGITS; digit++)
-            next[digit] += next[digit - 1];
-        for (int64_t i = 0; i < count; i++)
-            spare[next[digit_of(entries[i], shift)]++] = entries[i];
-
-        entry *sorted = spare;
-        spare = entries;
-        entries = sorted;
-    }
-    return entries;
-}
-
 /* The first entry from `at` on that starts a run of equal targets. */
 static int64_t run_from(const sorted_job *job, int64_t at)
 {
-    while (at > 0 && at < job->count && job->entries[at].target == job->entries[at - 1].target)
+    while (at > 0 && at < job->count && job->entries[at].key == job->entries[at - 1].key)
         at++;
     return at;
 }
@@ -99,7 +64,7 @@ static void add_runs(const sorted_job *job, const cpu_tile *tile, char *room, in
                      int64_t end)
 {
     const cpu_kernels *kernels = job->problem->kernels;
-    const entry *entries = job->entries;
+    const sort_entry *entries = job->entries;
     cpu_grid in = cpu_locate(job->problem->in, tile);
     cpu_grid out = cpu_locate(job->problem->out, tile);
     int64_t area = cpu_area(tile);
@@ -107,12 +72,12 @@ static void add_runs(const sorted_job *job, const cpu_tile *tile, char *room, in
     cpu_values alpha = cpu_constant(kernels, line, job->problem->alpha);
 
     for (int64_t at = first; at < end;) {
-        cpu_grid target = moved(out, entries[at].target, kernels->size);
+        cpu_grid target = moved(out, entries[at].key, kernels->size);
         cpu_cascade cascade;
         cpu_cascade_start(&cascade, kernels, TDM_OP_ADD, room + job->tile_bytes, area);
         for (int64_t stop = run_from(job, at + 1); at < stop; at++) {
-            cpu_grid source = moved(in, entries[at].source, kernels->size);
-            cpu_grid later = moved(in, entries[least(at + 2, end - 1)].source, kernels->size);
+            cpu_grid source = moved(in, entries[at].value, kernels->size);
+            cpu_grid later = moved(in, entries[least(at + 2, end - 1)].value, kernels->size);
             cpu_cascade_add(&cascade, cpu_array(cpu_view(kernels, room, source, tile)), area,
                             later.data);
         }
@@ -126,7 +91,7 @@ static void add_runs(const sorted_job *job, const cpu_tile *tile, char *room, in
             .out = sum,
             .x = cpu_array(sum),
             .y = cpu_array(total),
-            .ahead = moved(out, entries[least(at + 1, end - 1)].target, kernels->size).data,
+            .ahead = moved(out, entries[least(at + 1, end - 1)].key, kernels->size).data,
         });
         if (sum == room)
             kernels->isa->move(&target, &(cpu_grid){sum, tile->cols.length, 1}, tile->rows.length,
@@ -143,8 +108,8 @@ static void assign_runs(const sorted_job *job, const cpu_tile *tile, int64_t fir
 
     for (int64_t at = first; at < end;) {
         at = run_from(job, at + 1);
-        cpu_grid target = moved(out, job->entries[at - 1].target, size);
-        cpu_grid source = moved(in, job->entries[at - 1].source, size);
+        cpu_grid target = moved(out, job->entries[at - 1].key, size);
+        cpu_grid source = moved(in, job->entries[at - 1].value, size);
         job->problem->kernels->isa->move(&target, &source, tile->rows.length, tile->cols.length,
                                          size);
     }
@@ -204,14 +169,14 @@ tdm_status scatter_by_sorting(const scatter *problem)
     cpu_side none = {CPU_NO_AXIS, 1};
     cpu_cover(&lines, index_shape, 1, in->rank, none, none);
 
-    cpu_rooms lists;
-    int64_t most = least(lines.count * in->shape[0], INT64_MAX / (int64_t)sizeof(entry));
-    tdm_status status = cpu_reserve_rooms(problem->self, 2, most * (int64_t)sizeof(entry), &lists);
+    sort_room room;
+    tdm_status status = cpu_prepare_sort(problem->self, &room, lines.count * in->shape[0]);
     if (status != TDM_OK)
         return status;
 
-    entry *entries = (entry *)cpu_room(lists, 0);
-    job.count = list_entries(problem, &lines, entries);
-    job.entries = sort_by_target(entries, (entry *)cpu_room(lists, 1), job.count);
+    job.count = list_entries(problem, &lines, room.entries);
+    if (!problem->distinct)
+        cpu_sort_entries(problem->self, &room, job.count);
+    job.entries = room.entries;
     return job.count > 0 ? move_sorted(&job) : TDM_OK;
 }

@@ -2,6 +2,7 @@ module_LTLIBRARIES += modules/reference.la
 modules_reference_la_SOURCES = \
     backends/common/element.h \
     backends/common/host.h \
+    backends/common/portable.h \
     backends/common/random.h \
     backends/reference/argmax.c \
     backends/reference/factor.c \

@@ -49,6 +49,11 @@ INLINE vector by_lane_pairs(number (*function)(number, number), vector x, vector
 #define vector_fma   BY_WIDTH(_mm512_fmadd_ps, _mm512_fmadd_pd, _mm256_fmadd_ps, _mm256_fmadd_pd)
 #define vector_floor(x) \
     BY_WIDTH(_mm512_floor_ps(x), _mm512_floor_pd(x), _mm256_floor_ps(x), _mm256_floor_pd(x))
+#define vector_gather(x, at) \
+    BY_WIDTH(_mm512_i32gather_ps((__m512i)load_chunk(at), x, SIZE), \
+             _mm512_i32gather_pd(_mm256_loadu_si256((const __m256i_u *)(at)), x, SIZE), \
+             _mm256_i32gather_ps(x, (__m256i)load_chunk(at), SIZE), \
+             _mm256_i32gather_pd(x, _mm_loadu_si128((const __m128i_u *)(at)), SIZE))
 
 #define vector_exp   BY_WIDTH(Sleef_expf16_u10avx512f,      Sleef_expd8_u10avx512f, \
                               Sleef_expf8_u10avx2,          Sleef_expd4_u10avx2)

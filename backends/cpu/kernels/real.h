@@ -29,6 +29,7 @@ INLINE vector multiply(vector x, vector y)
 #include "backends/cpu/kernels/random.h"
 #include "backends/cpu/kernels/real_convert.h"
 #include "backends/cpu/kernels/softmax.h"
+#include "backends/cpu/kernels/sparse.h"
 
 INLINE void sweep_own(tdm_opcode opcode, sweep s)
 {
@@ -71,6 +72,8 @@ const cpu_kernels KERNELS = {
     .find_above = find_above,
     .multiply_panels = multiply_panels,
     .panel_width = PANEL_WIDTH,
+    .multiply_sparse = multiply_sparse,
+    .multiply_sampled = multiply_sampled,
     .uniform = uniform,
     .normal = normal,
 };

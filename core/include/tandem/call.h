@@ -138,9 +138,9 @@ typedef enum tdm_primitive {
      * 0: out[e] = alpha (row rows[e] of a) . (row cols[e] of b) + beta out[e]. */
     TDM_SAMPLED_GEMM,
 
-    /* offsets, then the offsets and indices of a, then those of b: the offsets of the product
-     * a b. All are TDM_I32, and indices rise within a row. The
-     * product has at least one term, and at most TDM_MAX_ENTRIES. */
+    /* offsets, then the offsets and indices of a, then those of b: the offsets of the product a b.
+     * All are TDM_I32, and indices rise within a row. The product has at least one term, and at
+     * most TDM_MAX_ENTRIES. */
     TDM_PRODUCT_COUNT,
 
     /* indices, values, offsets, then all three vectors of a, and of b: the rest of that

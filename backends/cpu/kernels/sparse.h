@@ -1,0 +1,223 @@
+/* The kernels of products with a sparse matrix. */
+#ifndef BACKENDS_CPU_KERNELS_SPARSE_H
+#define BACKENDS_CPU_KERNELS_SPARSE_H
+
+#include "backends/cpu/kernels/maths.h"
+
+INLINE int64_t index_at(cpu_indices indices, int64_t entry)
+{
+    return indices.wide ? ((const int64_t *)indices.data)[entry]
+                        : ((const int32_t *)indices.data)[entry];
+}
+
+INLINE number add_lanes(vector x)
+{
+#pragma GCC unroll 4
+    for (int lanes = LANES; lanes > 1; lanes /= 2)
+        x = zip(x, x, 0) + zip(x, x, 1);
+    return x[0];
+}
+
+INLINE number scaled(double alpha, number sum, double beta, const number *old)
+{
+    return beta == 0 ? (number)alpha * sum : (number)alpha * sum + (number)beta * *old;
+}
+
+/* ---- Times a vector: a row's entries fill the lanes ---- */
+
+INLINE number term_at(const cpu_sparse_product *p, int64_t entry)
+{
+    const number *x = p->b.data;
+    return ((const number *)p->values)[entry] * x[index_at(p->indices, entry) * p->b.row_stride];
+}
+
+INLINE number dot_few(const cpu_sparse_product *p, int64_t first, int64_t end)
+{
+    number sum = 0;
+    for (int64_t entry = first; entry < end; entry++)
+        sum += term_at(p, entry);
+    return sum;
+}
+
+INLINE vector gather_lanes(const cpu_sparse_product *p, int64_t first)
+{
+    const number *x = p->b.data;
+#ifdef vector_gather
+    if (!p->indices.wide && p->b.row_stride == 1)
+        return vector_gather(x, (const int32_t *)p->indices.data + first);
+#endif
+    vector lanes;
+    for (int lane = 0; lane < LANES; lane++)
+        lanes[lane] = x[index_at(p->indices, first + lane) * p->b.row_stride];
+    return lanes;
+}
+
+static number dot_many(const cpu_sparse_product *p, int64_t first, int64_t end)
+{
+    if (end - first > (int64_t)TDM_LONGEST_RUN * LANES) {
+        int64_t middle = first + (end - first) / 2;
+        return dot_many(p, first, middle) + dot_many(p, middle, end);
+    }
+    vector sums = splat(0);
+    for (; first + LANES <= end; first += LANES)
+        sums = multiply_add(load((const number *)p->values + first), gather_lanes(p, first), sums);
+    return add_lanes(sums) + dot_few(p, first, end);
+}
+
+INLINE void dot_rows(cpu_sparse_product p, const cpu_sparse_product *original, row_cut from,
+                     row_cut to)
+{
+    int64_t first = from.entry;
+    for (int64_t row = from.row; row < to.row; row++) {
+        int64_t end = p.offsets[row + 1];
+        number *out = (number *)p.out.data + row * p.out.row_stride;
+        number sum =
+            end - first < 2L * LANES ? dot_few(&p, first, end) : dot_many(original, first, end);
+        *out = scaled(p.alpha, sum, p.beta, out);
+        first = end;
+    }
+}
+
+/* ---- Times a matrix: a strip of a row of the output stays in registers ---- */
+
+enum { STRIP_VECTORS = CHUNK == 64 ? 4 : 8, STRIP_WIDTH = STRIP_VECTORS * LANES, ROWS_AHEAD = 8 };
+
+typedef struct strip {
+    vector sums[STRIP_VECTORS];
+} strip;
+
+/* Columns from `col` on: `vectors` of them, of which the last has only `last` lanes. */
+typedef struct strip_place {
+    int64_t col, vectors, last;
+} strip_place;
+
+INLINE vector load_strip(const number *row, strip_place at, int64_t v)
+{
+    return v < at.vectors - 1 || at.last == LANES ? load(row + v * LANES)
+                                                  : load_first(row + v * LANES, at.last, splat(0));
+}
+
+INLINE strip add_run(const cpu_sparse_product *p, strip_place at, int64_t first, int64_t end)
+{
+    const number *b = (const number *)p->b.data + at.col;
+    strip s = {0};
+    for (int64_t entry = first; entry < end; entry++) {
+        int64_t later = entry + ROWS_AHEAD < p->entries ? entry + ROWS_AHEAD : entry;
+        const number *ahead = b + index_at(p->indices, later) * p->b.row_stride;
+        const number *row = b + index_at(p->indices, entry) * p->b.row_stride;
+        vector value = splat(((const number *)p->values)[entry]);
+#pragma GCC unroll 8
+        for (int64_t v = 0; v < STRIP_VECTORS; v++) {
+            if (v < at.vectors && v * CHUNK % CPU_LINE == 0)
+                __builtin_prefetch(ahead + v * LANES);
+            if (v < at.vectors)
+                s.sums[v] = multiply_add(value, load_strip(row, at, v), s.sums[v]);
+        }
+    }
+    return s;
+}
+
+static strip add_runs(const cpu_sparse_product *p, strip_place at, int64_t first, int64_t end)
+{
+    if (end - first <= TDM_LONGEST_RUN)
+        return add_run(p, at, first, end);
+    int64_t middle = first + (end - first) / 2;
+    strip left = add_runs(p, at, first, middle);
+    strip right = add_runs(p, at, middle, end);
+    for (int v = 0; v < STRIP_VECTORS; v++)
+        left.sums[v] += right.sums[v];
+    return left;
+}
+
+INLINE void multiply_strip(const cpu_sparse_product *p, const cpu_sparse_product *original,
+                           strip_place at, number *out, int64_t first, int64_t end)
+{
+    strip s = end - first <= TDM_LONGEST_RUN ? add_run(p, at, first, end)
+                                             : add_runs(original, at, first, end);
+#pragma GCC unroll 8
+    for (int64_t v = 0; v < STRIP_VECTORS; v++) {
+        if (v >= at.vectors)
+            break;
+        vector x = (number)p->alpha * s.sums[v];
+        if (p->beta != 0)
+            x += (number)p->beta * load_strip(out, at, v);
+        if (v == at.vectors - 1 && at.last < LANES)
+            store_first(out + v * LANES, at.last, x);
+        else if (p->streams)
+            stream_chunk(out + v * LANES, (chunk)x);
+        else
+            store(out + v * LANES, x);
+    }
+}
+
+INLINE void strip_rows(cpu_sparse_product p, const cpu_sparse_product *original, row_cut from,
+                       row_cut to)
+{
+    int64_t whole = p.width / STRIP_WIDTH * STRIP_WIDTH;
+    int64_t vectors = (p.width - whole + LANES - 1) / LANES;
+    strip_place rest = {whole, vectors, p.width - whole - (vectors - 1) * LANES};
+
+    int64_t first = from.entry;
+    for (int64_t row = from.row; row < to.row; row++) {
+        int64_t end = p.offsets[row + 1];
+        number *out = (number *)p.out.data + row * p.out.row_stride;
+        for (int64_t col = 0; col < whole; col += STRIP_WIDTH)
+            multiply_strip(&p, original, (strip_place){col, STRIP_VECTORS, LANES}, out + col, first,
+                           end);
+        if (vectors > 0)
+            multiply_strip(&p, original, rest, out + whole, first, end);
+        first = end;
+    }
+}
+
+/* The loops work on a copy, which no store can change, so that it stays in registers. */
+static void multiply_sparse(const cpu_sparse_product *p, row_cut from, row_cut to)
+{
+    cpu_sparse_product usual = *p;
+    usual.indices.wide = false;
+    usual.b.row_stride = 1;
+    if (p->width > 1)
+        strip_rows(*p, p, from, to);
+    else if (p->indices.wide || p->b.row_stride != 1)
+        dot_rows(*p, p, from, to);
+    else
+        dot_rows(usual, p, from, to);
+}
+
+/* ---- At a pattern ---- */
+
+INLINE number dot_packed(const number *x, const number *y, int64_t count)
+{
+    const int64_t pair = 2L * LANES;
+    vector even = splat(0), odd = splat(0);
+    int64_t at = 0;
+    for (; at + pair <= count; at += pair) {
+        even = multiply_add(load(x + at), load(y + at), even);
+        odd = multiply_add(load(x + at + LANES), load(y + at + LANES), odd);
+    }
+    if (at + LANES <= count) {
+        even = multiply_add(load(x + at), load(y + at), even);
+        at += LANES;
+    }
+    if (at < count)
+        odd = multiply_add(load_first(x + at, count - at, splat(0)),
+                           load_first(y + at, count - at, splat(0)), odd);
+    return add_lanes(even + odd);
+}
+
+static void multiply_sampled(const cpu_sampled_product *p, int64_t first, int64_t end)
+{
+    const number *a = p->a.data;
+    const number *b = p->b.data;
+    number *out = p->out;
+    for (int64_t entry = first; entry < end; entry++) {
+        int64_t later = entry + ROWS_AHEAD < end ? entry + ROWS_AHEAD : entry;
+        __builtin_prefetch(a + index_at(p->rows, later) * p->a.row_stride);
+        __builtin_prefetch(b + index_at(p->cols, later) * p->b.row_stride);
+        number sum = dot_packed(a + index_at(p->rows, entry) * p->a.row_stride,
+                                b + index_at(p->cols, entry) * p->b.row_stride, p->k);
+        out[entry] = scaled(p->alpha, sum, p->beta, &out[entry]);
+    }
+}
+
+#endif
