@@ -1,6 +1,7 @@
-/* A test-only plug-in that counts calls and memory, and can run out of the latter. */
+/* A test-only plug-in that counts calls, waits and memory, and can run out of the latter. */
 #include "tests/core/modules/meter.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 static tdm_status open_meter(tdm_layer *self)
@@ -18,6 +19,7 @@ static tdm_status open_meter(tdm_layer *self)
     if (!m)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
     m->limit = limit;
+    m->most_allocations = INT_MAX;
     self->state = m;
     return TDM_OK;
 }
@@ -39,7 +41,8 @@ static tdm_status allocate(tdm_layer *self, size_t bytes, void **memory)
 {
     meter *m = self->state;
     int vacant = find_block(m, NULL);
-    if (vacant < 0 || bytes > (size_t)(m->limit - m->bytes))
+    if (vacant < 0 || bytes > (size_t)(m->limit - m->bytes) ||
+        m->allocations >= m->most_allocations)
         return tdm_fail(TDM_ERR_MEMORY, "over the limit");
 
     tdm_status status = tdm_layer_allocate(self->next, bytes, memory);
@@ -61,12 +64,34 @@ static void release(tdm_layer *self, void *memory)
     tdm_layer_release(self->next, memory);
 }
 
+static tdm_status count_download(tdm_layer *self, void *host, const void *memory, size_t bytes)
+{
+    ((meter *)self->state)->waits++;
+    return tdm_layer_download(self->next, host, memory, bytes);
+}
+
+static tdm_status count_sync(tdm_layer *self, tdm_fault *fault)
+{
+    ((meter *)self->state)->waits++;
+    return tdm_layer_sync(self->next, fault);
+}
+
+static void note_release(tdm_layer *self, uint64_t pattern)
+{
+    meter *m = self->state;
+    if (m->releases < METER_PATTERNS)
+        m->released[m->releases] = pattern;
+    m->releases++;
+}
+
 static tdm_status count_call(tdm_layer *self, const tdm_call *call)
 {
     meter *m = self->state;
     m->calls++;
     m->last_call = *call;
     m->last_program = call->program ? call->program->id : 0;
+    if (call->patterns[0] != 0)
+        m->last_pattern = call->patterns[0];
     return tdm_layer_run(self->next, call);
 }
 
@@ -85,5 +110,8 @@ const tdm_vtable tdm_module = {
     .close = close_meter,
     .allocate = allocate,
     .release = release,
+    .download = count_download,
+    .sync = count_sync,
     .any = count_call,
+    .release_pattern = note_release,
 };
