@@ -1,0 +1,20 @@
+check_PROGRAMS += tests/sparse/sparse
+TESTS += tests/sparse/sparse
+
+# main() is the conformance suite's.
+tests_sparse_sparse_LDADD = $(conformance_libraries)
+tests_sparse_sparse_SOURCES = \
+    tests/sparse/calls.c tests/sparse/calls.h \
+    tests/sparse/case.c tests/sparse/case.h \
+    tests/sparse/model.c tests/sparse/model.h \
+    tests/sparse/operands.c tests/sparse/operands.h \
+    tests/sparse/run.c \
+    tests/sparse/sample.c tests/sparse/sample.h \
+    tests/sparse/test_errors.c \
+    tests/sparse/test_examples.c \
+    tests/sparse/test_import.c \
+    tests/sparse/test_patterns.c \
+    tests/sparse/test_products.c \
+    tests/sparse/test_reductions.c \
+    tests/sparse/test_resources.c \
+    tests/sparse/test_values.c
