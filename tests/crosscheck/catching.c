@@ -144,6 +144,48 @@ static tdm_status solve(tdm_dtype type)
     return tdm_solve_triangular(b, definite(type), TDM_LOWER, b);
 }
 
+static tdm_sparse sparse_data(tdm_dtype type)
+{
+    return thinned(random_matrix(type, ROWS, TERMS, 0.5, 1), 0.1);
+}
+
+static tdm_status sparse_import(tdm_dtype type)
+{
+    tdm_tensor rows = random_indices(TERMS, ROWS);
+    tdm_tensor cols = random_indices(TERMS, TERMS);
+    tdm_tensor values = tdm_select(data(type), 0, 0);
+    return tdm_sparse_free(tdm_sparse_from_coo(ctx, TDM_CSR, ROWS, TERMS, rows, cols, values));
+}
+
+static tdm_status sparse_from_dense(tdm_dtype type)
+{
+    return tdm_sparse_free(sparse_data(type));
+}
+
+static tdm_status sparse_gemm(tdm_dtype type)
+{
+    tdm_sparse a = sparse_data(type);
+    return tdm_sparse_gemm(room(type, 5), 2, a, random_matrix(type, TERMS, 5, -1, 1), 0.5);
+}
+
+static tdm_status sparse_argmax(tdm_dtype type)
+{
+    return tdm_sparse_argmax(room(TDM_I32, 1), sparse_data(type), 1);
+}
+
+static tdm_status sampled_gemm(tdm_dtype type)
+{
+    tdm_sparse out = thinned(random_matrix(type, ROWS, ROWS, -1, 1), 0.5);
+    tdm_tensor a = data(type);
+    return tdm_sampled_gemm(out, 2, a, tdm_transpose(data(type)), 0.5);
+}
+
+static tdm_status sparse_product(tdm_dtype type)
+{
+    tdm_sparse a = sparse_data(type);
+    return tdm_sparse_free(tdm_sparse_product(a, thinned(tdm_transpose(data(type)), 0.1)));
+}
+
 static const struct {
     tdm_status (*run)(tdm_dtype type);
     const char *function;
@@ -180,6 +222,17 @@ static const struct {
     {cholesky, "tdm_cholesky", TDM_CHOLESKY, "element=1"},
     {solve, "tdm_solve_triangular", TDM_SOLVE_TRIANGULAR, "harm=nan"},
     {solve, "tdm_solve_triangular", TDM_SOLVE_TRIANGULAR, "harm=thousandth"},
+    {sparse_import, "tdm_sparse_from_coo", TDM_SORT, "output=0"},
+    {sparse_import, "tdm_sparse_from_coo", TDM_SORT, "output=1"},
+    {sparse_import, "tdm_sparse_from_coo", TDM_SEARCH, "harm=last_bit"},
+    {sparse_from_dense, "tdm_sparse_from_dense", TDM_NONZERO, "harm=last_bit"},
+    {sparse_gemm, "tdm_sparse_gemm", TDM_SPARSE_GEMM, "harm=thousandth"},
+    {sparse_gemm, "tdm_sparse_gemm", TDM_SPARSE_GEMM, "harm=nan"},
+    {sparse_argmax, "tdm_sparse_argmax", TDM_SPARSE_ARGMAX, "harm=last_bit"},
+    {sampled_gemm, "tdm_sampled_gemm", TDM_SAMPLED_GEMM, "harm=thousandth"},
+    {sparse_product, "tdm_sparse_product", TDM_PRODUCT_COUNT, "harm=last_bit"},
+    {sparse_product, "tdm_sparse_product", TDM_PRODUCT_FILL, "output=0"},
+    {sparse_product, "tdm_sparse_product", TDM_PRODUCT_FILL, "output=1"},
 };
 
 /* Each operation runs three times, and the second is spoilt. */
@@ -277,10 +330,27 @@ START_TEST(an_infinite_term_does_not_excuse_a_product)
 }
 END_TEST
 
+/* A thousandth is less than the first row's sum may be off, and far more than the second's. */
+START_TEST(a_long_row_does_not_excuse_a_short_one)
+{
+    enum { LONG_ROW = 20000 };
+    open_context("crosscheck:against=reference",
+                 "spoiler:backend=%s,primitive=product_fill,call=1,output=1,element=1",
+                 tested_backend);
+    tdm_tensor a = random_matrix(TDM_F32, 2, LONG_ROW, 0.5, 1);
+    assert_ok(tdm_fill(tdm_slice(tdm_select(a, 0, 1), 0, 1, LONG_ROW), 0));
+    tdm_sparse b = thinned(random_matrix(TDM_F32, LONG_ROW, 1, 0.5, 1), 1);
+    assert_fails(tdm_sparse_free(tdm_sparse_product(thinned(a, 1), b)), TDM_ERR_MISMATCH,
+                 "tdm_sparse_product");
+    close_context();
+}
+END_TEST
+
 void run_catching_tests(void)
 {
     run_rows(a_spoilt_element_is_caught_at_its_call, 2 * LENGTH_OF(operations));
     run_test(the_table_above_has_every_primitive);
     run_rows(a_formula_is_held_to_what_its_steps_allow, LENGTH_OF(formulas));
     run_test(an_infinite_term_does_not_excuse_a_product);
+    run_test(a_long_row_does_not_excuse_a_short_one);
 }

@@ -101,3 +101,10 @@ tdm_tensor random_indices(int64_t length, int64_t extent)
 {
     return tdm_reshape(random_matrix(TDM_I32, 1, length, 0, (double)extent), 1, &length);
 }
+
+tdm_sparse thinned(tdm_tensor dense, double share)
+{
+    tdm_tensor kept = random_matrix(dense.type, dense.shape[0], dense.shape[1], 0, 1);
+    assert_ok(tdm_eval(kept, "a < b ? c : 0", TDM_LIST(kept, tdm_scalar(share), dense)));
+    return tdm_sparse_from_dense(TDM_CSR, kept);
+}

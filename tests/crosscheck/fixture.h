@@ -30,6 +30,9 @@ tdm_tensor matrix_of(tdm_dtype type, int64_t rows, int64_t cols, const double *v
 tdm_tensor random_matrix(tdm_dtype type, int64_t rows, int64_t cols, double low, double high);
 tdm_tensor random_indices(int64_t length, int64_t extent);
 
+/* CSR, with the elements of a dense matrix at about that share of its positions. */
+tdm_sparse thinned(tdm_tensor dense, double share);
+
 void run_catching_tests(void);
 void run_honest_tests(void);
 void run_operand_tests(void);

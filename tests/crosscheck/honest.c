@@ -190,6 +190,32 @@ START_TEST(hard_sums_pass)
 }
 END_TEST
 
+START_TEST(hard_sparse_sums_pass)
+{
+    enum { ROWS = 5 };
+    tdm_dtype type = open_for_row(_i);
+    double alpha = products[_i / 2].alpha;
+    tdm_tensor terms = terms_from(products[_i / 2].terms, type, ROWS, LENGTH);
+    tdm_tensor ones = tdm_matrix(ctx, type, LENGTH, ROWS);
+    tdm_tensor out = random_matrix(type, ROWS, ROWS, -1, 1);
+    assert_ok(tdm_fill(ones, 1));
+
+    /* Sums of every term, and of a few. */
+    for (int i = 0; i < 2; i++) {
+        tdm_sparse a = thinned(terms, i == 0 ? 1 : 0.002);
+        assert_ok(tdm_sparse_gemm(out, alpha, a, ones, -0.7));
+        assert_ok(tdm_gemm_sparse(tdm_zeros_like(terms), alpha, out, a, 0));
+        assert_ok(tdm_sparse_gemv(tdm_select(out, 1, 0), alpha, a, tdm_select(ones, 1, 0), 0));
+        assert_ok(tdm_sparse_sum(tdm_slice(out, 1, 0, 1), a));
+        assert_ok(tdm_sparse_argmax(tdm_matrix(ctx, TDM_I32, ROWS, 1), a, 1));
+
+        tdm_sparse product = tdm_sparse_product(a, thinned(ones, 1));
+        assert_ok(tdm_sampled_gemm(product, alpha, terms, ones, -0.7));
+    }
+    close_without_mismatches();
+}
+END_TEST
+
 static const double logit_ranges[][2] = {
     {-1, 1}, {-30, 30}, {-120, 0}, {-800, 0}, {1e6, 1e6 + 20}, {-3e38, 3e38}, {5, 5},
 };
@@ -314,6 +340,7 @@ void run_honest_tests(void)
     run_rows(hard_formulas_pass, 2 * LENGTH_OF(formulas));
     run_rows(random_formulas_pass, 2);
     run_rows(hard_sums_pass, 2 * LENGTH_OF(products));
+    run_rows(hard_sparse_sums_pass, 2 * LENGTH_OF(products));
     run_rows(large_logits_pass, 2 * LENGTH_OF(logit_ranges));
     run_rows(badly_conditioned_inverses_pass, 2);
     run_rows(factors_on_the_brink_of_failing_pass, 2);

@@ -96,6 +96,11 @@ static tdm_status wait_for_calls(tdm_layer *self, tdm_fault *fault)
     return tdm_layer_sync(real_layer(self), fault);
 }
 
+static void release_pattern(tdm_layer *self, uint64_t pattern)
+{
+    tdm_layer_release_pattern(real_layer(self), pattern);
+}
+
 /* A value that a thousandth would not change, such as 0 or an integer, gets its last bit flipped.
  */
 static void damage(unsigned char *cell, tdm_dtype type, int harm)
@@ -181,4 +186,5 @@ const tdm_vtable tdm_module = {
     .download = download,
     .sync = wait_for_calls,
     .any = run,
+    .release_pattern = release_pattern,
 };
