@@ -36,8 +36,8 @@ START_TEST(a_freed_matrix_is_detected_after_its_slot_is_reused)
     tdm_sparse old = tdm_sparse_clone(o.a);
     tdm_sparse view = tdm_sparse_transpose(old);
     tdm_tensor values = tdm_sparse_values(old);
-    assert_invalid(view, TDM_ERR_TENSOR, "transpose");
-    assert_invalid(tdm_sparse_transpose(view), TDM_ERR_TENSOR, "transpose");
+    assert_invalid(view, TDM_ERR_TENSOR, "s is a view");
+    assert_invalid(tdm_sparse_transpose(view), TDM_ERR_TENSOR, "s is a view");
     assert_fails(tdm_free(values), TDM_ERR_TENSOR, "view");
     assert_ok(tdm_sparse_free(old));
 
@@ -57,7 +57,7 @@ START_TEST(a_failed_handle_carries_its_cause_and_a_zeroed_one_has_none)
         failed = tdm_sparse_transpose(tdm_sparse_prune(failed));
     assert_every_call_refuses(&o, failed, TDM_ERR_DATA, "tdm_sparse_one_hot: indices[1] is 9");
     assert_every_call_refuses(&o, (tdm_sparse){0}, TDM_ERR_TENSOR, "never created");
-    assert_invalid(tdm_sparse_from_dense(TDM_CSR, tdm_slice(o.x, 0, 0, 99)), TDM_ERR_SHAPE,
+    assert_invalid(tdm_sparse_from_dense(TDM_CSR, tdm_slice(o.x, 0, 0, 99)), TDM_ERR_ARGUMENT,
                    "tdm_slice");
     end_case();
 }
@@ -202,9 +202,9 @@ START_TEST(new_patterns_check_their_arguments)
 
     assert_invalid(tdm_sparse_convert(5, o.a), TDM_ERR_ARGUMENT, "format");
     assert_invalid(tdm_sparse_slice(o.a, 2, 0, 1), TDM_ERR_ARGUMENT, "axis");
-    assert_invalid(tdm_sparse_slice(o.a, 0, 0, 7), TDM_ERR_SHAPE, "7");
-    assert_invalid(tdm_sparse_slice(o.a, 1, 3, 2), TDM_ERR_SHAPE, "3");
-    assert_invalid(tdm_sparse_slice(o.a, 1, -1, 2), TDM_ERR_SHAPE, "-1");
+    assert_invalid(tdm_sparse_slice(o.a, 0, 0, 7), TDM_ERR_ARGUMENT, "0 to 7");
+    assert_invalid(tdm_sparse_slice(o.a, 1, 3, 2), TDM_ERR_ARGUMENT, "3 to 2");
+    assert_invalid(tdm_sparse_slice(o.a, 1, -1, 2), TDM_ERR_ARGUMENT, "-1 to 2");
     assert_invalid(tdm_sparse_concatenate(0, &o.a, 0), TDM_ERR_ARGUMENT, "count");
     assert_invalid(tdm_sparse_concatenate(1, NULL, 0), TDM_ERR_ARGUMENT, "NULL");
     assert_invalid(tdm_sparse_concatenate(2, (tdm_sparse[]){o.a, small}, 0), TDM_ERR_SHAPE,

@@ -49,7 +49,7 @@ START_TEST(parts_of_any_formats_join_along_either_axis)
         shape[axis] = is_vast(shape[axis]) ? shape[axis] : pick(4);
         model models[] = {t.m, random_model(t.s.type, shape[0], shape[1], 9), t.m};
         tdm_sparse parts[] = {t.s, upload_any(t.s.type, &models[1]), t.s};
-        int count = 1 + (int)pick(is_vast(shape[!axis]) ? 2 : 3);
+        int count = 1 + (int)pick(is_vast(shape[0]) || is_vast(shape[1]) ? 2 : 3);
 
         model m = empty_model(shape[0], shape[1], 2 * t.m.count + models[1].count);
         m.shape[axis] = 0;

@@ -150,7 +150,9 @@ START_TEST(a_gradient_stores_only_the_lines_that_have_entries)
             if (is_vast(t.m.shape[!axis]))
                 continue;
             double alpha = pick_scaling(&t).alpha;
-            int64_t width = t.size == SMALL ? PICK(widths) : t.size == MEDIUM ? 3 : 1;
+            int64_t width = t.size == LARGE ? 1 : 3;
+            if (t.size == SMALL && !is_vast(t.m.shape[axis]))
+                width = PICK(widths);
             dense b = factor(&t, alpha, t.m.shape[!axis], width);
 
             model m = empty_model(t.m.shape[axis], width, t.m.count * width);
