@@ -1,6 +1,6 @@
 #include "tests/sparse/model.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #include "tests/sparse/case.h"
 
@@ -14,20 +14,33 @@ void append(model *m, int64_t row, int64_t col, double value)
     m->entries[m->count++] = (entry){{row, col}, value};
 }
 
-static int by_position(const void *first, const void *second)
+static inline bool precedes(const entry *a, const entry *b)
 {
-    const int64_t *a = ((const entry *)first)->at;
-    const int64_t *b = ((const entry *)second)->at;
-    int axis = a[0] == b[0];
-    return (a[axis] > b[axis]) - (a[axis] < b[axis]);
+    return a->at[0] != b->at[0] ? a->at[0] < b->at[0] : a->at[1] < b->at[1];
+}
+
+/* Most lists here are nearly sorted, and qsort() would take most of the suite's time. */
+static void merge_sort(entry *list, int64_t count, entry *spare)
+{
+    int64_t half = count / 2;
+    if (half == 0)
+        return;
+    merge_sort(list, half, spare);
+    merge_sort(list + half, count - half, spare);
+    if (!precedes(&list[half], &list[half - 1]))
+        return;
+
+    memcpy(spare, list, half * sizeof *list);
+    for (int64_t i = 0, j = half, k = 0; i < half; k++)
+        list[k] = j < count && precedes(&list[j], &spare[i]) ? list[j++] : spare[i++];
 }
 
 model settled(model m)
 {
-    qsort(m.entries, m.count, sizeof(entry), by_position);
+    merge_sort(m.entries, m.count, borrow(m.count / 2, sizeof(entry)));
     int64_t kept = 0;
     for (int64_t e = 0; e < m.count; e++) {
-        if (kept > 0 && by_position(&m.entries[kept - 1], &m.entries[e]) == 0)
+        if (kept > 0 && !precedes(&m.entries[kept - 1], &m.entries[e]))
             m.entries[kept - 1].value += m.entries[e].value;
         else
             m.entries[kept++] = m.entries[e];
@@ -43,7 +56,7 @@ static int64_t seek(model m, int64_t row, int64_t col)
     int64_t low = 0;
     for (int64_t high = m.count; low < high;) {
         int64_t middle = (low + high) / 2;
-        if (by_position(&m.entries[middle], &key) < 0)
+        if (precedes(&m.entries[middle], &key))
             low = middle + 1;
         else
             high = middle;
@@ -86,6 +99,9 @@ model stored_as(tdm_sparse_format format, model m)
 
     int64_t rows = axis == 0 ? lines.count : m.shape[0];
     int64_t cols = axis == 1 ? lines.count : m.shape[1];
+    if (rows * cols == m.count)
+        return m;
+
     model full = empty_model(m.shape[0], m.shape[1], rows * cols);
     for (int64_t i = 0; i < rows * cols; i++) {
         int64_t at[] = {i / cols, i % cols};

@@ -31,13 +31,25 @@ static dense lay_out(tdm_dtype type, int64_t rows, int64_t cols, layout last)
     return d;
 }
 
+static void move_elements(double *image, const dense *d, bool into_image)
+{
+    double *twin = d->twin.data;
+    const tdm_tensor *view = &d->view;
+    for (int64_t i = 0; i < view->shape[0]; i++) {
+        for (int64_t j = 0; j < view->shape[1]; j++, twin++) {
+            double *stored = image + view->offset + i * view->strides[0] + j * view->strides[1];
+            *(into_image ? stored : twin) = *(into_image ? twin : stored);
+        }
+    }
+}
+
 /* All of the storage, as it should be. */
 static double *image_of(const dense *d, double guard)
 {
     double *image = checked(malloc(d->storage.shape[0] * sizeof *image));
     for (int64_t i = 0; i < d->storage.shape[0]; i++)
         image[i] = guard;
-    write_through(image, &d->view, &d->twin);
+    move_elements(image, d, true);
     return image;
 }
 
@@ -50,7 +62,7 @@ static void send(dense *d, double guard)
         store_real(stored.data, stored.type, i, image[i]);
         image[i] = load_real(stored.data, stored.type, i);
     }
-    read_through(&d->twin, image, &d->view);
+    move_elements(image, d, false);
     tdm_status status = tdm_write(d->storage, stored.data, bytes_in(&stored));
     free(image);
     free(stored.data);

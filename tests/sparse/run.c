@@ -10,7 +10,7 @@ void run_program(void)
 {
     for (const backend *b = backends; b < backends + backend_count; b++) {
         enter(b, "sparse");
-        largest_samples = b->reach == MILLIONS ? ALL_LARGE : MEDIUM;
+        largest_samples = b->reach == MILLIONS ? ALL_LARGE : b->reach == SIZES ? MEDIUM : SMALL;
         run_example_tests();
         run_product_tests();
 

@@ -37,6 +37,8 @@ static const struct pattern {
      .runs = {{4500, 0, 30}, {1, 135000, 135000}, {4500, 0, 30}}},
     {"10^5 in the first row", ALL_LARGE, .cols = 70000, .runs = {{1, 66000, 66000}, {2000, 0, 66}}},
     {"10^5 in the last row", ALL_LARGE, .cols = 70000, .runs = {{2000, 0, 66}, {1, 66000, 66000}}},
+    {"6000 in a middle row", ALL_LARGE, .cols = 6100,
+     .runs = {{300, 0, 20}, {1, 6000, 6000}, {300, 0, 20}}},
     {"rows of 1983 to 2049", ALL_LARGE, .cols = 2100, .runs = {{67, 1983, 2049}}},
 };
 
@@ -137,6 +139,7 @@ bool next_sample(sample *t)
         if (t->every_digit)
             use_every_digit();
         t->size = p->size;
+        t->leads = v - variants < 2;
         t->m = model_of(p, shape, v->type);
         t->s = upload(v->type, v->format, t->m);
         t->m = stored_as(v->format, t->m);

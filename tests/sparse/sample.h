@@ -15,6 +15,7 @@ typedef struct sample {
     bool every_digit;
 
     sample_size size;
+    bool leads; /* it is the pattern in CSR of floats, or in CSC of doubles */
     tdm_sparse s;
     model m;
     int round;

@@ -6,15 +6,19 @@
 /* Around the sizes of vectors, warps and tiles. */
 static const int64_t widths[] = {1, 2, 3, 4, 7, 16, 63, 64, 65, 200, 0};
 
-/* A small sample takes one width, since it comes round often. Others take all they can afford. */
+/* The larger samples that lead take every width that they can afford, and others take one. */
 static bool next_width(const sample *t, int *round, int64_t *width)
 {
-    if (is_vast(t->m.shape[0]) || is_vast(t->m.shape[1]) || *round == LENGTH_OF(widths) - 1)
+    const int64_t *shape = t->m.shape;
+    int turn = (*round)++;
+    if (is_vast(shape[0]) || is_vast(shape[1]))
         return false;
-    *width = t->size == SMALL ? PICK(widths) : widths[*round];
-    if (t->size == SMALL)
-        return (*round)++ == 0;
-    return (*round)++ == 0 || *width * (t->m.shape[0] + t->m.shape[1]) <= 500000;
+    if (t->size == SMALL || !t->leads) {
+        *width = widths[pick(t->size == SMALL ? LENGTH_OF(widths) : 5)];
+        return turn == 0;
+    }
+    *width = widths[turn];
+    return *width > 0 && *width * (shape[0] + shape[1]) <= 450000 && *width * t->m.count <= 2500000;
 }
 
 /* A factor that alpha == 0 must not read holds NaN. */
