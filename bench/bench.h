@@ -17,6 +17,16 @@ enum fill {
     GENERATOR,
 };
 
+/* Where a square sparse matrix has its entries. Their values are standard normal. */
+enum pattern {
+    NO_PATTERN,
+    STENCIL,   /* five points, on a grid with a quarter of the side of X */
+    POWER_LAW, /* at (n u^4, n v^4) for uniform u and v, where X has 64 n elements */
+    PATTERN_COUNT,
+};
+
+enum { DRAWS_PER_ROW = 16 }; /* of the power law, on average. Repeated positions add up. */
+
 /* Extents are named by letters: r and c for the rows and columns of the case's matrix, k for an
  * extent as long as r that is never sampled, and digits. */
 struct operand {
@@ -39,10 +49,15 @@ struct bench_case {
     int64_t width, odd_width; /* the elements of X, in rows of this width */
     int calls;                /* in a timed batch, where that is fixed */
 
+    /* A sparse case has these in place of `call`. Its dense matrices have a row for each of the
+     * pattern's, so an odd width is a column less of work. */
+    enum pattern pattern;
+    tdm_status (*sparse_call)(const tdm_tensor *operands, tdm_sparse matrix);
+
     /* The reference repeats one position in every `stride` of the extent `sampled`, along which the
      * work must be independent. With no such extent it repeats everything. */
     char sampled;
-    int64_t stride;
+    int stride;
     double tolerance; /* as a share of an output's greatest magnitude */
 
     /* Where the reference cannot repeat a sample: judges the operands after one call. */
@@ -51,10 +66,17 @@ struct bench_case {
 
 struct size {
     int64_t rows, cols;
+    int64_t grid_width; /* of a stencil */
+};
+
+struct operands {
+    tdm_tensor dense[MAX_OPERANDS];
+    tdm_sparse sparse;
 };
 
 /* cases.c. The table ends with a row that has no name. */
 extern const struct bench_case cases[];
+tdm_status call_case(const struct bench_case *c, const struct operands *operands);
 
 /* operands.c */
 struct size case_size(const struct bench_case *c, int64_t side, bool odd);
@@ -64,9 +86,13 @@ int sampled_axis(const struct bench_case *c, int operand); /* or -1 */
 tdm_tensor make_operand(tdm_context *ctx, const struct operand *operand, struct size size,
                         tdm_tensor rng);
 
+/* patterns.c */
+tdm_sparse make_sparse(tdm_context *ctx, enum pattern pattern, struct size size);
+
 /* check.c. Makes the call on `operands` and on a sample of them copied to `reference`. If the two
  * disagree, says so on standard error. */
-bool agrees_with(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands);
+bool agrees_with(tdm_context *reference, const struct bench_case *c,
+                 const struct operands *operands);
 
 /* These serve as `verify`. */
 bool is_normal(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands);

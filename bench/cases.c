@@ -79,6 +79,16 @@ static tdm_status adam(const tdm_tensor *t)
     return tdm_adam(t[0], t[1], t[2], t[3], tdm_scalar(1e-3), tdm_scalar(10), NULL);
 }
 
+static tdm_status spmv(const tdm_tensor *t, tdm_sparse matrix)
+{
+    return tdm_sparse_gemv(t[0], 1, matrix, t[1], 0);
+}
+
+static tdm_status spmm(const tdm_tensor *t, tdm_sparse matrix)
+{
+    return tdm_sparse_gemm(t[0], 1, matrix, t[1], 0);
+}
+
 static tdm_status gemm(const tdm_tensor *t)
 {
     return tdm_gemm(t[0], 1, t[1], t[2], 0);
@@ -94,13 +104,15 @@ static tdm_status cholesky(const tdm_tensor *t)
 #define FORMULA (16 * FLT_EPSILON)
 #define LONG_SUM (64 * FLT_EPSILON)
 
-/* The strides are prime, so that a sample meets every alignment and every place in a tile. */
+/* The strides are prime, so that a sample meets every alignment and every place in a tile. A
+ * sparse product is sampled by columns, as its rows differ: all are checked, the heaviest too. */
 /* clang-format off */
 #define OUT(letters) {.shape = (letters), .fill = POISON, .type = TDM_F32}
 #define IN(letters) {.shape = (letters), .fill = NORMAL, .type = TDM_F32}
 #define POSITIONS(letters) {.shape = (letters), .fill = POISON, .type = TDM_I64}
 #define INDICES(letter) {.shape = "r", .fill = INDEX, .type = TDM_I64, .bound = (letter)}
 #define SAMPLE(letter, every) .sampled = (letter), .stride = (every)
+#define SPARSE(function, kind) .sparse_call = (function), .pattern = (kind)
 
 const struct bench_case cases[] = {
     {"add", add, 1, {OUT("rc"), IN("rc"), IN("rc")}, SAMPLE('r', 61)},
@@ -135,6 +147,12 @@ const struct bench_case cases[] = {
     {"adam", adam, 3,
      {IN("rc"), IN("rc"), {.shape = "rc", .fill = POSITIVE, .type = TDM_F32}, IN("rc")},
      SAMPLE('r', 61), .tolerance = FORMULA},
+    {"spmv-stencil", NULL, 1, {OUT("r"), IN("k")}, SPARSE(spmv, STENCIL), .tolerance = FORMULA},
+    {"spmm64-stencil", NULL, 1, {OUT("rc"), IN("kc")}, SPARSE(spmm, STENCIL),
+     .width = 64, .odd_width = 63, SAMPLE('c', 31), .tolerance = FORMULA},
+    {"spmv-powerlaw", NULL, 1, {OUT("r"), IN("k")}, SPARSE(spmv, POWER_LAW), .tolerance = LONG_SUM},
+    {"spmm64-powerlaw", NULL, 1, {OUT("rc"), IN("kc")}, SPARSE(spmm, POWER_LAW),
+     .width = 64, .odd_width = 63, SAMPLE('c', 31), .tolerance = LONG_SUM},
     {"gemm-f32", gemm, 1, {OUT("rc"), IN("rk"), IN("kc")}, .divisor = 2,
      SAMPLE('r', 1021), .tolerance = LONG_SUM},
     {"gemm-f64", gemm, 1,
@@ -146,3 +164,9 @@ const struct bench_case cases[] = {
     {0},
 };
 /* clang-format on */
+
+tdm_status call_case(const struct bench_case *c, const struct operands *operands)
+{
+    return c->pattern ? c->sparse_call(operands->dense, operands->sparse)
+                      : c->call(operands->dense);
+}

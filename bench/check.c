@@ -70,21 +70,26 @@ bool is_factor(tdm_context *reference, const struct bench_case *c, const tdm_ten
     return good;
 }
 
-bool agrees_with(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands)
+bool agrees_with(tdm_context *reference, const struct bench_case *c,
+                 const struct operands *operands)
 {
     if (c->verify)
-        return c->call(operands) == TDM_OK && c->verify(reference, c, operands);
+        return call_case(c, operands) == TDM_OK && c->verify(reference, c, operands->dense);
 
     int count = operand_count(c);
-    tdm_tensor copies[MAX_OPERANDS] = {0};
+    struct operands copies = {0};
     for (int i = 0; i < count; i++)
-        copies[i] = copy_to(reference, sample(c, operands, i));
+        copies.dense[i] = copy_to(reference, sample(c, operands->dense, i));
+    if (c->pattern)
+        copies.sparse = tdm_sparse_clone_to(reference, operands->sparse.type, operands->sparse);
 
-    bool agrees = c->call(operands) == TDM_OK && c->call(copies) == TDM_OK;
+    bool agrees = call_case(c, operands) == TDM_OK && call_case(c, &copies) == TDM_OK;
     for (int i = 0; agrees && i < c->outputs; i++)
-        agrees = is_near(c, i, sample(c, operands, i), copies[i]);
+        agrees = is_near(c, i, sample(c, operands->dense, i), copies.dense[i]);
 
+    if (c->pattern)
+        tdm_sparse_free(copies.sparse);
     for (int i = 0; i < count; i++)
-        tdm_free(copies[i]);
+        tdm_free(copies.dense[i]);
     return agrees;
 }

@@ -150,7 +150,7 @@ def run(job: Job, args: argparse.Namespace, outcome: report.Outcome) -> None:
                 continue
             result = outcome.results[record["case"], job.side] = to_result(record)
             if result.seconds or result.error:
-                print(f"{job.side:8} {record['case']:14} {result}", file=sys.stderr, flush=True)
+                print(f"{job.side:8} {record['case']:15} {result}", file=sys.stderr, flush=True)
     cause = "ran out of time" if p.returncode == TIMED_OUT else f"ended with status {p.returncode}"
     for case in job.cases:
         outcome.results.setdefault((case, job.side), Result(error=f"its process {cause}"))

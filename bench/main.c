@@ -18,18 +18,19 @@ enum { MIN_SIDE = 32, MAX_SIDE = 1 << 20 };
 struct bench {
     tdm_context *ctx, *reference;
     int64_t side;
-    const char *failure; /* of the case in hand */
+    const char *failure;                 /* of the case in hand */
+    tdm_sparse sparse[PATTERN_COUNT][2]; /* even and odd: made once, for all their cases */
 };
 
 /* ---- Timing ---- */
 
-static double time_batch(struct bench *b, const struct bench_case *c, const tdm_tensor *operands,
-                         int calls)
+static double time_batch(struct bench *b, const struct bench_case *c,
+                         const struct operands *operands, int calls)
 {
     struct timespec start, stop;
     clock_gettime(CLOCK_MONOTONIC, &start);
     for (int i = 0; i < calls; i++)
-        c->call(operands);
+        call_case(c, operands);
     tdm_sync(b->ctx);
     clock_gettime(CLOCK_MONOTONIC, &stop);
     return (double)(stop.tv_sec - start.tv_sec) + 1e-9 * (double)(stop.tv_nsec - start.tv_nsec);
@@ -42,7 +43,7 @@ static int compare_doubles(const void *left, const void *right)
 }
 
 static double seconds_per_call(struct bench *b, const struct bench_case *c,
-                               const tdm_tensor *operands)
+                               const struct operands *operands)
 {
     int calls = 1;
     while (time_batch(b, c, operands, calls) < BATCH_SECONDS)
@@ -61,16 +62,22 @@ static double seconds_per_call(struct bench *b, const struct bench_case *c,
 static double measure(struct bench *b, const struct bench_case *c, bool odd)
 {
     int count = operand_count(c);
-    tdm_tensor rng = tdm_rng(b->ctx, 1), operands[MAX_OPERANDS] = {0};
-    for (int i = 0; i < count; i++)
-        operands[i] = make_operand(b->ctx, &c->operands[i], case_size(c, b->side, odd), rng);
+    struct size size = case_size(c, b->side, odd);
+    tdm_sparse *sparse = &b->sparse[c->pattern][odd];
+    if (c->pattern && !tdm_sparse_valid(*sparse))
+        *sparse = make_sparse(b->ctx, c->pattern, size);
 
-    if (!b->failure && !agrees_with(b->reference, c, operands) && !b->failure)
+    struct operands operands = {.sparse = *sparse};
+    tdm_tensor rng = tdm_rng(b->ctx, 1);
+    for (int i = 0; i < count; i++)
+        operands.dense[i] = make_operand(b->ctx, &c->operands[i], size, rng);
+
+    if (!b->failure && !agrees_with(b->reference, c, &operands) && !b->failure)
         b->failure = odd ? "wrong result at the odd size" : "wrong result";
-    double seconds = b->failure ? 0 : seconds_per_call(b, c, operands);
+    double seconds = b->failure ? 0 : seconds_per_call(b, c, &operands);
 
     for (int i = 0; i < count; i++)
-        tdm_free(operands[i]);
+        tdm_free(operands.dense[i]);
     tdm_free(rng);
     return seconds;
 }
@@ -91,6 +98,17 @@ static bool run_case(struct bench *b, const struct bench_case *c)
     return !b->failure;
 }
 
+/* To the peers, the sparse matrix is one more operand. */
+static void describe_sparse(enum pattern pattern, struct size size)
+{
+    printf(", {\"type\": \"f32\", \"sampled_axis\": -1, \"shape\": [%jd, %jd], ",
+           (intmax_t)size.rows, (intmax_t)size.rows);
+    if (pattern == STENCIL)
+        printf("\"fill\": \"stencil\", \"grid_width\": %jd}", (intmax_t)size.grid_width);
+    else
+        printf("\"fill\": \"power-law\", \"draws_per_row\": %d}", DRAWS_PER_ROW);
+}
+
 /* The peers build their operands from this, so that no size is written twice. */
 static void describe_case(const struct bench_case *c, int64_t side)
 {
@@ -98,8 +116,8 @@ static void describe_case(const struct bench_case *c, int64_t side)
         [POISON] = "poison", [NORMAL] = "normal",     [POSITIVE] = "positive",
         [INDEX] = "index",   [DEFINITE] = "definite", [GENERATOR] = "generator"};
     struct size size = case_size(c, side, false);
-    printf("{\"case\": \"%s\", \"outputs\": %d, \"calls\": %d, \"stride\": %jd, \"operands\": [",
-           c->name, c->outputs, c->calls, (intmax_t)c->stride);
+    printf("{\"case\": \"%s\", \"outputs\": %d, \"calls\": %d, \"stride\": %d, \"operands\": [",
+           c->name, c->outputs, c->calls, c->stride);
     for (int i = 0; i < operand_count(c); i++) {
         const struct operand *o = &c->operands[i];
         printf("%s{\"type\": \"%s\", \"fill\": \"%s\", \"bound\": %jd, \"sampled_axis\": %d, "
@@ -110,6 +128,8 @@ static void describe_case(const struct bench_case *c, int64_t side)
             printf("%s%jd", axis ? ", " : "", (intmax_t)extent(size, o->shape[axis]));
         printf("]}");
     }
+    if (c->pattern)
+        describe_sparse(c->pattern, size);
     printf("]}\n");
 }
 

@@ -6,15 +6,20 @@
 
 struct size case_size(const struct bench_case *c, int64_t side, bool odd)
 {
-    if (c->width) {
-        int64_t width = odd ? c->odd_width : c->width;
-        return (struct size){side * side > width ? side * side / width : 1, width};
+    int64_t width = odd ? c->odd_width : c->width;
+    if (c->pattern == STENCIL) {
+        int64_t grid_height = side / 4 - odd, grid_width = side / 4 + odd;
+        return (struct size){grid_height * grid_width, width, grid_width};
     }
+    if (c->pattern == POWER_LAW)
+        return (struct size){.rows = side * side / 64 - odd, .cols = width};
+    if (width)
+        return (struct size){.rows = side * side > width ? side * side / width : 1, .cols = width};
     if (c->side)
         side = c->side;
     if (c->divisor)
         side /= c->divisor;
-    return (struct size){side - odd, side + odd};
+    return (struct size){.rows = side - odd, .cols = side + odd};
 }
 
 int64_t extent(struct size size, char letter)

@@ -4,7 +4,8 @@ Usage: peer.py PEER DEVICE CASES, where CASES is a JSON list of tandem_bench's d
 
 The module peer_PEER has the members of `Peer`. Each of its CASES takes the operands, outputs
 first, and returns a call without arguments. That call is what is timed, and it returns its output
-or a tuple of them.
+or a tuple of them. Where the best form depends on the data, it returns a list of calls, and the
+fastest counts.
 """
 
 import functools
@@ -20,6 +21,7 @@ from typing import Any, Protocol, cast
 
 import numpy as np
 
+import patterns
 import peer_numpy
 from peer_numpy import Array, Call
 from report import EPOCH
@@ -31,19 +33,22 @@ BATCHES = 11
 # As a share of an output's greatest magnitude. Any order of float sums passes, and TF32 does not.
 TOLERANCE = 5e-5
 
+# A larger operand repeats its values.
+MOST_NORMAL_VALUES = 1 << 26
+
 TYPES = {"f32": np.float32, "f64": np.float64, "i64": np.int64}
 
 Record = dict[str, Any]
 
 
 class Peer(Protocol):
-    CASES: Mapping[str, Callable[..., Call]]
+    CASES: Mapping[str, Callable[..., Call | list[Call]]]
 
     def version(self, device: str) -> str:
         """Raises if the peer cannot run on that device."""
 
     def upload(self, host: Array, device: str) -> Array:
-        """Returns a copy, in memory of the peer's own."""
+        """Returns a copy, in memory of the peer's own, of an array or of SciPy's CSR matrix."""
 
     def download(self, array: Array) -> Array: ...
 
@@ -65,9 +70,13 @@ def make_operand(operand: Record, position: int) -> Array:
         return np.full(shape, -1 if dtype is np.int64 else np.nan, dtype)
     if fill == "index":
         return np.random.default_rng(position).integers(operand["bound"], size=shape, dtype=dtype)
+    if fill == "stencil":
+        return patterns.stencil(shape[0], operand["grid_width"])
+    if fill == "power-law":
+        return patterns.power_law(shape[0], operand["draws_per_row"])
     count = math.prod(shape)
-    start = 16 * position
-    values = normal_values(count + 1024, dtype)[start : start + count].reshape(shape)
+    supply = normal_values(min(count, MOST_NORMAL_VALUES) + 1024, dtype)[16 * position :]
+    values = supply[:count].reshape(shape) if count <= len(supply) else np.resize(supply, shape)
     if fill == "definite":
         noise = np.tril(values) * (0.5 / math.sqrt(shape[0]))
         values = noise + np.tril(noise, -1).T + 2 * np.eye(shape[0])
@@ -82,6 +91,10 @@ def sample(case: Record, position: int, host: Array) -> Array:
         first = (part.shape[axis] - 1) % case["stride"]  # so that the last is in
         part = part[(slice(None),) * axis + (slice(first, None, case["stride"]),)]
     return part.astype(np.float64 if part.dtype.kind == "f" else np.int64)
+
+
+def forms_of(prepared: Call | list[Call]) -> list[Call]:
+    return prepared if isinstance(prepared, list) else [prepared]
 
 
 def outputs_of(call: Call) -> tuple[Array, ...]:
@@ -134,11 +147,13 @@ def measure(peer: Peer, device: str, case: Record) -> Record:
     if prepare is None:
         return {}
     if case["case"] == EPOCH:
-        return dict(prepare(device, case["data"], case["epochs"])())
+        return dict(forms_of(prepare(device, case["data"], case["epochs"]))[0]())
     hosts = [make_operand(operand, i) for i, operand in enumerate(case["operands"])]
-    call = prepare(*(peer.upload(host, device) for host in hosts))
-    check(peer, case, call, hosts)
-    return {"seconds": seconds_per_call(call, lambda: peer.wait(device), case["calls"])}
+    times = []
+    for call in forms_of(prepare(*(peer.upload(host, device) for host in hosts))):
+        check(peer, case, call, hosts)
+        times.append(seconds_per_call(call, lambda: peer.wait(device), case["calls"]))
+    return {"seconds": min(times)}
 
 
 def emit(record: Record) -> None:

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 import cupy as cp
+from cupyx import cusparse
+from cupyx.scipy.sparse import csr_matrix
+from scipy import sparse
 
 import peer_numpy
 from peer_numpy import BETA1, BETA2, EPSILON, STEP_SIZE, VARIANCE_SCALE, Array, Call
@@ -17,7 +20,7 @@ def version(device: str) -> str:
 
 
 def upload(host: Array, _device: str) -> Array:
-    return cp.asarray(host)
+    return csr_matrix(host) if sparse.issparse(host) else cp.asarray(host)
 
 
 def download(array: Array) -> Array:
@@ -90,6 +93,20 @@ def scatter_add(out: Array, x: Array, rows: Array) -> Call:
     return call
 
 
+def spmv(out: Array, x: Array, matrix: Array) -> Call:
+    """Outputs start as the zeros that CuPy itself would give cuSPARSE, here and below."""
+    return partial(cusparse.spmv, matrix, x, cp.zeros_like(out))
+
+
+def spmm(out: Array, x: Array, matrix: Array) -> list[Call]:
+    """CuPy takes only column-major arrays: a rearranged x, or x as it lies for its transpose."""
+    product = partial(cusparse.spmm, matrix)
+    return [
+        partial(product, cp.asfortranarray(x), cp.zeros_like(out, order="F")),
+        partial(product, x.T, cp.zeros_like(out, order="F"), transb=True),
+    ]
+
+
 def gemm(out: Array, a: Array, b: Array) -> Call:
     return partial(cp.matmul, a, b, out=out)
 
@@ -97,7 +114,7 @@ def gemm(out: Array, a: Array, b: Array) -> Call:
 # These use only methods of the array, which CuPy spells as NumPy does.
 SHARED = ("transpose", "sum-all", "sum-axis0", "sum-narrow", "argmax")
 
-CASES: dict[str, Callable[..., Call]] = {
+CASES: dict[str, Callable[..., Call | list[Call]]] = {
     **{name: peer_numpy.CASES[name] for name in SHARED},
     "add": add,
     "bias-relu": bias_relu,
@@ -112,6 +129,10 @@ CASES: dict[str, Callable[..., Call]] = {
     "scatter-add": scatter_add,
     "randn": lambda out, _: partial(cp.random.RandomState(1).randn, *out.shape, dtype=out.dtype),
     "adam": adam,
+    "spmv-stencil": spmv,
+    "spmm64-stencil": spmm,
+    "spmv-powerlaw": spmv,
+    "spmm64-powerlaw": spmm,
     "gemm-f32": gemm,
     "gemm-f64": gemm,
     "cholesky": lambda _, a: partial(cp.linalg.cholesky, a),

@@ -1,10 +1,12 @@
-"""The cases in NumPy. In double they are also what every peer is checked against."""
+"""The cases in NumPy and SciPy. In double they are also what every peer is checked against."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
+import scipy
+from scipy.sparse import _sparsetools
 
 Array = Any  # of whichever library
 Call = Callable[[], Any]
@@ -18,7 +20,7 @@ VARIANCE_SCALE = 1 / (1 - BETA2**STEP)
 def version(device: str) -> str:
     if device != "cpu":
         raise ValueError("it runs on cpu only")
-    return f"NumPy {np.__version__}"
+    return f"NumPy {np.__version__}, SciPy {scipy.__version__}"
 
 
 def upload(host: Array, _device: str) -> Array:
@@ -119,6 +121,19 @@ def adam(weights: Array, mean: Array, variance: Array, gradient: Array) -> Call:
     return call
 
 
+def sparse_product(out: Array, x: Array, matrix: Array) -> Call:
+    """These are the kernels behind `matrix @ x`, which would allocate its result."""
+    kernel = _sparsetools.csr_matvec if x.ndim == 1 else _sparsetools.csr_matvecs
+    sizes = (*matrix.shape, *x.shape[1:])
+
+    def call() -> Array:
+        out.fill(0)
+        kernel(*sizes, matrix.indptr, matrix.indices, matrix.data, x, out)
+        return out
+
+    return call
+
+
 def gemm(out: Array, a: Array, b: Array) -> Call:
     return partial(np.matmul, a, b, out=out)
 
@@ -146,6 +161,10 @@ CASES: dict[str, Callable[..., Call]] = {
         np.random.default_rng(1).standard_normal, dtype=out.dtype, out=out
     ),
     "adam": adam,
+    "spmv-stencil": sparse_product,
+    "spmm64-stencil": sparse_product,
+    "spmv-powerlaw": sparse_product,
+    "spmm64-powerlaw": sparse_product,
     "gemm-f32": gemm,
     "gemm-f64": gemm,
     "cholesky": lambda _, a: partial(np.linalg.cholesky, a),

@@ -1,13 +1,17 @@
 """The cases in eager PyTorch."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 
 import torch
+from scipy import sparse
 
 import torch_epoch
 from peer_numpy import RATE, STEP, Array, Call
 from report import EPOCH
+
+warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks)")
 
 
 def version(device: str) -> str:
@@ -16,6 +20,9 @@ def version(device: str) -> str:
 
 
 def upload(host: Array, device: str) -> Array:
+    if sparse.issparse(host):
+        arrays = (upload(array, device) for array in (host.indptr, host.indices, host.data))
+        return torch.sparse_csr_tensor(*arrays, size=host.shape, device=device)
     return torch.from_numpy(host).to(device, copy=True)
 
 
@@ -79,6 +86,14 @@ def softmax(out: Array, x: Array, axis: int = 1) -> Call:
     return partial(torch.softmax, x, axis, out=out)
 
 
+def spmv(out: Array, x: Array, matrix: Array) -> Call:
+    return partial(torch.addmv, out, matrix, x, beta=0, out=out)
+
+
+def spmm(out: Array, x: Array, matrix: Array) -> Call:
+    return partial(torch.addmm, out, matrix, x, beta=0, out=out)
+
+
 def gemm(out: Array, a: Array, b: Array) -> Call:
     return partial(torch.mm, a, b, out=out)
 
@@ -103,6 +118,10 @@ CASES: dict[str, Callable[..., Call]] = {
     "scatter-add": lambda out, x, rows: partial(out.index_add_, 0, rows, x),
     "randn": lambda out, _: out.normal_,
     "adam": adam,
+    "spmv-stencil": spmv,
+    "spmm64-stencil": spmm,
+    "spmv-powerlaw": spmv,
+    "spmm64-powerlaw": spmm,
     "gemm-f32": gemm,
     "gemm-f64": gemm,
     "cholesky": lambda _, a: partial(torch.linalg.cholesky_ex, a),  # which does not wait

@@ -11,7 +11,7 @@ PEER_TITLES = {
     "torch": "PyTorch",
     "compile": "torch.compile",
     "cupy": "CuPy",
-    "numpy": "NumPy",
+    "numpy": "NumPy/SciPy",
     "openblas": "OpenBLAS",
 }
 
@@ -49,6 +49,10 @@ TARGETS = {
     "scatter-add": {"cuda": Target(1.3), "cpu": MEMORY_BOUND},
     "randn": {"cuda": Target(1.3), "cpu": MEMORY_BOUND},
     "adam": {"cuda": Target(1.15), "cpu": MEMORY_BOUND},
+    "spmv-stencil": {"cuda": Target(1.3), "cpu": MEMORY_BOUND},
+    "spmm64-stencil": {"cuda": Target(2), "cpu": MEMORY_BOUND},
+    "spmv-powerlaw": {"cuda": Target(1.1), "cpu": MEMORY_BOUND},
+    "spmm64-powerlaw": {"cuda": Target(1.5), "cpu": MEMORY_BOUND},
     "gemm-f32": {"cuda": Target(0.97), "cpu": Target(0.95, "openblas")},
     "gemm-f64": {"cuda": Target(0.97), "cpu": Target(0.95, "openblas")},
     "cholesky": {"cuda": Target(1.0), "cpu": Target(0.95, "openblas")},

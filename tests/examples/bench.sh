@@ -28,12 +28,25 @@ goes_on_after_wrong_sum() {
     catches sum-all tdm_sum element=0 argmax && grep -q '"argmax", "seconds"' out
 }
 
+sizes_sparse_cases() {
+    bench reference --side 8192 --list spmm64-stencil spmv-powerlaw &&
+        grep -q '\[4194304, 64\].*\[4194304, 4194304\].*"grid_width": 2048' out &&
+        grep -q '\[1048576\].*\[1048576, 1048576\].*"draws_per_row": 16' out
+}
+
 check 'an unknown case is refused' refuses_unknown_case
 check 'a slightly wrong sum is not timed, and the next case is' goes_on_after_wrong_sum
 check 'a NaN in a product is not timed' catches gemm-f32 tdm_gemm element=255,harm=nan
 check 'a wrong factor is not timed' catches cholesky tdm_cholesky primitive=cholesky,element=255
 check 'a wrong normal is not timed' catches randn tdm_normal element=1023,harm=nan
 check 'a wrong last output is not timed' catches adam tdm_adam output=2,element=1023
+check 'a NaN in the last row of a stencil is not timed' \
+    catches spmv-stencil tdm_sparse_gemv element=63,harm=nan
+check 'a NaN in its last column is not timed' \
+    catches spmm64-stencil tdm_sparse_gemm element=4095,harm=nan
+check 'a slightly wrong heaviest row is not timed' catches spmv-powerlaw tdm_sparse_gemv element=0
+check 'nor is it among 64 columns' catches spmm64-powerlaw tdm_sparse_gemm element=63
+check 'the sparse matrices have their full orders' sizes_sparse_cases
 
 compare() {
     python3 -B "$scripts/compare.py" --device cpu --build "$builddir" --side 64 "$@" >out 2>err
@@ -61,7 +74,7 @@ PYTHON
     cat >expected <<'TABLE'
 | add | 2,000 | 8,000 | 9,000 | 4.00 | 0.95 | **+50%** |
 | adam | 4,000 | failed | 1,000 | **0.25** | 0.95 | -25% |
-| small-add | 1.00 | 2.00 | 3.00 | 3.00 | 2 (NumPy) | +0% |
+| small-add | 1.00 | 2.00 | 3.00 | 3.00 | 2 (NumPy/SciPy) | +0% |
 
 - Geometric mean of 2 memory-bound ratios: **1.00** (target 1.5).
 - PyTorch failed adam: broke
