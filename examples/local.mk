@@ -1,3 +1,7 @@
+noinst_PROGRAMS += examples/cg
+examples_cg_SOURCES = examples/cg.c
+examples_cg_LDADD = core/libtandem.la
+
 if HAVE_ZLIB
 AM_CPPFLAGS += $(ZLIB_CFLAGS)
 noinst_PROGRAMS += examples/fashion_mlp examples/whiten

@@ -10,14 +10,6 @@ real_data=/usr/share/datasets/fashion-mnist
 images=train-images-idx3-ubyte
 labels=train-labels-idx1-ubyte
 
-# fails_with STATUS WORDS ARGUMENT...
-fails_with() {
-    status=$1 words=$2
-    shift 2
-    run reference "$@"
-    [ $? = "$status" ] && grep -qF -- "$words" err && [ ! -s out ]
-}
-
 # ---- Making IDX files ----
 
 header() {

@@ -36,6 +36,14 @@ run() {
     TANDEM_BACKEND=$chosen "${example:?}" "$@" >out 2>err
 }
 
+# fails_with STATUS WORDS ARGUMENT...
+fails_with() {
+    status=$1 words=$2
+    shift 2
+    run reference "$@"
+    [ $? = "$status" ] && grep -qF -- "$words" err && [ ! -s out ]
+}
+
 # Only a back end that will not open, and is not required, is skipped.
 is_absent() {
     [ "${TANDEM_REQUIRE:-}" != "$1" ] && ! run "$1" --data nowhere && ! grep -q nowhere/ err
