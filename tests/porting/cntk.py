@@ -1,8 +1,19 @@
-"""What CNTK's dense operations mean. Prints cntk.txt."""
+"""What CNTK's operations mean. Prints cntk.txt."""
 
 import numpy as np
 
-from maths import AWKWARD_ROWS, added, blend, changed, log_softmax, normals, sigmoid, uniforms
+import cntk_sparse
+from maths import (
+    AWKWARD_ROWS,
+    added,
+    blend,
+    changed,
+    guard,
+    log_softmax,
+    normals,
+    sigmoid,
+    uniforms,
+)
 from samples import (
     INF,
     NAN,
@@ -16,10 +27,6 @@ from samples import (
     main,
     positive,
 )
-
-
-def guard(x: Array) -> Array:
-    return np.select([(x >= 0) & (x < 1e-30), (x > -1e-30) & (x < 0)], [1e-30, -1e-30], x)
 
 
 def scale(alpha: float, A: Array) -> Array:
@@ -471,4 +478,5 @@ RANDOM = [
 ]
 
 if __name__ == "__main__":
-    main([*STORAGE, *COPIES, *METHODS, *OPCODES, *REDUCTIONS, *PRODUCTS, *INDEXING, *RANDOM])
+    dense = [*STORAGE, *COPIES, *METHODS, *OPCODES, *REDUCTIONS, *PRODUCTS, *INDEXING, *RANDOM]
+    main([*dense, *cntk_sparse.CASES])

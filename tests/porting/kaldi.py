@@ -3,6 +3,7 @@
 import numpy as np
 
 import kaldi_compression
+import kaldi_sparse
 from maths import AWKWARD_ROWS, added, blend, changed, log_softmax, normals, sigmoid, uniforms
 from samples import (
     INF,
@@ -18,6 +19,7 @@ from samples import (
     indices,
     main,
     positive,
+    with_nan,
 )
 
 
@@ -113,11 +115,6 @@ def cells(K: Array) -> tuple[Array, Array]:
     return K[:, 0], K[:, 1]
 
 
-def with_nan(C: str) -> Values:
-    """For outputs that a beta of 0 must not read."""
-    return {"beta": 0, "C": lambda draw: draw.reals(C) * NAN}
-
-
 BLOCKS: Values = {"B1": "h w", "B2": "k g"}
 TWO_SOURCES: Values = {
     "A": "k n",
@@ -153,7 +150,6 @@ COPIES = [
     Case("CopyFromMat (transposed)", lambda A: A.T),
     Case("CopyFromMat (host)", lambda H: H),
     Case("CopyToMat", lambda C: {"H": C}),
-    Case("CopyFromGeneralMat", lambda C, V, K: added(0 * C, cells(K), V), V="k", K=places),
     Case(
         "CopyRangeFromMatClamped",
         lambda A, s, p, q, m: A[np.clip(s + np.arange(3 * m), p, q)],
@@ -470,4 +466,5 @@ RANDOM = [
 
 if __name__ == "__main__":
     groups = STORAGE, COPIES, ELEMENTWISE, REDUCTIONS, SOFTMAX, PRODUCTS, FACTORS, STRUCTURES
-    main([case for group in (*groups, INDEXING, RANDOM, kaldi_compression.CASES) for case in group])
+    more_groups = INDEXING, RANDOM, kaldi_compression.CASES, kaldi_sparse.CASES
+    main([case for group in (*groups, *more_groups) for case in group])

@@ -7,7 +7,9 @@ tests_porting_libporting_la_SOURCES = \
     tests/porting/main.c \
     tests/porting/recipes.h \
     tests/porting/sample.c \
-    tests/porting/sample.h
+    tests/porting/sample.h \
+    tests/porting/sparse_text.c \
+    tests/porting/sparse_text.h
 
 # main() is the conformance suite's, and each library calls the other.
 tests_porting_libporting_la_LIBADD = tests/conformance/libconformance.la
@@ -49,11 +51,15 @@ CLEANFILES += tests/porting/cntk_recipes.c tests/porting/kaldi_recipes.c \
 EXTRA_DIST += \
     tests/porting/cntk.py \
     tests/porting/cntk.txt \
+    tests/porting/cntk_sparse.py \
     tests/porting/kaldi.py \
     tests/porting/kaldi.txt \
     tests/porting/kaldi_compression.py \
+    tests/porting/kaldi_sparse.py \
     tests/porting/maths.py \
     tests/porting/real_kaldi.cc \
     tests/porting/real_kaldi.hh \
     tests/porting/recipes.awk \
-    tests/porting/samples.py
+    tests/porting/samples.py \
+    tests/porting/sparse_inputs.py \
+    tests/porting/sparse_matrix.py

@@ -1,4 +1,4 @@
-"""Definitions that both libraries need."""
+"""Definitions that several files of cases need."""
 
 import math
 from collections.abc import Iterator
@@ -21,6 +21,11 @@ AWKWARD_ROWS = [
 
 def sigmoid(x: Array) -> Array:
     return np.where(x < 0, np.exp(x) / (1 + np.exp(x)), 1 / (1 + np.exp(-x)))
+
+
+def guard(x: Array) -> Array:
+    """What CNTK divides by in place of x."""
+    return np.select([(x >= 0) & (x < 1e-30), (x > -1e-30) & (x < 0)], [1e-30, -1e-30], x)
 
 
 def log_softmax(x: Array, axis: int) -> Array:

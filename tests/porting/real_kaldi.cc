@@ -82,6 +82,21 @@ void set_packed(const char *key, const CuPackedMatrix<double> &from)
     std::copy_n(from.Data(), V(key).Dim(), V(key).Data());
 }
 
+Smat sparse(const char *key = "G")
+{
+    return Smat(sample->sparse(key).matrix);
+}
+
+MatrixTransposeType flag_of_g()
+{
+    return sample->sparse("G").flag;
+}
+
+void set_sparse(const char *key, const Smat &from)
+{
+    from.CopyToSmat(&sample->sparse(key).matrix);
+}
+
 using Sp = CuSpMatrix<double>;
 using Tp = CuTpMatrix<double>;
 
@@ -102,11 +117,18 @@ void add_to_element()
 
 void copy_from_sparse()
 {
-    std::vector<std::vector<std::pair<MatrixIndexT, BaseFloat>>> rows(M("C").NumRows());
-    int i = 0;
-    for (Int32Pair at : pairs())
-        rows[at.first].emplace_back(at.second, V()(i++));
-    M("C").CopyFromGeneralMat(GeneralMatrix(SparseMatrix<BaseFloat>(M("C").NumCols(), rows)));
+    SparseMatrix<BaseFloat> narrow;
+    narrow.CopyFromSmat(sample->sparse("N").matrix);
+    M("C").CopyFromGeneralMat(GeneralMatrix(narrow));
+}
+
+void make_from_pairs()
+{
+    PairsByRow rows(integer("m"));
+    for (int i = 0; i < integer("m"); i++)
+        for (int e = int(V("J")(i)); e < int(V("J")(i + 1)); e++)
+            rows[i].emplace_back(int(V("K")(e)), V()(e));
+    set_sparse("F", Smat(HostSmat(integer("n"), rows)));
 }
 
 void multiply_and_divide()
@@ -354,6 +376,20 @@ const std::map<std::string, std::function<void()>> calls = { // NOLINT(cert-err5
      [] { M("C").AddElements(real("alpha"), CuArray<Int32Pair>(pairs()), V().Data()); }},
     {"AddToElements", [] { M("C").AddToElements(real("alpha"), indices("K")); }},
     {"Lookup", [] { M("C").Lookup(pairs(), V("host").Data()); }},
+
+    {"CuSparseMatrix (from pairs)", make_from_pairs},
+    {"CuSparseMatrix (from the host)", [] { set_sparse("F", sparse("N")); }},
+    {"CuSparseMatrix::CopyToSmat", [] { set_sparse("N", sparse("F")); }},
+    {"CuSparseMatrix (from indices)", [] { set_sparse("F", Smat(indices("K"), integer("n"))); }},
+    {"CuSparseMatrix (from indices and weights)",
+     [] { set_sparse("F", Smat(indices("K"), V(), integer("n"))); }},
+    {"CuSparseMatrix (transpose)", [] { set_sparse("F", Smat(sparse(), kTrans)); }},
+    {"CuSparseMatrix::CopyToMat", [] { sparse().CopyToMat(&M("C"), flag_of_g()); }},
+    {"AddSmat", [] { M("C").AddSmat(real("alpha"), sparse(), flag_of_g()); }},
+    {"AddSmatMat",
+     [] { M("C").AddSmatMat(real("alpha"), sparse(), flag_of_g(), M("B"), real("beta")); }},
+    {"AddMatSmat",
+     [] { M("C").AddMatSmat(real("alpha"), M("A"), sparse(), flag_of_g(), real("beta")); }},
 
     {"SetRandn", nullptr},
     {"SetRandUniform", nullptr},

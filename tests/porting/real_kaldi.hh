@@ -11,6 +11,69 @@
 
 using Mat = kaldi::CuMatrix<double>;
 using Vec = kaldi::CuVector<double>;
+using Smat = kaldi::CuSparseMatrix<double>;
+using HostSmat = kaldi::SparseMatrix<double>;
+using PairsByRow = std::vector<std::vector<std::pair<int, double>>>;
+
+// Kaldi has only CSR, so a CSC matrix is held as its transpose, with the flag that undoes that.
+struct SparseVariable {
+    HostSmat matrix;
+    kaldi::MatrixTransposeType flag = kaldi::kNoTrans;
+};
+
+inline std::vector<double> next_vector(std::istream &parts)
+{
+    std::string text;
+    std::getline(parts, text, '|');
+    std::istringstream words(text.substr(text.find(':') + 1));
+    std::vector<double> numbers;
+    for (std::string word; words >> word;)
+        numbers.push_back(strtod(word.c_str(), nullptr));
+    return numbers;
+}
+
+// Reads the text that sparse_text.h describes.
+inline SparseVariable parse_sparse(const std::string &text)
+{
+    auto flag = text.compare(0, 3, "csc") == 0 ? kaldi::kTrans : kaldi::kNoTrans;
+    std::istringstream parts(text.substr(text.find(' ')));
+    int height = 0, width = 0;
+    char mark = 0;
+    parts >> height >> mark >> width >> mark;
+    std::vector<double> rows = next_vector(parts), cols = next_vector(parts),
+                        values = next_vector(parts);
+    if (flag == kaldi::kTrans) {
+        std::swap(height, width);
+        std::swap(rows, cols);
+    }
+
+    // The constructor would drop zeros, so the values go in after it.
+    PairsByRow pairs(height);
+    for (size_t e = 0; e < values.size(); e++)
+        pairs.at(size_t(rows[e])).emplace_back(int(cols[e]), 1);
+    HostSmat matrix(width, pairs);
+    for (int i = 0, e = 0; i < height; i++)
+        for (int p = 0; p < matrix.Row(i).NumElements(); p++)
+            matrix.Data()[i].Data()[p].second = values[e++];
+    return {matrix, flag};
+}
+
+inline void print_sparse(std::ostream &out, const HostSmat &matrix)
+{
+    std::ostringstream rows, cols, values;
+    values.precision(out.precision());
+    for (int i = 0; i < matrix.NumRows(); i++) {
+        for (int p = 0; p < matrix.Row(i).NumElements(); p++) {
+            rows << ' ' << i;
+            cols << ' ' << matrix.Row(i).GetElement(p).first;
+            values << ' ' << matrix.Row(i).GetElement(p).second;
+        }
+    }
+    int count = matrix.NumElements();
+    out << "csr " << matrix.NumRows() << 'x' << matrix.NumCols();
+    out << "|i64 " << count << ':' << rows.str() << "|i64 " << count << ':' << cols.str();
+    out << '|' << count << ':' << values.str();
+}
 
 class Sample
 {
@@ -22,12 +85,16 @@ class Sample
         std::getline(fields, inputs, '\t');
         for (std::string field; std::getline(fields, field, '\t');) {
             size_t mark = field.find_first_of("=>");
+            std::string key = field.substr(0, mark), text = field.substr(mark + 1);
             if (field[mark] == '>') {
-                outputs.push_back(field.substr(0, mark));
-            } else {
-                inputs += '\t' + field;
-                variables[field.substr(0, mark)] = parse(field.substr(mark + 1));
+                outputs.push_back(key);
+                continue;
             }
+            inputs += '\t' + field;
+            if (text.find('|') != std::string::npos)
+                sparse_variables[key] = parse_sparse(text);
+            else
+                variables[key] = parse(text);
         }
     }
 
@@ -39,6 +106,12 @@ class Sample
     kaldi::CuSubVector<double> vector(const std::string &key)
     {
         return matrix(key).Row(0);
+    }
+
+    // A sparse output need not be an input.
+    SparseVariable &sparse(const std::string &key)
+    {
+        return sparse_variables[key];
     }
 
     void set(const std::string &key, double value)
@@ -68,8 +141,13 @@ class Sample
     {
         out << inputs << std::setprecision(17);
         for (const std::string &key : outputs) {
+            out << '\t' << key << '>';
+            if (sparse_variables.count(key)) {
+                print_sparse(out, sparse_variables.at(key).matrix);
+                continue;
+            }
             const auto &[type, rank, values] = variables.at(key);
-            out << '\t' << key << '>' << type;
+            out << type;
             if (rank == 2)
                 out << values.NumRows() << 'x';
             if (rank > 0)
@@ -92,6 +170,7 @@ class Sample
     std::string inputs;
     std::vector<std::string> outputs;
     std::map<std::string, Variable> variables;
+    std::map<std::string, SparseVariable> sparse_variables;
 
     static Variable parse(const std::string &text)
     {

@@ -9,20 +9,22 @@ function declare(name, type, finder) {
 # Gives the code a variable for each conventional name in it.
 function emit(name, code, line,    bare, words, count, i, word, seen) {
     bare = code
-    gsub(/"[^"]*"|\/\*[^*]*\*\//, " ", bare)
+    gsub(/"[^"]*"|\/\*[^*]*\*\/|\.[a-z]+/, " ", bare)
     count = split(bare, words, /[^A-Za-z0-9_]+/)
     locals = results = ""
     for (i = 1; i <= count; i++) {
         word = words[i]
         if (seen[word]++)
             continue
-        if (word ~ /^[A-Z][0-9]?$/)
+        if (word ~ /^[FGNZ][0-9]?$/)
+            declare(word, "tdm_sparse", "sparse")
+        else if (word ~ /^[A-Z][0-9]?$/)
             declare(word, "tdm_tensor", "tensor")
         else if (word ~ /^[cdghkmnpqrsw]$/)
             declare(word, "int64_t", "integer")
         else if (word ~ /^(alpha|beta|high|low|mean|power|rate|sigma|tolerance|value)$/)
             declare(word, "double", "real")
-        else if (word ~ /^(ctx|cpu|type|host|bytes)$/)
+        else if (word ~ /^(ctx|cpu|type|format|host|bytes)$/)
             locals = locals sprintf("    __typeof__(given.%s) %s = given.%s;\n", word, word, word)
     }
     printf "\nstatic void recipe_%d(void)\n{\n%s", ++recipes, locals

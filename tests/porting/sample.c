@@ -1,18 +1,21 @@
 #include "tests/porting/sample.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "backends/common/element.h"
 #include "tests/conformance/suite.h"
+#include "tests/porting/sparse_text.h"
 
 enum { MAX_VARIABLES = 32 };
 
 typedef struct variable {
     const char *name;
     tdm_tensor tensor;
+    tdm_sparse sparse;
     double number;        /* NaN if the sample has none, which spoils the result */
     const char *expected; /* or NULL */
 } variable;
@@ -41,6 +44,11 @@ tdm_tensor tensor(const char *name)
     return named(name)->tensor;
 }
 
+tdm_sparse sparse(const char *name)
+{
+    return named(name)->sparse;
+}
+
 int64_t integer(const char *name)
 {
     if (isnan(real(name)))
@@ -58,6 +66,11 @@ void set_tensor(const char *name, tdm_tensor value)
     named(name)->tensor = value;
 }
 
+void set_sparse(const char *name, tdm_sparse value)
+{
+    named(name)->sparse = value;
+}
+
 void set_integer(const char *name, int64_t value)
 {
     set_real(name, (double)value);
@@ -68,19 +81,47 @@ void set_real(const char *name, double value)
     named(name)->number = value;
 }
 
+static tdm_context *context_for(const char *name)
+{
+    return name[0] == 'H' || name[0] == 'N' ? given.cpu : given.ctx;
+}
+
 /* ---- Inputs ---- */
 
 /* CNTK's matrices are column-major views. T stands for an owner. */
 static tdm_tensor new_tensor(const char *name, const array *a)
 {
-    tdm_context *ctx = name[0] == 'H' ? given.cpu : given.ctx;
+    tdm_context *ctx = context_for(name);
     if (a->rank == 2 && strcmp(library, "cntk") == 0 && strcmp(name, "T") != 0)
         return tdm_transpose(tdm_matrix(ctx, a->type, a->shape[1], a->shape[0]));
     return tdm_zeros(ctx, a->type, a->rank, a->shape);
 }
 
+static tdm_tensor host_vector(const array *a)
+{
+    return tdm_host_array(a->type, a->count, a->data);
+}
+
+static tdm_sparse new_sparse(const char *name, const char *text)
+{
+    sparse_arrays s = parse_sparse(text, given.type);
+    tdm_sparse made =
+        tdm_sparse_from_coo(context_for(name), s.format, s.shape[0], s.shape[1],
+                            host_vector(&s.rows), host_vector(&s.cols), host_vector(&s.values));
+    free_sparse_arrays(&s);
+    return made;
+}
+
 static void take_input(variable *v, const char *text)
 {
+    if (strcmp(v->name, "format") == 0) {
+        given.format = parse_format(text);
+        return;
+    }
+    if (is_sparse_text(text)) {
+        v->sparse = new_sparse(v->name, text);
+        return;
+    }
     if (!strchr(text, ':')) {
         v->number = strtod(text, NULL);
         return;
@@ -130,12 +171,11 @@ static bool is_close(double seen, double expected, tdm_dtype type)
     return fabs(seen - expected) <= share * fmax(fabs(expected), 1);
 }
 
-static bool holds(const variable *v, const array *expected, FILE *why)
+static bool holds(const char *name, tdm_tensor t, const array *expected, FILE *why)
 {
-    tdm_tensor t = v->tensor;
     if (t.type != expected->type || t.rank != expected->rank ||
         memcmp(t.shape, expected->shape, t.rank * sizeof *t.shape) != 0) {
-        fprintf(why, "%s is not ", v->name);
+        fprintf(why, "%s is not ", name);
         print_shape(why, expected);
         return false;
     }
@@ -145,7 +185,7 @@ static bool holds(const variable *v, const array *expected, FILE *why)
     while (i < expected->count && is_close(seen[i], load_real(expected->data, t.type, i), t.type))
         i++;
     if (i < expected->count) {
-        fprintf(why, "in %s, %s", tdm_dtype_name(t.type), v->name);
+        fprintf(why, "in %s, %s", tdm_dtype_name(t.type), name);
         print_position(why, expected, i);
         fprintf(why, " is %.17g, not ", seen[i]);
         print_element(why, expected, i);
@@ -154,8 +194,49 @@ static bool holds(const variable *v, const array *expected, FILE *why)
     return i == expected->count;
 }
 
+/* The values of stored rows or columns are a matrix, with any strides. */
+static tdm_tensor flattened(tdm_tensor t)
+{
+    tdm_tensor packed = tdm_zeros(tdm_context_of(t), t.type, t.rank, t.shape);
+    assert_ok(tdm_copy(packed, t));
+    return tdm_reshape(packed, 1, (int64_t[]){tdm_count(t)});
+}
+
+static bool has_entries(const variable *v, const sparse_arrays *expected, FILE *why)
+{
+    tdm_sparse s = v->sparse;
+    tdm_context *ctx = context_for(v->name);
+    tdm_tensor values = tdm_sparse_values(s);
+    if (tdm_context_of(values) != ctx) {
+        fprintf(why, "%s is invalid, or in the wrong context", v->name);
+        return false;
+    }
+    if (s.format != expected->format || memcmp(s.shape, expected->shape, sizeof s.shape) != 0 ||
+        s.entries != expected->values.count) {
+        fprintf(why, "%s is %s %" PRId64 "x%" PRId64 " with %" PRId64 " entries, not %.40s",
+                v->name, format_name(s.format), s.shape[0], s.shape[1], s.entries, v->expected);
+        return false;
+    }
+
+    tdm_tensor rows = tdm_zeros(ctx, TDM_I64, values.rank, values.shape);
+    tdm_tensor cols = tdm_zeros_like(rows);
+    assert_ok(tdm_sparse_coordinates(rows, cols, s));
+    bool ok = holds("row", flattened(rows), &expected->rows, why) &&
+              holds("column", flattened(cols), &expected->cols, why) &&
+              holds("value", flattened(values), &expected->values, why);
+    if (!ok)
+        fprintf(why, ", among the entries of %s", v->name);
+    return ok;
+}
+
 static bool is_as_expected(const variable *v, FILE *why)
 {
+    if (is_sparse_text(v->expected)) {
+        sparse_arrays expected = parse_sparse(v->expected, given.type);
+        bool ok = has_entries(v, &expected, why);
+        free_sparse_arrays(&expected);
+        return ok;
+    }
     if (!strchr(v->expected, ':')) {
         bool close = is_close(v->number, strtod(v->expected, NULL), given.type);
         if (!close)
@@ -163,7 +244,7 @@ static bool is_as_expected(const variable *v, FILE *why)
         return close;
     }
     array expected = parse_array(v->expected, given.type);
-    bool ok = holds(v, &expected, why);
+    bool ok = holds(v->name, v->tensor, &expected, why);
     free(expected.data);
     return ok;
 }

@@ -1,7 +1,8 @@
 """Turns NumPy definitions of operations into samples for the recipes of docs/porting/.
 
 A sample is a line of tab-separated fields: the recipe's name, NAME=INPUT for each input, and
-NAME>OUTPUT for each expected output. Values are numbers, or arrays as parse_array() reads them.
+NAME>OUTPUT for each expected output. Values are numbers, arrays as parse_array() reads them, or
+sparse matrices and their formats as parse_sparse() does.
 """
 
 import argparse
@@ -12,6 +13,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+
+from sparse_matrix import Format, Sparse
 
 Array = Any
 Values = dict[str, Any]
@@ -80,6 +83,11 @@ def indices(words: str, below: str) -> Function:
         return chosen
 
     return make
+
+
+def with_nan(C: str) -> Values:
+    """For outputs that a beta of 0 must not read."""
+    return {"beta": 0, "C": lambda draw: draw.reals(C) * NAN}
 
 
 def generator(draw: Draw) -> Array:
@@ -163,14 +171,19 @@ class Gradient(Case):
 
 
 def as_operand(name: str, value: Array) -> Array:
-    """Small letters are numbers, and the rest are arrays."""
-    if name.islower() and name != "host":
+    """Small letters are numbers, and the rest are arrays or sparse matrices."""
+    if isinstance(value, Sparse) or (name.islower() and name != "host"):
         return value
     array = np.atleast_1d(value)
     return array.astype(float) if array.dtype == bool else array
 
 
 def text_of(value: Array) -> str:
+    if isinstance(value, Format):
+        return value.value
+    if isinstance(value, Sparse):
+        heading = f"{text_of(value.format)} {value.shape[0]}x{value.shape[1]}"
+        return "|".join([heading, *map(text_of, value.arrays())])
     if not isinstance(value, np.ndarray):
         return repr(float(value)).removesuffix(".0")
     write = str if value.dtype == np.int64 else text_of
@@ -181,12 +194,14 @@ def text_of(value: Array) -> str:
 def line_of(name: str, inputs: Values, outputs: Values) -> str:
     outputs = {x: as_operand(x, value) for x, value in outputs.items()}
 
-    # An output that is no input starts as something that it must not stay.
+    # An output that is no input starts as something that it must not stay: if sparse, invalid.
     for x, value in outputs.items():
-        if x not in inputs:
+        if x not in inputs and not isinstance(value, Sparse):
             inputs[x] = np.full_like(value, 99) if isinstance(value, np.ndarray) else 99
     if "C" in inputs:
         inputs["m"], inputs["n"] = (inputs | outputs)["C"].shape
+    elif "F" in outputs:
+        inputs["m"], inputs["n"] = outputs["F"].shape
 
     fields = [f"{x}={text_of(value)}" for x, value in inputs.items()]
     return "\t".join([name, *fields, *(f"{x}>{text_of(value)}" for x, value in outputs.items())])
