@@ -9,7 +9,8 @@ tdm_status gather_operand(request *r, const tdm_operand *out, const tdm_operand 
 tdm_status scatter_add_operand(request *r, const tdm_operand *out, double alpha,
                                const tdm_operand *in, int axis, const tdm_operand *indices);
 
-/* TDM_SCATTER or TDM_SCATTER_ADD along axis 0, where no index but -1 repeats. */
+/* TDM_SCATTER or TDM_SCATTER_ADD along axis 0 of a vector or a matrix, where no index but -1
+ * repeats. Needs no memory, if `out` overlaps nothing. */
 tdm_status scatter_distinct(request *r, tdm_primitive primitive, const tdm_operand *out,
                             double alpha, const tdm_operand *in, const tdm_operand *indices);
 

@@ -39,7 +39,7 @@ static void take_sorted(const void *context, cpu_part part)
     }
 }
 
-tdm_status cpu_sort(tdm_layer *self, const tdm_call *call)
+tdm_status cpu_sort_keys(tdm_layer *self, const tdm_call *call)
 {
     sort_job job = {call->operands[0], call->operands[1], .keys = call->operands[2]};
     int64_t count = job.keys.shape[0];
@@ -48,7 +48,7 @@ tdm_status cpu_sort(tdm_layer *self, const tdm_call *call)
         return status;
 
     cpu_run_parts(self, job.room.parts, count, list_keys, &job);
-    cpu_sort_entries(self, &job.room, count);
+    cpu_sort(self, &job.room, count);
     cpu_run_parts(self, job.room.parts, count, take_sorted, &job);
     return TDM_OK;
 }

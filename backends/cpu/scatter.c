@@ -1,10 +1,7 @@
-/* The scatters' entries, and the methods for single elements: a tally of each line of `out`, or
- * where no index repeats, one pass. */
+/* The scatters' entries, and the method for single elements: a tally of each line of `out`. */
 #include "backends/cpu/scatter.h"
 
 #include "backends/common/element.h"
-
-#include <string.h>
 
 enum { TALLY_BYTES = 256 << 10, WIDEST_STRIP = 64, COST = 16 };
 
@@ -104,33 +101,6 @@ static tdm_status scatter_by_tallies(const scatter *problem)
     return status;
 }
 
-INLINE void place_elements(scatter problem, cpu_part part, tdm_dtype type)
-{
-    const tdm_operand out = *problem.out, in = *problem.in, indices = *problem.indices;
-    int64_t size = type == TDM_F32 ? (int64_t)sizeof(float) : cpu_size_of(type);
-    for (int64_t i = part.first; i < part.end; i++) {
-        int64_t index = cpu_read_index(problem.self, indices.data, indices.type,
-                                       i * indices.strides[0], out.shape[0]);
-        int64_t to = index * out.strides[0];
-        int64_t from = i * in.strides[0];
-        if (index >= 0 && problem.assigns)
-            memcpy((char *)out.data + to * size, (const char *)in.data + from * size, size);
-        else if (index >= 0)
-            store_real(out.data, type, to,
-                       load_real(out.data, type, to) +
-                           problem.alpha * load_real(in.data, type, from));
-    }
-}
-
-static void place_part(const void *context, cpu_part part)
-{
-    const scatter *problem = context;
-    if (problem->in->type == TDM_F32)
-        place_elements(*problem, part, TDM_F32);
-    else
-        place_elements(*problem, part, problem->in->type);
-}
-
 static bool should_sort(const scatter *problem)
 {
     const tdm_operand *in = problem->in;
@@ -153,14 +123,11 @@ static tdm_status run_scatter(tdm_layer *self, const tdm_call *call, bool assign
         .in = &call->operands[1],
         .indices = &call->operands[2],
         .alpha = call->attributes[0],
-        .distinct = call->distinct,
         .assigns = assigns,
     };
     tdm_status status = TDM_OK;
-    int64_t count = problem.in->shape[0];
-    if (problem.distinct && cpu_volume(problem.in->shape, 1, problem.in->rank) == 1)
-        cpu_run_parts(self, cpu_count_parts(self, count, COST * (double)count), count, place_part,
-                      &problem);
+    if (call->distinct)
+        scatter_directly(&problem);
     else if (assigns || should_sort(&problem))
         status = scatter_by_sorting(&problem);
     else

@@ -1,4 +1,4 @@
-/* The scatters, by two methods. In both, one thread adds all the terms of an element in an order
+/* The scatters, by three methods. In each, one thread adds all the terms of an element in an order
  * that the indices fix, and the time is linear in the size of `in`. */
 #ifndef BACKENDS_CPU_SCATTER_H
 #define BACKENDS_CPU_SCATTER_H
@@ -10,12 +10,14 @@ typedef struct scatter {
     const cpu_kernels *kernels;
     const tdm_operand *out, *in, *indices;
     double alpha;
-    bool distinct; /* no two indices name one element */
-    bool assigns;  /* and has data of any type */
+    bool assigns; /* and has data of any type */
 } scatter;
 
 /* Sorts the indices, then totals each run of equal ones, or takes its last, a slice at a time.
  * Suits wide slices, and an `out` that is mostly left alone. */
 tdm_status scatter_by_sorting(const scatter *problem);
+
+/* For a call that is `distinct`. */
+void scatter_directly(const scatter *problem);
 
 #endif

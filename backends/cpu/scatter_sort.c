@@ -175,8 +175,7 @@ tdm_status scatter_by_sorting(const scatter *problem)
         return status;
 
     job.count = list_entries(problem, &lines, room.entries);
-    if (!problem->distinct)
-        cpu_sort_entries(problem->self, &room, job.count);
+    cpu_sort(problem->self, &room, job.count);
     job.entries = room.entries;
     return job.count > 0 ? move_sorted(&job) : TDM_OK;
 }

@@ -93,7 +93,7 @@ static void sort_by_digits(const tdm_layer *self, sort_room *room, int64_t count
     }
 }
 
-void cpu_sort_entries(const tdm_layer *self, sort_room *room, int64_t count)
+void cpu_sort(const tdm_layer *self, sort_room *room, int64_t count)
 {
     if (count <= FEW)
         sort_by_insertion(room->entries, count);

@@ -19,6 +19,6 @@ typedef struct sort_room {
 tdm_status cpu_prepare_sort(tdm_layer *self, sort_room *room, int64_t capacity);
 
 /* Equal keys end up together, and in rising order if none is negative. */
-void cpu_sort_entries(const tdm_layer *self, sort_room *room, int64_t count);
+void cpu_sort(const tdm_layer *self, sort_room *room, int64_t count);
 
 #endif

@@ -114,7 +114,7 @@ static void fill_rows(const void *context, cpu_part part)
          row++) {
         int32_t length =
             type == TDM_F32 ? add_up_row(job, w, row, TDM_F32) : add_up_row(job, w, row, TDM_F64);
-        cpu_sort_entries(job->self, &w.sort, length);
+        cpu_sort(job->self, &w.sort, length);
         for (int32_t i = 0, at = job->offsets[row]; i < length; i++, at++) {
             indices[at] = (int32_t)w.sort.entries[i].key;
             store_real(job->values->data, type, at, w.sums[w.sort.entries[i].value]);

@@ -73,6 +73,15 @@ tdm_status reference_scatter(tdm_layer *self, const tdm_call *call)
     return TDM_OK;
 }
 
+static void add_distinct(const indexing *x, double alpha)
+{
+    for (int64_t i = 0; i < x->in.length; i++) {
+        int64_t index = index_into(x, &x->out, i);
+        if (index >= 0)
+            put(&x->out, index, get(&x->out, index) + alpha * get(&x->in, i));
+    }
+}
+
 /* `sums` has room for a line of the output. Only the elements that an index names are touched. */
 static void scatter_add(const indexing *x, double alpha, running_sum *sums)
 {
@@ -96,14 +105,18 @@ tdm_status reference_scatter_add(tdm_layer *self, const tdm_call *call)
     const tdm_operand *in = &call->operands[1];
 
     void *sums = NULL;
-    tdm_status status = tdm_scratch(self, (out->shape[0] + 1) * sizeof(running_sum), &sums);
+    size_t bytes = (out->shape[0] + 1) * sizeof(running_sum);
+    tdm_status status = call->distinct ? TDM_OK : tdm_scratch(self, bytes, &sums);
     if (status != TDM_OK)
         return status;
 
     int64_t position[TDM_MAX_RANK] = {0};
     do {
         indexing x = lines_through(self, call, position);
-        scatter_add(&x, call->attributes[0], sums);
+        if (call->distinct)
+            add_distinct(&x, call->attributes[0]);
+        else
+            scatter_add(&x, call->attributes[0], sums);
     } while (advance(position, in->shape, 1, in->rank));
     return TDM_OK;
 }

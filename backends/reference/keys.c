@@ -16,7 +16,7 @@ static int by_key(const void *left, const void *right)
     return x->position < y->position ? -1 : 1;
 }
 
-tdm_status reference_sort(tdm_layer *self, const tdm_call *call)
+tdm_status reference_sort_keys(tdm_layer *self, const tdm_call *call)
 {
     const tdm_operand *sorted = &call->operands[0];
     const tdm_operand *order = &call->operands[1];

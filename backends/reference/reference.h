@@ -25,7 +25,7 @@ tdm_slot reference_scatter;
 tdm_slot reference_sum_ranges;
 tdm_slot reference_cholesky;
 tdm_slot reference_solve_triangular;
-tdm_slot reference_sort;
+tdm_slot reference_sort_keys;
 tdm_slot reference_search;
 tdm_slot reference_nonzero;
 tdm_slot reference_sparse_gemm;

@@ -179,7 +179,8 @@ typedef struct tdm_call {
     int32_t reduced_rank;
     int64_t domain[TDM_MAX_RANK];
 
-    /* For the scatters: no two indices name one element, which may save a sort. */
+    /* For a scatter of rank 2 that moves whole rows: no index but -1 repeats. Such a call may
+     * follow another write to `out`, so it should need no scratch, which could fail. */
     bool distinct;
 
     /* For each sparse operand, the id of its offsets and indices, or 0 if they will not come again.
