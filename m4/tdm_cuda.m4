@@ -48,7 +48,7 @@ AS_IF([test -z "$NVCC"], [cuda_obstacle="needs nvcc"], [
 ])
 
 AC_DEFUN([_TDM_CUDA_LIBRARIES], [
-AC_MSG_CHECKING([for CUDA 12.8 or later, with cuBLAS, cuRAND, cuSOLVER and NVRTC])
+AC_MSG_CHECKING([for CUDA 12.8 or later, with cuBLAS, cuRAND, cuSOLVER, cuSPARSE and NVRTC])
 cuda_saved_CPPFLAGS=$CPPFLAGS cuda_saved_LIBS=$LIBS
 CPPFLAGS="$CPPFLAGS $CUDA_CPPFLAGS" LIBS="${cuda_libdir:+-L$cuda_libdir} -lcudart $LIBS"
 AC_LINK_IFELSE([AC_LANG_PROGRAM([[
@@ -56,11 +56,12 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[
 #include <cuda_runtime_api.h>
 #include <curand.h>
 #include <cusolverDn.h>
+#include <cusparse.h>
 #include <nvrtc.h>
 ]], [[return cudaLibraryUnload(0);]])],
     [AC_MSG_RESULT([yes])],
     [AC_MSG_RESULT([no])
-     cuda_obstacle="needs CUDA 12.8 or later, with cuBLAS, cuRAND, cuSOLVER and NVRTC"])
+     cuda_obstacle="needs CUDA 12.8 or later, with cuBLAS, cuRAND, cuSOLVER, cuSPARSE and NVRTC"])
 CPPFLAGS=$cuda_saved_CPPFLAGS LIBS=$cuda_saved_LIBS
 ])
 

@@ -33,6 +33,7 @@ typedef struct cuda_device {
     struct cublasContext *blas;
     bool blas_has_stream;
     struct cusolverDnContext *solver;
+    struct cusparseContext *sparse;
 } cuda_device;
 
 /* ---- device.c ---- */
@@ -94,10 +95,19 @@ cuda_primitive cuda_scatter;
 cuda_primitive cuda_sum_ranges;
 cuda_primitive cuda_cholesky;
 cuda_primitive cuda_solve_triangular;
+cuda_primitive cuda_sort_keys;
+cuda_primitive cuda_search;
+cuda_primitive cuda_nonzero;
+cuda_primitive cuda_sparse_gemm;
+cuda_primitive cuda_sparse_argmax;
+cuda_primitive cuda_sampled_gemm;
+cuda_primitive cuda_product_count;
+cuda_primitive cuda_product_fill;
 
 void cuda_close_kernels(cuda_device *device);
 void cuda_close_blas(cuda_device *device);
 void cuda_close_solver(cuda_device *device);
+void cuda_close_sparse(cuda_device *device);
 
 /* ---- sort.c ---- */
 

@@ -82,6 +82,20 @@ static tdm_status sum_runs(cuda_device *device, launch_plan *plan, scattering *j
     return status;
 }
 
+static tdm_status place(cuda_device *device, const tdm_call *call, const void *kernel)
+{
+    tdm_operand operands[OPERAND_COUNT];
+    const tdm_operand *in = &operands[IN];
+    scattering job = {.target = take_indexed_axis(device, call, OUT, operands),
+                      .alpha = call->attributes[0]};
+
+    launch_plan plan;
+    plan_begin(&plan, operands, OPERAND_COUNT, IN);
+    plan_axes(&plan, in->shape, first_axes(in->rank), 0);
+    plan_packs(&plan, pack_width(in->type), 1);
+    return cuda_launch(device, kernel, &plan, &job);
+}
+
 static tdm_status scatter(cuda_device *device, const tdm_call *call, bool adds)
 {
     tdm_operand operands[OPERAND_COUNT];
@@ -115,12 +129,15 @@ static tdm_status scatter(cuda_device *device, const tdm_call *call, bool adds)
 
 tdm_status cuda_scatter(cuda_device *device, const tdm_call *call)
 {
-    return scatter(device, call, false);
+    size_t size = tdm_dtype_size(call->operands->type);
+    return call->distinct ? place(device, call, cuda_place_kernel(size))
+                          : scatter(device, call, false);
 }
 
 tdm_status cuda_scatter_add(cuda_device *device, const tdm_call *call)
 {
-    return scatter(device, call, true);
+    return call->distinct ? place(device, call, cuda_place_add_kernel(call->operands->type))
+                          : scatter(device, call, true);
 }
 
 /* The ranges are on the device, so this guesses that they share the axis out between them. A team

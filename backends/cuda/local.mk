@@ -14,14 +14,20 @@ cuda_kernels = \
     backends/cuda/kernels/argmax.cu \
     backends/cuda/kernels/factor.cu \
     backends/cuda/kernels/gather.cu \
+    backends/cuda/kernels/keys.cu \
     backends/cuda/kernels/random.cu \
     backends/cuda/kernels/ranges.cu \
     backends/cuda/kernels/scatter.cu \
     backends/cuda/kernels/softmax.cu \
     backends/cuda/kernels/sort.cu \
+    backends/cuda/kernels/sparse_gemm.cu \
+    backends/cuda/kernels/sparse_rows.cu \
     backends/cuda/kernels/top_k.cu
 
-cuda_headers = backends/cuda/kernels/kernels.h backends/cuda/kernels/own.cuh backends/common/random.h
+cuda_headers = \
+    backends/common/cuts.h backends/common/portable.h backends/common/random.h \
+    backends/cuda/kernels/kernels.h backends/cuda/kernels/own.cuh \
+    backends/cuda/kernels/sparse.h backends/cuda/kernels/sparse.cuh
 
 if HAVE_CUDA
 AM_CPPFLAGS += $(CUDA_CPPFLAGS) -I$(builddir)
@@ -44,11 +50,14 @@ modules_cuda_la_SOURCES = \
     backends/cuda/factor.c \
     backends/cuda/gemm.c \
     backends/cuda/index.c \
+    backends/cuda/keys.c \
     backends/cuda/map.c \
     backends/cuda/module.c \
     backends/cuda/random.c \
     backends/cuda/softmax.c \
     backends/cuda/sort.c \
+    backends/cuda/sparse.c \
+    backends/cuda/sparse_product.c \
     backends/cuda/top_k.c \
     backends/cuda/transfer.c \
     $(cuda_kernels) $(cuda_headers)

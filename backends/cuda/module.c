@@ -23,6 +23,14 @@ static cuda_primitive *const primitives[] = {
     [TDM_SUM_RANGES] = cuda_sum_ranges,
     [TDM_CHOLESKY] = cuda_cholesky,
     [TDM_SOLVE_TRIANGULAR] = cuda_solve_triangular,
+    [TDM_SORT] = cuda_sort_keys,
+    [TDM_SEARCH] = cuda_search,
+    [TDM_NONZERO] = cuda_nonzero,
+    [TDM_SPARSE_GEMM] = cuda_sparse_gemm,
+    [TDM_SPARSE_ARGMAX] = cuda_sparse_argmax,
+    [TDM_SAMPLED_GEMM] = cuda_sampled_gemm,
+    [TDM_PRODUCT_COUNT] = cuda_product_count,
+    [TDM_PRODUCT_FILL] = cuda_product_fill,
 };
 
 static tdm_status leave_with(tdm_status status)

@@ -59,7 +59,7 @@ START_TEST(a_device_that_is_not_there_is_named)
 }
 END_TEST
 
-START_TEST(cublas_and_cusolver_are_loaded_by_their_first_calls)
+START_TEST(the_large_libraries_are_loaded_by_their_first_calls)
 {
     use_empty_cache();
     assert_ok(tdm_open(&ctx, "cuda", ""));
@@ -68,6 +68,11 @@ START_TEST(cublas_and_cusolver_are_loaded_by_their_first_calls)
     ck_assert(!is_loaded("libcublas"));
     assert_ok(tdm_gemm(x, 1, x, x, 0));
     ck_assert(is_loaded("libcublas"));
+    tdm_sparse s = tdm_sparse_from_diagonal(tdm_select(x, 0, 0));
+    assert_ok(tdm_sparse_gemm(x, 1, s, x, 0));
+    ck_assert(!is_loaded("libcusparse"));
+    ck_assert(tdm_sparse_valid(tdm_sparse_product(s, s)));
+    ck_assert(is_loaded("libcusparse"));
     assert_ok(tdm_invert_triangular(x, x, TDM_LOWER));
     ck_assert(!is_loaded("libcusolver"));
     assert_ok(tdm_cholesky(x, x));
@@ -116,6 +121,6 @@ void run_loading_tests(void)
 
     begin_backend_group("loading on a GPU", "cuda");
     run_test(a_device_that_is_not_there_is_named);
-    run_test(cublas_and_cusolver_are_loaded_by_their_first_calls);
+    run_test(the_large_libraries_are_loaded_by_their_first_calls);
     run_test(a_forked_child_gets_errors_and_its_parent_goes_on);
 }

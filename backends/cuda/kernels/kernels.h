@@ -183,6 +183,10 @@ const void *cuda_scatter_runs_kernel(tdm_dtype type);
 const void *cuda_scatter_add_kernel(tdm_dtype type);
 const void *cuda_scatter_kernel(size_t element_size);
 
+/* The same where no index repeats, with `in` as the lead. They read only `target` and alpha. */
+const void *cuda_place_kernel(size_t element_size);
+const void *cuda_place_add_kernel(tdm_dtype type);
+
 /* ---- random.cu ---- */
 
 typedef struct drawing {

@@ -185,6 +185,27 @@ __global__ void add_sums(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER sc
     target.store(out, OUT);
 }
 
+/* Indices that do not repeat need no sort. */
+template <class Stored, bool ADDS>
+__global__ void place(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
+{
+    if (thread_number() >= arguments.shape.slots)
+        return;
+    auto at = Cursor<VIEW_COUNT, full_width<Stored>>(arguments).at_slot(thread_number());
+    Pack<Stored, full_width<Stored>> pack;
+    at.load(pack, IN);
+
+    const index_check &check = job.target.indices;
+#pragma unroll
+    for (int i = 0; i < full_width<Stored>; i++) {
+        int64_t index = at.has(i) ? vetted(check, load_index(check, at, INDICES, i)) : -1;
+        if (index < 0)
+            continue;
+        Stored &out = (&at.template element<Stored>(OUT, i))[index * job.target.stride];
+        out = ADDS ? out + Stored(job.alpha) * pack[i] : pack[i];
+    }
+}
+
 } // namespace
 
 const void *cuda_scatter_keys_kernel(void)
@@ -206,4 +227,15 @@ const void *cuda_scatter_kernel(size_t element_size)
 {
     return by_size(element_size, assign_last<uint8_t>, assign_last<uint16_t>, assign_last<uint32_t>,
                    assign_last<uint64_t>);
+}
+
+const void *cuda_place_kernel(size_t element_size)
+{
+    return by_size(element_size, place<uint8_t, false>, place<uint16_t, false>,
+                   place<uint32_t, false>, place<uint64_t, false>);
+}
+
+const void *cuda_place_add_kernel(tdm_dtype type)
+{
+    return by_type(type, place<float, true>, place<double, true>);
 }

@@ -1,0 +1,116 @@
+/* Products of a sparse matrix and dense ones, and the argmax of its rows. */
+#include "backends/cuda/kernels/sparse.h"
+
+#include "backends/cuda/device.h"
+
+/* A wide product goes a band of columns at a time, to bound the memory of its pieces. */
+static const int least_band = 128;
+static const int greatest_band = 1 << 20;
+static const int band_piece_bytes = 32 << 20;
+
+static dense_rows rows_of(const tdm_operand *matrix, int64_t first_col)
+{
+    return (dense_rows){(char *)matrix->data + first_col * (int64_t)tdm_dtype_size(matrix->type),
+                        matrix->strides[0]};
+}
+
+static bool is_aligned(const tdm_operand *matrix)
+{
+    int width = pack_width(matrix->type);
+    return (uintptr_t)matrix->data % PACK_BYTES == 0 && matrix->strides[0] % width == 0 &&
+           matrix->shape[1] % width == 0;
+}
+
+/* The cuts are found by a pattern's first call, and kept. */
+static tdm_status prepare_walk(cuda_device *device, sparse_walk *walk, uint64_t pattern,
+                               const tdm_operand *offsets, const tdm_operand *values)
+{
+    *walk = (sparse_walk){offsets->data, values->data, .rows = offsets->shape[0] - 1};
+    walk->segments = divide_up(walk->rows + values->shape[0], SEGMENT_STEPS);
+
+    void *cuts = NULL;
+    bool is_new = false;
+    tdm_status status = tdm_pattern_memory(
+        device->layer, pattern, (walk->segments + 1) * sizeof *walk->cuts, &cuts, &is_new);
+    walk->cuts = cuts;
+    if (status != TDM_OK || !is_new)
+        return status;
+    return cuda_launch_grid(device, cuda_cut_kernel(), linear_grid(walk->segments + 1), walk, NULL);
+}
+
+static tdm_status reduce_rows(cuda_device *device, const void *kernel, sparse_job *job)
+{
+    int64_t tiles = divide_up(job->a.segments, TILE_SEGMENTS);
+    tdm_status status = tdm_scratch(device->layer, 2 * tiles * PIECE_BYTES, &job->pieces);
+    if (status != TDM_OK)
+        return status;
+    return cuda_launch_grid(device, kernel, linear_grid(tiles * BLOCK_THREADS), job, NULL);
+}
+
+static tdm_status multiply_bands(cuda_device *device, sparse_job *job, const tdm_operand *out,
+                                 const tdm_operand *b)
+{
+    int64_t segments = job->a.segments;
+    int64_t column_bytes = segments * (int64_t)tdm_dtype_size(out->type);
+    int64_t band = larger(1, band_piece_bytes / column_bytes / least_band) * least_band;
+    band = smaller(smaller(band, greatest_band), out->shape[1]);
+    const void *kernel = cuda_sparse_gemm_kernel(out->type, is_aligned(out) && is_aligned(b));
+
+    tdm_status status = tdm_scratch(device->layer, band * column_bytes, &job->pieces);
+    for (int64_t col = 0; col < out->shape[1] && status == TDM_OK; col += band) {
+        job->out = rows_of(out, col);
+        job->b = rows_of(b, col);
+        job->width = smaller(band, out->shape[1] - col);
+        job->team = make_divisor(divide_up(job->width, pack_width(out->type)));
+        status =
+            cuda_launch_grid(device, kernel, linear_grid(segments * job->team.value), job, NULL);
+
+        launch_grid joining = {
+            {divide_up(segments, JOINED_SEGMENTS), divide_up(job->width, WARP_THREADS)},
+            {WARP_THREADS, BLOCK_THREADS / WARP_THREADS}};
+        if (status == TDM_OK)
+            status =
+                cuda_launch_grid(device, cuda_join_pieces_kernel(out->type), joining, job, NULL);
+    }
+    return status;
+}
+
+tdm_status cuda_sparse_gemm(cuda_device *device, const tdm_call *call)
+{
+    const tdm_operand *x = call->operands;
+    sparse_job job = {.indices = integers_of(&x[2]),
+                      .out = rows_of(&x[0], 0),
+                      .b = rows_of(&x[4], 0),
+                      .alpha = call->attributes[0],
+                      .beta = call->attributes[1]};
+    tdm_status status = prepare_walk(device, &job.a, call->patterns[0], &x[1], &x[3]);
+    if (status != TDM_OK)
+        return status;
+    return x->shape[1] == 1 ? reduce_rows(device, cuda_sparse_gemv_kernel(x->type), &job)
+                            : multiply_bands(device, &job, &x[0], &x[4]);
+}
+
+tdm_status cuda_sparse_argmax(cuda_device *device, const tdm_call *call)
+{
+    const tdm_operand *x = call->operands;
+    sparse_job job = {.out = rows_of(&x[0], 0)};
+    tdm_status status = prepare_walk(device, &job.a, call->patterns[0], &x[1], &x[2]);
+    return status != TDM_OK ? status
+                            : reduce_rows(device, cuda_sparse_argmax_kernel(x[2].type), &job);
+}
+
+tdm_status cuda_sampled_gemm(cuda_device *device, const tdm_call *call)
+{
+    enum { LOADS_PER_THREAD = 4 };
+    const tdm_operand *x = call->operands;
+    const sampled_job job = {x[0].data,           integers_of(&x[1]), integers_of(&x[2]),
+                             rows_of(&x[3], 0),   rows_of(&x[4], 0),  x[3].shape[1],
+                             call->attributes[0], call->attributes[1]};
+    bool aligned = is_aligned(&x[3]) && is_aligned(&x[4]);
+    int64_t loads = aligned ? job.k / pack_width(x->type) : job.k;
+    int team = (int)smaller(power_of_two_above(divide_up(loads, LOADS_PER_THREAD)), BLOCK_THREADS);
+    int teams = BLOCK_THREADS / team;
+    return cuda_launch_grid(device, cuda_sampled_gemm_kernel(x->type, aligned),
+                            (launch_grid){{divide_up(x->shape[0], teams), 1}, {team, teams}}, &job,
+                            NULL);
+}
