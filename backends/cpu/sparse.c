@@ -6,6 +6,10 @@
 
 enum { ENTRY_COST = 4, LONGEST_WHOLE = 256 };
 
+/* An entry of a short row costs twice that of a long one, so each thread takes parts from all over
+ * a large matrix. */
+enum { PARTS_PER_THREAD = 8, LEAST_STEPS_OF_SUCH_PARTS = 1 << 14 };
+
 static cpu_indices indices_of(const tdm_operand *vector)
 {
     return (cpu_indices){vector->data, vector->type == TDM_I64};
@@ -71,7 +75,7 @@ static bool can_stream(const tdm_operand *out, int64_t size)
 tdm_status cpu_sparse_gemm(tdm_layer *self, const tdm_call *call)
 {
     const tdm_operand *x = call->operands;
-    int64_t tail_rows[CPU_MAX_THREADS];
+    int64_t tail_rows[CPU_MAX_THREADS * PARTS_PER_THREAD];
     sparse_job job = {cpu_kernels_for(self, x->type), .rows = x->shape[0], .tail_rows = tail_rows};
     job.product = (cpu_sparse_product){
         .out = rows_of(&x[0]),
@@ -88,6 +92,8 @@ tdm_status cpu_sparse_gemm(tdm_layer *self, const tdm_call *call)
 
     int64_t steps = job.rows + job.product.entries;
     int parts = cpu_count_parts(self, steps, (double)steps * (double)(ENTRY_COST + x->shape[1]));
+    if (parts > 1 && steps / parts >= (int64_t)PARTS_PER_THREAD * LEAST_STEPS_OF_SUCH_PARTS)
+        parts *= PARTS_PER_THREAD;
     int64_t tail_bytes =
         parts > 1 && job.product.entries > LONGEST_WHOLE ? x->shape[1] * job.kernels->size : 0;
     tdm_status status = cpu_reserve_rooms(self, parts, tail_bytes, &job.tails);

@@ -3,6 +3,8 @@
 
 #include "backends/cuda/device.h"
 
+#include <stdlib.h>
+
 /* A wide product goes a band of columns at a time, to bound the memory of its pieces. */
 static const int least_band = 128;
 static const int greatest_band = 1 << 20;
@@ -38,30 +40,52 @@ static tdm_status prepare_walk(cuda_device *device, sparse_walk *walk, uint64_t 
     return cuda_launch_grid(device, cuda_cut_kernel(), linear_grid(walk->segments + 1), walk, NULL);
 }
 
-static tdm_status reduce_rows(cuda_device *device, const void *kernel, sparse_job *job)
+static sparse_layout layout_of(const sparse_job *job, const tdm_operand *out, const tdm_operand *b)
+{
+    if (job->indices.wide || llabs(b->strides[0]) > INT32_MAX / (int64_t)tdm_dtype_size(b->type))
+        return ANY_LAYOUT;
+    return is_aligned(out) && is_aligned(b) ? ALIGNED_LAYOUT : COMPACT_LAYOUT;
+}
+
+static tdm_status prepare_tiles(cuda_device *device, sparse_job *job, launch_grid *grid)
 {
     int64_t tiles = divide_up(job->a.segments, TILE_SEGMENTS);
-    tdm_status status = tdm_scratch(device->layer, 2 * tiles * PIECE_BYTES, &job->pieces);
-    if (status != TDM_OK)
-        return status;
-    return cuda_launch_grid(device, kernel, linear_grid(tiles * BLOCK_THREADS), job, NULL);
+    *grid = linear_grid(tiles * BLOCK_THREADS);
+    return tdm_scratch(device->layer, 2 * tiles * PIECE_BYTES, &job->pieces);
+}
+
+static tdm_status multiply_columns(cuda_device *device, sparse_job *job, const tdm_operand *out,
+                                   const tdm_operand *b)
+{
+    const void *kernel = cuda_sparse_gemv_kernel(out->type, layout_of(job, out, b));
+    launch_grid grid;
+    tdm_status status = prepare_tiles(device, job, &grid);
+    for (int64_t col = 0; col < out->shape[1] && status == TDM_OK; col++) {
+        job->out = rows_of(out, col);
+        job->b = rows_of(b, col);
+        status = cuda_launch_grid(device, kernel, grid, job, NULL);
+    }
+    return status;
 }
 
 static tdm_status multiply_bands(cuda_device *device, sparse_job *job, const tdm_operand *out,
                                  const tdm_operand *b)
 {
     int64_t segments = job->a.segments;
-    int64_t column_bytes = segments * (int64_t)tdm_dtype_size(out->type);
+    int64_t size = (int64_t)tdm_dtype_size(out->type);
+    int64_t column_bytes = segments * size;
     int64_t band = larger(1, band_piece_bytes / column_bytes / least_band) * least_band;
     band = smaller(smaller(band, greatest_band), out->shape[1]);
-    const void *kernel = cuda_sparse_gemm_kernel(out->type, is_aligned(out) && is_aligned(b));
+    sparse_layout layout = layout_of(job, out, b);
+    int share = layout == ALIGNED_LAYOUT ? PACK_BYTES : LOOSE_BYTES;
+    const void *kernel = cuda_sparse_gemm_kernel(out->type, layout);
 
     tdm_status status = tdm_scratch(device->layer, band * column_bytes, &job->pieces);
     for (int64_t col = 0; col < out->shape[1] && status == TDM_OK; col += band) {
         job->out = rows_of(out, col);
         job->b = rows_of(b, col);
         job->width = smaller(band, out->shape[1] - col);
-        job->team = make_divisor(divide_up(job->width, pack_width(out->type)));
+        job->team = make_divisor(divide_up(job->width * size, share));
         status =
             cuda_launch_grid(device, kernel, linear_grid(segments * job->team.value), job, NULL);
 
@@ -78,16 +102,15 @@ static tdm_status multiply_bands(cuda_device *device, sparse_job *job, const tdm
 tdm_status cuda_sparse_gemm(cuda_device *device, const tdm_call *call)
 {
     const tdm_operand *x = call->operands;
-    sparse_job job = {.indices = integers_of(&x[2]),
-                      .out = rows_of(&x[0], 0),
-                      .b = rows_of(&x[4], 0),
-                      .alpha = call->attributes[0],
-                      .beta = call->attributes[1]};
+    sparse_job job = {
+        .indices = integers_of(&x[2]), .alpha = call->attributes[0], .beta = call->attributes[1]};
     tdm_status status = prepare_walk(device, &job.a, call->patterns[0], &x[1], &x[3]);
     if (status != TDM_OK)
         return status;
-    return x->shape[1] == 1 ? reduce_rows(device, cuda_sparse_gemv_kernel(x->type), &job)
-                            : multiply_bands(device, &job, &x[0], &x[4]);
+
+    /* In a narrower product, nearly every thread would read the matrix from its own place. */
+    return x->shape[1] <= pack_width(x->type) ? multiply_columns(device, &job, &x[0], &x[4])
+                                              : multiply_bands(device, &job, &x[0], &x[4]);
 }
 
 tdm_status cuda_sparse_argmax(cuda_device *device, const tdm_call *call)
@@ -95,8 +118,12 @@ tdm_status cuda_sparse_argmax(cuda_device *device, const tdm_call *call)
     const tdm_operand *x = call->operands;
     sparse_job job = {.out = rows_of(&x[0], 0)};
     tdm_status status = prepare_walk(device, &job.a, call->patterns[0], &x[1], &x[2]);
-    return status != TDM_OK ? status
-                            : reduce_rows(device, cuda_sparse_argmax_kernel(x[2].type), &job);
+    launch_grid grid;
+    if (status == TDM_OK)
+        status = prepare_tiles(device, &job, &grid);
+    if (status == TDM_OK)
+        status = cuda_launch_grid(device, cuda_sparse_argmax_kernel(x[2].type), grid, &job, NULL);
+    return status;
 }
 
 tdm_status cuda_sampled_gemm(cuda_device *device, const tdm_call *call)

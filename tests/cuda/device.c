@@ -186,6 +186,24 @@ START_TEST(scatter_add_counts_millions_of_indices)
 }
 END_TEST
 
+/* The kernels have a shorter way to the rows of a factor whose pitch in bytes fits 31 bits. */
+START_TEST(a_sparse_product_reaches_rows_that_lie_far_apart)
+{
+    reopen();
+    tdm_tensor far = tdm_matrix(ctx, TDM_F32, 2, (1 << 29) - 4 + _i * 4);
+    tdm_sparse second = tdm_sparse_from_coo(
+        ctx, TDM_CSR, 1, 2, tdm_host_array(TDM_I32, 1, (int32_t[]){0}),
+        tdm_host_array(TDM_I32, 1, (int32_t[]){1}), tdm_host_array(TDM_F32, 1, (float[]){3}));
+    for (int width = 1; width <= 8; width++) {
+        tdm_tensor b = tdm_slice(far, 1, 0, width);
+        tdm_tensor out = tdm_matrix(ctx, TDM_F32, 1, width);
+        assert_ok(tdm_fill(tdm_select(b, 0, 1), 2));
+        assert_ok(tdm_sparse_gemm(out, 1, second, b, 0));
+        ck_assert_double_eq(total_of(out), 6 * width);
+    }
+}
+END_TEST
+
 void run_device_tests(void)
 {
     begin_backend_group("device", "cuda");
@@ -194,6 +212,7 @@ void run_device_tests(void)
     run_test(running_out_of_memory_leaves_the_context_usable);
     run_test(every_kind_of_generated_kernel_passes_2_to_the_31_elements);
     run_test(argmax_passes_2_to_the_31_elements);
+    run_rows(a_sparse_product_reaches_rows_that_lie_far_apart, 2);
     run_test(queued_uploads_keep_their_bytes);
     run_rows(scatter_add_counts_millions_of_indices, 3);
     tdm_close(ctx);

@@ -29,8 +29,8 @@ static const struct pattern {
     {"2^40 columns", SMALL, .cols = (int64_t)1 << 40, .runs = {{5, 0, 3}, {1, 20, 20}}},
     {"2^60 + 1 columns", SMALL, .cols = ((int64_t)1 << 60) + 1, .runs = {{3, 4, 6}}},
     {"rows of 0 to 130", MEDIUM, .cols = 140, .runs = {{131, 0, 130}}},
-    {"rows around 2000", MEDIUM, .cols = 2100,
-     .runs = {{3, 1983, 1985}, {2, 0, 1}, {3, 2047, 2049}}},
+    {"rows around 1250", MEDIUM, .cols = 1300,
+     .runs = {{3, 1215, 1217}, {2, 0, 1}, {3, 1279, 1281}}},
     {"thousands of empty rows", MEDIUM, .cols = 3,
      .runs = {{2100, 0, 0}, {70, 1, 3}, {2500, 0, 0}, {70, 0, 2}, {2100, 0, 0}}},
     {"10^5 in a middle row", LARGE, .cols = 140000,
@@ -39,7 +39,7 @@ static const struct pattern {
     {"10^5 in the last row", ALL_LARGE, .cols = 70000, .runs = {{2000, 0, 66}, {1, 66000, 66000}}},
     {"6000 in a middle row", ALL_LARGE, .cols = 6100,
      .runs = {{300, 0, 20}, {1, 6000, 6000}, {300, 0, 20}}},
-    {"rows of 1983 to 2049", ALL_LARGE, .cols = 2100, .runs = {{67, 1983, 2049}}},
+    {"rows of 1215 to 1281", ALL_LARGE, .cols = 1300, .runs = {{67, 1215, 1281}}},
 };
 
 /* A larger pattern takes only the first few, so those are a fair mix. */

@@ -4,7 +4,7 @@
 #include "tests/sparse/sample.h"
 
 /* Around the sizes of vectors, warps and tiles. */
-static const int64_t widths[] = {1, 2, 3, 4, 7, 16, 63, 64, 65, 200, 0};
+static const int64_t widths[] = {1, 2, 4, 5, 8, 19, 63, 64, 65, 200, 0};
 
 /* The larger samples that lead take every width that they can afford, and others take one. */
 static bool next_width(const sample *t, int *round, int64_t *width)
@@ -103,6 +103,25 @@ START_TEST(a_matrix_multiplies_from_either_side)
 }
 END_TEST
 
+/* Only a factor that repeats one row can be so long. */
+START_TEST(a_product_takes_indices_of_64_bits)
+{
+    for (sample t = {.up_to = SMALL}; next_sample(&t);) {
+        if (!is_vast(t.m.shape[1]) || t.m.shape[1] > INT64_MAX / 64)
+            continue;
+        for (int64_t width = 1; width <= 9; width += 8) {
+            dense row = input(t.s.type, 1, width);
+            dense out = output(t.s.type, t.m.shape[0], width, 0);
+            for (const entry *e = t.m.entries; e < t.m.entries + t.m.count; e++)
+                for (int64_t j = 0; j < width; j++)
+                    *cell(&out, e->at[0], j) += e->value * *cell(&row, 0, j);
+            tdm_tensor b = tdm_broadcast(row.view, 2, (int64_t[]){t.m.shape[1], width});
+            expect_dense(tdm_sparse_gemm(out.view, 1, t.s, b, 0), &out);
+        }
+    }
+}
+END_TEST
+
 START_TEST(a_dense_product_is_sampled_at_the_entries)
 {
     for (sample t = {.up_to = LARGE}; next_sample(&t);) {
@@ -121,7 +140,7 @@ START_TEST(a_product_sees_values_that_changed_since_the_last)
             continue;
         tdm_tensor values = tdm_sparse_values(t.s);
         for (int round = 0; round < 4; round++) {
-            check_gemm(&t, round % 2, 1 + 2 * pick(2));
+            check_gemm(&t, round % 2, 1 + 4 * pick(2));
             require_ok(tdm_add(values, values, tdm_scalar(1)));
             for (int64_t e = 0; e < t.m.count; e++)
                 t.m.entries[e].value++;
@@ -180,7 +199,7 @@ START_TEST(a_float_row_of_a_million_terms_stays_accurate)
     begin_case("a million terms");
     tdm_tensor indices = own(tdm_vector(tested, TDM_I32, TERMS));
     tdm_tensor tenths = own(tdm_vector(tested, TDM_F32, TERMS));
-    tdm_tensor ones = own(tdm_matrix(tested, TDM_F32, TERMS, 2));
+    tdm_tensor ones = own(tdm_matrix(tested, TDM_F32, TERMS, 5));
     require_ok(tdm_iota(indices, 0));
     require_ok(tdm_fill(tenths, 0.1));
     require_ok(tdm_fill(ones, 1));
@@ -188,9 +207,10 @@ START_TEST(a_float_row_of_a_million_terms_stays_accurate)
     tdm_sparse s = own_sparse(tdm_sparse_from_csr(tested, 1, TERMS, offsets, indices, tenths));
 
     allow_roundings((TDM_LONGEST_RUN + log2(TERMS)) / 2);
-    for (int width = 0; width <= 2; width++) {
+    for (int width = 0; width <= 5; width++) {
         dense out = output(TDM_F32, 1, width ? width : 1, 0);
-        *cell(&out, 0, 0) = *cell(&out, 0, 1) = TERMS * (double)0.1F;
+        for (int col = 0; col == 0 || col < width; col++)
+            *cell(&out, 0, col) = TERMS * (double)0.1F;
         if (width == 0)
             expect_dense(tdm_sparse_sum(out.view, s), &out);
         else
@@ -203,6 +223,7 @@ END_TEST
 void run_product_tests(void)
 {
     run_test(a_matrix_multiplies_from_either_side);
+    run_test(a_product_takes_indices_of_64_bits);
     run_test(a_dense_product_is_sampled_at_the_entries);
     run_test(a_product_sees_values_that_changed_since_the_last);
     run_test(products_use_every_digit);

@@ -25,6 +25,8 @@ INLINE number scaled(double alpha, number sum, double beta, const number *old)
 
 /* ---- Times a vector: a row's entries fill the lanes ---- */
 
+enum { ENTRIES_AHEAD = 512 };
+
 INLINE number term_at(const cpu_sparse_product *p, int64_t entry)
 {
     const number *x = p->b.data;
@@ -64,17 +66,42 @@ static number dot_many(const cpu_sparse_product *p, int64_t first, int64_t end)
     return add_lanes(sums) + dot_few(p, first, end);
 }
 
-INLINE void dot_rows(cpu_sparse_product p, const cpu_sparse_product *original, row_cut from,
-                     row_cut to)
+/* Stops at a row that is worth a gather. With no call in it, the loop keeps to registers. */
+INLINE row_cut dot_short_rows(cpu_sparse_product p, row_cut at, int64_t end_row)
 {
-    int64_t first = from.entry;
-    for (int64_t row = from.row; row < to.row; row++) {
-        int64_t end = p.offsets[row + 1];
-        number *out = (number *)p.out.data + row * p.out.row_stride;
-        number sum =
-            end - first < 2L * LANES ? dot_few(&p, first, end) : dot_many(original, first, end);
-        *out = scaled(p.alpha, sum, p.beta, out);
-        first = end;
+    for (; at.row < end_row; at.row++) {
+        int32_t end = p.offsets[at.row + 1];
+        if (end - at.entry >= 2 * LANES)
+            break;
+        __builtin_prefetch((const int32_t *)p.indices.data + at.entry + ENTRIES_AHEAD);
+        __builtin_prefetch((const number *)p.values + at.entry + ENTRIES_AHEAD);
+        number *out = (number *)p.out.data + at.row * p.out.row_stride;
+        *out = scaled(p.alpha, dot_few(&p, at.entry, end), p.beta, out);
+        at.entry = end;
+    }
+    return at;
+}
+
+static __attribute__((noinline)) row_cut dot_usual_rows(const cpu_sparse_product *p, row_cut at,
+                                                        int64_t end_row)
+{
+    cpu_sparse_product usual = *p;
+    usual.indices.wide = false;
+    usual.b.row_stride = 1;
+    return dot_short_rows(usual, at, end_row);
+}
+
+static void dot_rows(const cpu_sparse_product *p, row_cut at, int64_t end_row)
+{
+    bool is_usual = !p->indices.wide && p->b.row_stride == 1;
+    for (;; at.row++) {
+        at = is_usual ? dot_usual_rows(p, at, end_row) : dot_short_rows(*p, at, end_row);
+        if (at.row == end_row)
+            return;
+        int32_t end = p->offsets[at.row + 1];
+        number *out = (number *)p->out.data + at.row * p->out.row_stride;
+        *out = scaled(p->alpha, dot_many(p, at.entry, end), p->beta, out);
+        at.entry = end;
     }
 }
 
@@ -106,6 +133,7 @@ INLINE strip add_run(const cpu_sparse_product *p, strip_place at, int64_t first,
         const number *ahead = b + index_at(p->indices, later) * p->b.row_stride;
         const number *row = b + index_at(p->indices, entry) * p->b.row_stride;
         vector value = splat(((const number *)p->values)[entry]);
+        __builtin_prefetch(ahead + (at.vectors - 1) * LANES + at.last - 1);
 #pragma GCC unroll 8
         for (int64_t v = 0; v < STRIP_VECTORS; v++) {
             if (v < at.vectors && v * CHUNK % CPU_LINE == 0)
@@ -150,6 +178,7 @@ INLINE void multiply_strip(const cpu_sparse_product *p, const cpu_sparse_product
     }
 }
 
+/* Works on a copy, which no store can change, so that it stays in registers. */
 INLINE void strip_rows(cpu_sparse_product p, const cpu_sparse_product *original, row_cut from,
                        row_cut to)
 {
@@ -170,18 +199,12 @@ INLINE void strip_rows(cpu_sparse_product p, const cpu_sparse_product *original,
     }
 }
 
-/* The loops work on a copy, which no store can change, so that it stays in registers. */
 static void multiply_sparse(const cpu_sparse_product *p, row_cut from, row_cut to)
 {
-    cpu_sparse_product usual = *p;
-    usual.indices.wide = false;
-    usual.b.row_stride = 1;
     if (p->width > 1)
         strip_rows(*p, p, from, to);
-    else if (p->indices.wide || p->b.row_stride != 1)
-        dot_rows(*p, p, from, to);
     else
-        dot_rows(usual, p, from, to);
+        dot_rows(p, from, to.row);
 }
 
 /* ---- At a pattern ---- */

@@ -57,7 +57,7 @@ const void *cuda_list_flags_kernel(void);
  * back to the start of a row adds up to a segment's worth to what follows it. */
 enum {
     SEGMENT_STEPS = 64,
-    TILE_CAPACITY = 8 * BLOCK_THREADS,
+    TILE_CAPACITY = 5 * BLOCK_THREADS,
     TILE_SEGMENTS = TILE_CAPACITY / SEGMENT_STEPS - 1,
     PIECE_BYTES = 16,
 };
@@ -94,17 +94,24 @@ typedef struct sparse_job {
     void *pieces; /* of split rows: two for each tile, or `width` elements for each segment */
 } sparse_job;
 
+/* What a kernel may assume of a job. Each level includes those before it. */
+typedef enum sparse_layout {
+    ANY_LAYOUT,
+    COMPACT_LAYOUT, /* the indices, and the pitch of b in bytes, fit 32 bits */
+    ALIGNED_LAYOUT, /* every dense row is made of whole and aligned packs */
+} sparse_layout;
+
 /* A block to each tile, for a width of 1. The argmax has only a, `out` and `pieces`. */
-const void *cuda_sparse_gemv_kernel(tdm_dtype type);
+const void *cuda_sparse_gemv_kernel(tdm_dtype type, sparse_layout layout);
 const void *cuda_sparse_argmax_kernel(tdm_dtype type);
 
 /* ---- sparse_gemm.cu ---- */
 
-enum { JOINED_SEGMENTS = 128 };
+enum { JOINED_SEGMENTS = 128, LOOSE_BYTES = 8 };
 
-/* A team to each segment, and a pack's worth of columns to each thread. If `aligned`, every row is
- * made of whole and aligned packs. */
-const void *cuda_sparse_gemm_kernel(tdm_dtype type, bool aligned);
+/* A team to each segment. A thread takes a pack of each row, or LOOSE_BYTES if that is unaligned.
+ */
+const void *cuda_sparse_gemm_kernel(tdm_dtype type, sparse_layout layout);
 
 /* Adds the pieces to `out`. A block takes JOINED_SEGMENTS, and along y a warp's width of columns.
  */

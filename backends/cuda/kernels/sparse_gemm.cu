@@ -5,21 +5,19 @@
  */
 #include "backends/cuda/kernels/sparse.cuh"
 
-#ifndef BATCH_SIZE
-#define BATCH_SIZE 4
+#ifndef UB
+#define UB 6
 #endif
-#ifndef GEMM_BLOCKS
-#define GEMM_BLOCKS 4
+#ifndef UL
+#define UL 5
 #endif
 
 namespace
 {
 
-constexpr int BATCH = BATCH_SIZE; /* of entries, whose rows of b are on their way together */
-
 /* A thread's elements of any row: a pack, or else as many that lie a team apart. */
 template <class Real, bool ALIGNED> struct Columns {
-    static constexpr int WIDTH = full_width<Real>;
+    static constexpr int WIDTH = (ALIGNED ? int(PACK_BYTES) : int(LOOSE_BYTES)) / sizeof(Real);
     using Values = Pack<Real, WIDTH>;
     int member, team, width;
 
@@ -31,7 +29,7 @@ template <class Real, bool ALIGNED> struct Columns {
         } else {
 #pragma unroll
             for (int i = 0; i < WIDTH; i++)
-                values[i] = member + i * team < width ? row[member + i * team] : 0;
+                values[i] = row[unsigned(min(member + i * team, width - 1))];
         }
         return values;
     }
@@ -46,14 +44,20 @@ template <class Real, bool ALIGNED> struct Columns {
 #pragma unroll
             for (int i = 0; i < WIDTH; i++)
                 if (member + i * team < width)
-                    __stcs(row + member + i * team, values[i]);
+                    __stcs(row + unsigned(member + i * team), values[i]);
         }
     }
 };
 
-template <class Real, bool ALIGNED> struct Walker {
-    using Mine = Columns<Real, ALIGNED>;
+template <class Real, sparse_layout LAYOUT> struct Walker {
+    using B = Factor<Real, LAYOUT>;
+    using Mine = Columns<Real, LAYOUT == ALIGNED_LAYOUT>;
     using Values = typename Mine::Values;
+
+    /* The entries whose rows of b are on their way together, and the blocks that leaves room for.
+     */
+    static constexpr int BATCH = LAYOUT == ALIGNED_LAYOUT ? 8 : UB;
+    static constexpr int BLOCKS = resident_blocks(LAYOUT == COMPACT_LAYOUT ? UL : 4);
 
     const sparse_job &job;
     Mine mine;
@@ -82,7 +86,7 @@ template <class Real, bool ALIGNED> struct Walker {
             for (int k = 0; k < BATCH; k++) {
                 int entry = min(first + k, end - 1);
                 weights[k] = __ldg(static_cast<const Real *>(job.a.values) + entry);
-                terms[k] = mine.load(row_of<Real>(job.b, integer_at(job.indices, entry)));
+                terms[k] = mine.load(B::row(job, B::index(job, entry)));
             }
 #pragma unroll
             for (int k = 0; k < BATCH; k++) {
@@ -98,8 +102,8 @@ template <class Real, bool ALIGNED> struct Walker {
     }
 };
 
-template <class Real, bool ALIGNED>
-__global__ void __launch_bounds__(BLOCK_THREADS, GEMM_BLOCKS)
+template <class Real, sparse_layout LAYOUT>
+__global__ void __launch_bounds__(BLOCK_THREADS, Walker<Real, LAYOUT>::BLOCKS)
     multiply_segments(PARAMETER sparse_job job)
 {
     int64_t segment = thread_number() / job.team;
@@ -109,12 +113,17 @@ __global__ void __launch_bounds__(BLOCK_THREADS, GEMM_BLOCKS)
     segment_cut to = job.a.cuts[segment + 1];
     int member = int(thread_number() - segment * job.team.value);
 
-    Walker<Real, ALIGNED> walker{job, {member, int(job.team.value), int(job.width)}, from.row};
+    Walker<Real, LAYOUT> walker{job, {member, int(job.team.value), int(job.width)}, from.row};
     walker.add_entries(from.entry, to.entry);
     while (walker.row < to.row)
         walker.end_row();
     if (splits_row(job.a, to))
         walker.mine.store(static_cast<Real *>(job.pieces) + segment * job.width, walker.sums);
+}
+
+template <sparse_layout LAYOUT> const void *segment_kernel(tdm_dtype type)
+{
+    return by_type(type, multiply_segments<float, LAYOUT>, multiply_segments<double, LAYOUT>);
 }
 
 /* ---- Joining the pieces ---- */
@@ -196,11 +205,13 @@ template <class Real, int WIDTH> __global__ void multiply_sampled(PARAMETER samp
 
 } // namespace
 
-const void *cuda_sparse_gemm_kernel(tdm_dtype type, bool aligned)
+const void *cuda_sparse_gemm_kernel(tdm_dtype type, sparse_layout layout)
 {
-    return aligned
-               ? by_type(type, multiply_segments<float, true>, multiply_segments<double, true>)
-               : by_type(type, multiply_segments<float, false>, multiply_segments<double, false>);
+    switch (layout) {
+    case ALIGNED_LAYOUT: return segment_kernel<ALIGNED_LAYOUT>(type);
+    case COMPACT_LAYOUT: return segment_kernel<COMPACT_LAYOUT>(type);
+    default: return segment_kernel<ANY_LAYOUT>(type);
+    }
 }
 
 const void *cuda_join_pieces_kernel(tdm_dtype type)

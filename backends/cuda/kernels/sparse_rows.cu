@@ -8,10 +8,6 @@
 
 #include <cuda_pipeline_primitives.h>
 
-#ifndef ROWS_BLOCKS
-#define ROWS_BLOCKS 6
-#endif
-
 namespace
 {
 
@@ -27,39 +23,46 @@ __global__ void cut_walk(PARAMETER sparse_walk a)
     a.cuts[segment] = {cut.row, cut.entry, 0};
 }
 
-template <class Real> struct Product {
+template <class Real, sparse_layout LAYOUT> struct Product {
     using Value = Real;
     using Reduction = Sum<Real>;
+    using B = Factor<Real, LAYOUT>;
 
-    /* The matrix is read once, and must not push the vector out of the caches. */
-    template <class Index>
-    static INLINE void load_by(const sparse_job &job, Real *terms, int first, int count)
+    /* A thread's share of a tile is short enough to be added in turn. */
+    static_assert(TILE_CAPACITY / WARP_THREADS <= TDM_LONGEST_RUN);
+    struct Share {
+        Real total = 0;
+
+        INLINE void add(Real term, int64_t)
+        {
+            total += term;
+        }
+
+        INLINE Real partial() const
+        {
+            return total;
+        }
+    };
+
+    /* Past the end a thread takes row 0 of b, which is there because the matrix has an entry. */
+    static INLINE void load(const sparse_job &job, Real *terms, int first, int count)
     {
-        const Index *indices = static_cast<const Index *>(job.indices.data) + first;
-        const Real *values = static_cast<const Real *>(job.a.values) + first;
-        Index index[TERMS_PER_THREAD];
-        Real value[TERMS_PER_THREAD];
+        int64_t mine = first + threadIdx.x;
+        int left = count - int(threadIdx.x);
+        typename B::Index indices[TERMS_PER_THREAD];
+        Real values[TERMS_PER_THREAD];
 #pragma unroll
-        for (int i = 0; i < TERMS_PER_THREAD; i++) {
-            int at = int(threadIdx.x) + i * BLOCK_THREADS;
-            index[i] = at < count ? __ldcs(indices + at) : 0;
-            value[i] = at < count ? __ldcs(values + at) : 0;
+        for (int i = 0, at = 0; i < TERMS_PER_THREAD; i++, at += BLOCK_THREADS) {
+            indices[i] = at < left ? B::index(job, mine + at) : 0;
+            values[i] = at < left ? __ldcs(static_cast<const Real *>(job.a.values) + mine + at) : 0;
         }
 #pragma unroll
         for (int i = 0; i < TERMS_PER_THREAD; i++)
-            value[i] *= __ldg(row_of<Real>(job.b, index[i]));
+            values[i] *= __ldg(B::row(job, indices[i]));
 #pragma unroll
-        for (int i = 0; i < TERMS_PER_THREAD; i++)
-            if (int at = int(threadIdx.x) + i * BLOCK_THREADS; at < count)
-                terms[at] = value[i];
-    }
-
-    static INLINE void load(const sparse_job &job, Real *terms, int first, int count)
-    {
-        if (job.indices.wide)
-            load_by<int64_t>(job, terms, first, count);
-        else
-            load_by<int32_t>(job, terms, first, count);
+        for (int i = 0, at = 0; i < TERMS_PER_THREAD; i++, at += BLOCK_THREADS)
+            if (at < left)
+                terms[threadIdx.x + at] = values[i];
     }
 
     static INLINE void finish(const sparse_job &job, int64_t row, Real sum)
@@ -96,6 +99,7 @@ template <class Real> struct Argmax {
             return best;
         }
     };
+    using Share = Reduction;
 
     static INLINE void load(const sparse_job &job, Real *terms, int first, int count)
     {
@@ -142,8 +146,9 @@ template <class Work> struct Tile {
     /* The calling thread's share of a row. */
     INLINE Partial reduce(int row, int member, int team) const
     {
-        Reduction share;
+        typename Work::Share share;
         int end = min(offsets[row + 1], end_entry);
+#pragma unroll 1
         for (int entry = max(offsets[row], first_entry) + member; entry < end; entry += team)
             share.add(terms[entry - first_entry], entry);
         return share.partial();
@@ -190,8 +195,9 @@ template <class Work> struct Tile {
         int team = 1 << team_bits;
         int member = int(threadIdx.x) & (team - 1);
 
-        for (int first = 0; first < count; first += BLOCK_THREADS >> team_bits) {
-            int row = first + (int(threadIdx.x) >> team_bits);
+        for (int first = (int(threadIdx.x) - lane_number()) >> team_bits; first < count;
+             first += BLOCK_THREADS >> team_bits) {
+            int row = first + (lane_number() >> team_bits);
             bool is_hard = row < count && (is_piece(row) ||
                                            offsets[row + 1] - offsets[row] > LONGEST_SHARE * team);
             bool is_easy = row < count && !is_hard;
@@ -209,7 +215,8 @@ template <class Work> struct Tile {
 
 /* Entries and rows share the room, as they share the steps. */
 template <class Work>
-__global__ void __launch_bounds__(BLOCK_THREADS, ROWS_BLOCKS) reduce_tiles(PARAMETER sparse_job job)
+__global__ void __launch_bounds__(BLOCK_THREADS, resident_blocks(8))
+    reduce_tiles(PARAMETER sparse_job job)
 {
     __shared__ typename Work::Value terms[TILE_CAPACITY + 2];
     int64_t segment = int64_t(blockIdx.x) * TILE_SEGMENTS;
@@ -221,14 +228,22 @@ __global__ void __launch_bounds__(BLOCK_THREADS, ROWS_BLOCKS) reduce_tiles(PARAM
     int rows = int(to.row - first_row);
 
     auto *offsets = reinterpret_cast<int32_t *>(terms + entries);
-    for (int row = int(threadIdx.x); row <= rows + 1; row += BLOCK_THREADS)
-        __pipeline_memcpy_async(offsets + row, job.a.offsets + min(first_row + row, job.a.rows), 4);
+    int last = rows + (to.row < job.a.rows);
+#pragma unroll 1
+    for (int row = int(threadIdx.x); row <= last; row += BLOCK_THREADS)
+        __pipeline_memcpy_async(offsets + row, job.a.offsets + first_row + row, sizeof *offsets);
     __pipeline_commit();
     Work::load(job, terms, first_entry, entries);
     __pipeline_wait_prior(0);
     __syncthreads();
     Tile<Work>{job, first_row, first_entry, first_entry + entries, rows, terms, offsets}
         .reduce_rows();
+}
+
+template <sparse_layout LAYOUT> const void *product_kernel(tdm_dtype type)
+{
+    return by_type(type, reduce_tiles<Product<float, LAYOUT>>,
+                   reduce_tiles<Product<double, LAYOUT>>);
 }
 
 } // namespace
@@ -238,9 +253,10 @@ const void *cuda_cut_kernel(void)
     return handle(cut_walk);
 }
 
-const void *cuda_sparse_gemv_kernel(tdm_dtype type)
+const void *cuda_sparse_gemv_kernel(tdm_dtype type, sparse_layout layout)
 {
-    return by_type(type, reduce_tiles<Product<float>>, reduce_tiles<Product<double>>);
+    return layout == ANY_LAYOUT ? product_kernel<ANY_LAYOUT>(type)
+                                : product_kernel<COMPACT_LAYOUT>(type);
 }
 
 const void *cuda_sparse_argmax_kernel(tdm_dtype type)
