@@ -5,6 +5,7 @@
 #include "core/overlap.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 bool is_integer(tdm_dtype type)
 {
@@ -168,6 +169,29 @@ tdm_status check_same_off_axis(const char *name, const tdm_operand *x, const cha
     if (!same_shape(x, &wanted))
         return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s and %s has %s; only axis %d may differ",
                         name, shape_of(x).text, model_name, shape_of(model).text, axis);
+    return TDM_OK;
+}
+
+tdm_status check_options(const char *name, size_t size, size_t wanted, const char *macro)
+{
+    if (size != wanted)
+        return tdm_fail(TDM_ERR_ARGUMENT, "%s->size is %zu, not %zu; start from %s", name, size,
+                        wanted, macro);
+    return TDM_OK;
+}
+
+tdm_status check_share(const char *name, double value)
+{
+    if (!(value >= 0 && value <= 1))
+        return tdm_fail(TDM_ERR_ARGUMENT, "%s is %g; it must be from 0 to 1", name, value);
+    return TDM_OK;
+}
+
+tdm_status check_not_negative(const char *name, double value)
+{
+    if (!(value >= 0 && isfinite(value)))
+        return tdm_fail(TDM_ERR_ARGUMENT, "%s is %g; it must be finite and not negative", name,
+                        value);
     return TDM_OK;
 }
 

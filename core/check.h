@@ -54,6 +54,13 @@ tdm_status check_alike(const char *name, const tdm_operand *x, const char *model
 tdm_status check_same_off_axis(const char *name, const tdm_operand *x, const char *model_name,
                                const tdm_operand *model, int axis);
 
+/* That a struct of the user's has the size that `macro` would give it. */
+tdm_status check_options(const char *name, size_t size, size_t wanted, const char *macro);
+
+/* From 0 to 1; and finite, from 0 up. */
+tdm_status check_share(const char *name, double value);
+tdm_status check_not_negative(const char *name, double value);
+
 /* For two operands that are both written. */
 tdm_status check_disjoint(const char *name, const tdm_operand *x, const char *other_name,
                           const tdm_operand *other);

@@ -172,6 +172,30 @@ tdm_operand split_axis(tdm_operand x, int axis, int64_t outer, int64_t inner)
     return settled(x);
 }
 
+tdm_operand as_vector(tdm_operand x)
+{
+    int64_t count = count_of(&x);
+    return (tdm_operand){x.data, x.type, 1, {count}, .strides = {count > 1}};
+}
+
+tdm_operand with_last_axis(tdm_operand x)
+{
+    x.shape[x.rank] = 1;
+    x.strides[x.rank++] = 0;
+    return x;
+}
+
+tdm_operand packed_in_order(tdm_operand x, const int *order)
+{
+    int64_t stride = 1;
+    for (int i = x.rank - 1; i >= 0; i--) {
+        x.strides[order[i]] = stride;
+        stride *= x.shape[order[i]];
+    }
+    x.data = NULL;
+    return settled(x);
+}
+
 tdm_operand laid_along(tdm_operand vector, int rank, int axis)
 {
     tdm_operand laid = vector;

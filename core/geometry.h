@@ -38,6 +38,15 @@ tdm_operand with_axes_swapped(tdm_operand x, int first, int second);
 /* Replaces an axis by two whose extents multiply to its own. The rank must have room. */
 tdm_operand split_axis(tdm_operand x, int axis, int64_t outer, int64_t inner);
 
+/* A packed operand, with all its elements on one axis. */
+tdm_operand as_vector(tdm_operand x);
+
+/* With one more axis, of extent 1. The rank must have room. */
+tdm_operand with_last_axis(tdm_operand x);
+
+/* The layout of x's elements when packed with its axes in this order, outermost first. No data. */
+tdm_operand packed_in_order(tdm_operand x, const int *order);
+
 /* A vector at a higher rank, lying along `axis`. */
 tdm_operand laid_along(tdm_operand vector, int rank, int axis);
 

@@ -3,14 +3,19 @@
 #include <stdlib.h>
 #include <tandem/backend.h>
 
+static tdm_slot *slot_for(const tdm_layer *layer, tdm_primitive primitive)
+{
+    const tdm_vtable *module = layer->vtable;
+    bool listed = (size_t)primitive < module->slot_count && module->slots[primitive];
+    return listed ? module->slots[primitive] : module->any;
+}
+
 tdm_status tdm_layer_run(tdm_layer *layer, const tdm_call *call)
 {
     for (;; layer = layer->next) {
-        const tdm_vtable *module = layer->vtable;
-        if ((size_t)call->primitive < module->slot_count && module->slots[call->primitive])
-            return module->slots[call->primitive](layer, call);
-        if (module->any)
-            return module->any(layer, call);
+        tdm_slot *slot = slot_for(layer, call->primitive);
+        if (slot)
+            return slot(layer, call);
         if (!layer->next)
             break;
     }
@@ -142,4 +147,12 @@ tdm_status tdm_layer_set_stream(tdm_layer *layer, void *stream)
         layer = layer->next;
     return layer->vtable->set_stream ? layer->vtable->set_stream(layer, stream)
                                      : refuse_stream(layer);
+}
+
+tdm_status tdm_layer_declines(tdm_layer *layer, const tdm_call *call, bool *declined)
+{
+    while (!layer->vtable->declines && layer->next)
+        layer = layer->next;
+    *declined = !slot_for(layer, call->primitive);
+    return layer->vtable->declines ? layer->vtable->declines(layer, call, declined) : TDM_OK;
 }

@@ -71,7 +71,7 @@ static const char *flaw_of(const tdm_vtable *vtable)
     if (!vtable)
         return "does not export tdm_module";
     if (vtable->interface_version != TDM_MODULE_INTERFACE ||
-        vtable->size < offsetof(tdm_vtable, release_pattern) + sizeof vtable->release_pattern)
+        vtable->size < offsetof(tdm_vtable, declines) + sizeof vtable->declines)
         return "was built for another version of the module interface";
     if (!vtable->name || (vtable->slot_count > 0 && !vtable->slots))
         return "has an incomplete tdm_module";

@@ -3,6 +3,8 @@ pkgconfig_DATA = core/tandem.pc
 pkginclude_HEADERS = \
     core/include/tandem/backend.h \
     core/include/tandem/call.h \
+    core/include/tandem/nn.h \
+    core/include/tandem/optimizers.h \
     core/include/tandem/program.h \
     core/include/tandem/sparse.h \
     core/include/tandem/tandem.h
@@ -28,8 +30,22 @@ core_libtandem_la_SOURCES = \
     core/map.c core/map.h \
     core/map_layout.c core/map_layout.h \
     core/memory.c \
+    core/nn/batch_norm.c \
+    core/nn/convolve.c core/nn/convolve.h \
+    core/nn/convolve_sparse.c \
+    core/nn/crf.c \
+    core/nn/cross_entropy.c \
+    core/nn/labels.c core/nn/labels.h \
+    core/nn/lattice.c \
+    core/nn/lowering.c \
+    core/nn/moments.c core/nn/moments.h \
+    core/nn/nce.c \
+    core/nn/optimizers.c \
+    core/nn/patches.c \
+    core/nn/pool.c \
+    core/nn/step.c core/nn/step.h \
+    core/nn/window.c core/nn/window.h \
     core/opcodes.c \
-    core/optimizer.c \
     core/options.c core/options.h \
     core/overlap.c core/overlap.h \
     core/parser.c core/parser.h \
@@ -43,7 +59,7 @@ core_libtandem_la_SOURCES = \
     core/ranges.c \
     core/reduce.c core/reduce.h \
     core/request.c core/request.h \
-    core/softmax.c \
+    core/softmax.c core/softmax.h \
     core/sparse/combine.c \
     core/sparse/construct.c \
     core/sparse/dense.c core/sparse/dense.h \

@@ -221,3 +221,12 @@ tdm_status fill_operand(request *r, const tdm_operand *out, double value)
 {
     return run_map(r, &(map_job){MAP("a", *out, immediate(value)), .width = NEVER_WRAPS});
 }
+
+tdm_status blend_operand(request *r, const tdm_operand *out, double alpha, const tdm_operand *in,
+                         double beta)
+{
+    if (alpha == 1 && beta == 0 && same_view(out, in))
+        return TDM_OK;
+    return COMPUTE(r, beta == 0 ? "a * b" : "a * b + c * d", *out, immediate(alpha), *in,
+                   immediate(beta), *out);
+}

@@ -42,4 +42,8 @@ tdm_status evaluate_binary(const char *function, const char *text, const tdm_ten
 tdm_status copy_operand(request *r, const tdm_operand *out, const tdm_operand *in);
 tdm_status fill_operand(request *r, const tdm_operand *out, double value);
 
+/* out = alpha in + beta out. beta == 0 never reads `out`. */
+tdm_status blend_operand(request *r, const tdm_operand *out, double alpha, const tdm_operand *in,
+                         double beta);
+
 #endif

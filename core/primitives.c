@@ -7,6 +7,8 @@ static const char *const out_in_indices[] = {"out", "in", "indices", NULL};
 static const char *const out_rng[] = {"out", "rng", NULL};
 static const char *const alpha_beta[] = {"alpha", "beta", NULL};
 
+enum { FIRST_AXIS = 1 << 0, CHANNEL_AXIS = 1 << 1, SPATIAL_AXES = 7 << 2 };
+
 static const tdm_primitive_info primitives[] = {
     [TDM_MAP] = {"map", none, none, .comparison = TDM_COMPARE_PROGRAM},
     [TDM_ARGMAX] = {"argmax", out_in, (const char *const[]){"sign", NULL},
@@ -72,6 +74,34 @@ static const tdm_primitive_info primitives[] = {
                                                 "a_indices", "a_values", "b_offsets", "b_indices",
                                                 "b_values", NULL},
                           none, .comparison = TDM_COMPARE_SUM, .terms_operand = 5, .ragged = true},
+    [TDM_DEVIATIONS] = {"deviations",
+                        (const char *const[]){"sums", "squares", "in", "centres", NULL}, none,
+                        .comparison = TDM_COMPARE_MOMENTS, .terms_operand = 2,
+                        .terms_axes = 1 << 0 | 1 << 2, .pairwise = true},
+    [TDM_UNFOLD] = {"unfold", (const char *const[]){"patches", "in", NULL}, none,
+                    .comparison = TDM_COMPARE_EXACT},
+    [TDM_FOLD] = {"fold", (const char *const[]){"out", "patches", NULL}, alpha_beta,
+                  .updates = true, .comparison = TDM_COMPARE_SUM, .terms_operand = 1,
+                  .terms_axes = SPATIAL_AXES},
+    [TDM_MAX_POOL] = {"max_pool", out_in, none, .comparison = TDM_COMPARE_EXACT},
+    [TDM_SUM_POOL] = {"sum_pool", out_in, (const char *const[]){"alpha", NULL},
+                      .comparison = TDM_COMPARE_SUM, .terms_operand = 1, .terms_axes = SPATIAL_AXES,
+                      .ragged = true},
+    [TDM_UNPOOL] = {"unpool", (const char *const[]){"out", "gradient", "leaders", NULL},
+                    (const char *const[]){"beta", NULL}, .updates = true,
+                    .comparison = TDM_COMPARE_SUM, .terms_operand = 1, .terms_axes = SPATIAL_AXES,
+                    .ragged = true},
+    [TDM_CONVOLVE] = {"convolve", (const char *const[]){"out", "in", "kernels", NULL}, none,
+                      .comparison = TDM_COMPARE_SUM, .terms_operand = 2,
+                      .terms_axes = CHANNEL_AXIS | SPATIAL_AXES},
+    [TDM_CONVOLVE_INPUT_GRADIENT] = {"convolve_input_gradient",
+                                     (const char *const[]){"out", "gradient", "kernels", NULL},
+                                     none, .comparison = TDM_COMPARE_SUM, .terms_operand = 2,
+                                     .terms_axes = FIRST_AXIS | SPATIAL_AXES},
+    [TDM_CONVOLVE_KERNEL_GRADIENT] = {"convolve_kernel_gradient",
+                                      (const char *const[]){"out", "in", "gradient", NULL}, none,
+                                      .comparison = TDM_COMPARE_SUM, .terms_operand = 2,
+                                      .terms_axes = FIRST_AXIS | SPATIAL_AXES},
 };
 
 const tdm_primitive_info *tdm_describe_primitive(tdm_primitive primitive)

@@ -19,8 +19,9 @@ typedef enum tensor_kind {
     TENSOR_OWNER,
     TENSOR_VIEW,
     TENSOR_IMMEDIATE,
-    TENSOR_HOST,   /* of tdm_host_array() */
-    TENSOR_FAILED, /* `slot` holds the status, and `generation` the number of the cause */
+    TENSOR_HOST,     /* of tdm_host_array() */
+    TENSOR_GRADIENT, /* of tdm_sparse_gradient() and tdm_lazy_gradient() */
+    TENSOR_FAILED,   /* `slot` holds the status, and `generation` the number of the cause */
 } tensor_kind;
 
 typedef struct request {

@@ -1,12 +1,13 @@
-/* Softmax and its logarithm, their gradients, and the fused cross-entropy. */
+/* Softmax and its logarithm, and their gradients. */
+#include "core/softmax.h"
+
 #include "core/arrangement.h"
 #include "core/check.h"
 #include "core/geometry.h"
 #include "core/map.h"
 #include "core/temporary.h"
 
-static tdm_status softmax(request *r, tdm_primitive primitive, tdm_operand out, tdm_operand in,
-                          int axis)
+tdm_status softmax(request *r, tdm_primitive primitive, tdm_operand out, tdm_operand in, int axis)
 {
     TRY(check_floating("in", &in));
     TRY(check_alike("out", &out, "in", &in));
@@ -91,55 +92,4 @@ tdm_status tdm_log_softmax_gradient(tdm_tensor out, tdm_tensor result, tdm_tenso
 {
     return differentiate(__func__, (gradient_formulas){"sum(b)", "b - exp(a) * c"},
                          (tdm_tensor[]){out, result, gradient}, axis);
-}
-
-static tdm_status check_one_per_row(const char *name, const tdm_operand *x,
-                                    const tdm_operand *logits)
-{
-    if (x->rank != 1 || x->shape[0] != logits->shape[0])
-        return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s, but logits of shape %s need %s", name,
-                        shape_of(x).text, shape_of(logits).text,
-                        numbers_text(1, logits->shape).text);
-    return TDM_OK;
-}
-
-static tdm_status cross_entropy(request *r, tdm_operand loss, tdm_operand gradient,
-                                tdm_operand logits, tdm_operand labels, double scale)
-{
-    TRY(check_real("logits", &logits));
-    TRY(check_rank("logits", &logits, 2));
-    TRY(check_same_type("loss", &loss, "logits", &logits));
-    TRY(check_alike("gradient", &gradient, "logits", &logits));
-    TRY(check_one_per_row("loss", &loss, &logits));
-    TRY(check_one_per_row("labels", &labels, &logits));
-    TRY(check_disjoint("loss", &loss, "gradient", &gradient));
-    TRY(prepare_indices(r, "labels", &labels));
-    if (count_of(&loss) == 0)
-        return TDM_OK;
-
-    if (!same_view(&logits, &gradient))
-        TRY(keep_apart(r, &logits, &gradient));
-    TRY(keep_apart(r, &logits, &loss));
-    TRY(keep_apart(r, &labels, &gradient));
-    TRY(keep_apart(r, &labels, &loss));
-    return issue(r, &(tdm_call){
-                        .primitive = TDM_SOFTMAX_CROSS_ENTROPY,
-                        .output_count = 2,
-                        .operand_count = 4,
-                        .operands = (tdm_operand[]){loss, gradient, logits, labels},
-                        .attributes = {scale},
-                    });
-}
-
-tdm_status tdm_softmax_cross_entropy(tdm_tensor loss, tdm_tensor gradient, tdm_tensor logits,
-                                     tdm_tensor labels, double scale)
-{
-    request r = {.function = __func__};
-    tdm_operand losses = take_output(&r, "loss", &loss);
-    tdm_operand slopes = take_output(&r, "gradient", &gradient);
-    tdm_operand scores = take_input(&r, "logits", &logits);
-    tdm_operand targets = take_input(&r, "labels", &labels);
-    if (r.status == TDM_OK)
-        r.status = cross_entropy(&r, losses, slopes, scores, targets, scale);
-    return finish(&r);
 }

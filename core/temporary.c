@@ -1,26 +1,43 @@
 #include "core/temporary.h"
 
+#include "core/arrangement.h"
 #include "core/check.h"
 #include "core/context.h"
 #include "core/geometry.h"
 #include "core/map.h"
 #include "core/overlap.h"
 
-tdm_status make_temporary(request *r, tdm_operand *made, const tdm_operand *model, tdm_dtype type)
+#include <string.h>
+
+tdm_status allocate_temporary(request *r, tdm_operand *x)
 {
     size_t bytes = 0;
-    if (__builtin_mul_overflow(count_of(model), tdm_dtype_size(type), &bytes))
-        return tdm_fail(TDM_ERR_MEMORY, "out of memory for a copy of shape %s",
-                        shape_of(model).text);
-    void *memory = NULL;
-    TRY(tdm_scratch(r->context->top, bytes, &memory));
+    if (__builtin_mul_overflow(count_of(x), tdm_dtype_size(x->type), &bytes))
+        return tdm_fail(TDM_ERR_MEMORY, "out of memory for a copy of shape %s", shape_of(x).text);
+    return tdm_scratch(r->context->top, bytes, &x->data);
+}
 
-    tdm_tensor packed = {.type = type, .rank = model->rank};
-    for (int i = 0; i < model->rank; i++)
-        packed.shape[i] = model->shape[i];
-    set_packed_strides(packed.rank, packed.shape, packed.strides);
-    *made = operand_of(&packed, memory);
-    return TDM_OK;
+static tdm_status make_in_order(request *r, tdm_operand *made, const tdm_operand *model,
+                                tdm_dtype type, const axis_list *order)
+{
+    tdm_operand shaped = {.type = type, .rank = model->rank};
+    memcpy(shaped.shape, model->shape, sizeof shaped.shape);
+    *made = packed_in_order(shaped, order->axes);
+    return allocate_temporary(r, made);
+}
+
+tdm_status make_temporary(request *r, tdm_operand *made, const tdm_operand *model, tdm_dtype type)
+{
+    const axis_list order = axes_except(model->rank, -1);
+    return make_in_order(r, made, model, type, &order);
+}
+
+tdm_status make_temporary_like(request *r, tdm_operand *made, const tdm_operand *model,
+                               tdm_dtype type)
+{
+    axis_list order = axes_except(model->rank, -1);
+    sort_axes(&order, model);
+    return make_in_order(r, made, model, type, &order);
 }
 
 tdm_status make_positions(request *r, tdm_operand *made, const tdm_operand *model, int axis)

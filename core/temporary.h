@@ -7,6 +7,13 @@
 /* Packed, shaped like `model`, and not zeroed. */
 tdm_status make_temporary(request *r, tdm_operand *made, const tdm_operand *model, tdm_dtype type);
 
+/* The same with its axes in the order in which `model` has them in memory. */
+tdm_status make_temporary_like(request *r, tdm_operand *made, const tdm_operand *model,
+                               tdm_dtype type);
+
+/* Gives data to an operand that is packed in any order. */
+tdm_status allocate_temporary(request *r, tdm_operand *x);
+
 /* The positions along one axis of `model`, with extent 1 on its others. */
 tdm_status make_positions(request *r, tdm_operand *made, const tdm_operand *model, int axis);
 

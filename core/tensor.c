@@ -209,6 +209,8 @@ bool tdm_valid(tdm_tensor t)
 {
     if (t.kind == TENSOR_HOST)
         return t.rank == 1 && t.shape[0] >= 0 && tdm_dtype_size(t.type) > 0;
+    if (t.kind == TENSOR_GRADIENT)
+        return t.rank == 2 && countable(2, t.shape) && find_storage(t.slot, t.generation);
     if (t.kind != TENSOR_OWNER && t.kind != TENSOR_VIEW)
         return t.kind == TENSOR_IMMEDIATE;
 

@@ -4,7 +4,9 @@ modules_reference_la_SOURCES = \
     backends/common/host.h \
     backends/common/portable.h \
     backends/common/random.h \
+    backends/common/window.h \
     backends/reference/argmax.c \
+    backends/reference/deviations.c \
     backends/reference/factor.c \
     backends/reference/gemm.c \
     backends/reference/index.c \
@@ -16,6 +18,7 @@ modules_reference_la_SOURCES = \
     backends/reference/reference.h \
     backends/reference/softmax.c \
     backends/reference/sparse.c \
-    backends/reference/sparse_product.c
+    backends/reference/sparse_product.c \
+    backends/reference/windows.c
 modules_reference_la_LDFLAGS = $(module_flags)
 modules_reference_la_LIBADD = core/libtandem.la -lm

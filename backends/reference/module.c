@@ -95,6 +95,15 @@ static tdm_slot *const slots[] = {
     [TDM_SAMPLED_GEMM] = reference_sampled_gemm,
     [TDM_PRODUCT_COUNT] = reference_product_count,
     [TDM_PRODUCT_FILL] = reference_product_fill,
+    [TDM_DEVIATIONS] = reference_deviations,
+    [TDM_UNFOLD] = reference_unfold,
+    [TDM_FOLD] = reference_fold,
+    [TDM_MAX_POOL] = reference_pool,
+    [TDM_SUM_POOL] = reference_pool,
+    [TDM_UNPOOL] = reference_unpool,
+    [TDM_CONVOLVE] = reference_convolve,
+    [TDM_CONVOLVE_INPUT_GRADIENT] = reference_convolve,
+    [TDM_CONVOLVE_KERNEL_GRADIENT] = reference_convolve,
 };
 
 const tdm_vtable tdm_module = {

@@ -33,6 +33,12 @@ tdm_slot reference_sparse_argmax;
 tdm_slot reference_sampled_gemm;
 tdm_slot reference_product_count;
 tdm_slot reference_product_fill;
+tdm_slot reference_deviations;
+tdm_slot reference_unfold;
+tdm_slot reference_fold;
+tdm_slot reference_pool;
+tdm_slot reference_unpool;
+tdm_slot reference_convolve;
 
 /* One step of a program, neither a load nor a reduction. */
 double reference_real_step(tdm_opcode opcode, double x, double y, double z);

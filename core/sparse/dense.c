@@ -15,9 +15,8 @@ tdm_status locate(request *r, tdm_operand *places, tdm_operand *matrix, const td
                   immediate((double)origin));
 }
 
-/* Finds the values of s in a dense matrix of its shape, along axis 0 of `dense` and `values`. */
-static tdm_status locate_entries(request *r, tdm_operand *places, tdm_operand *dense,
-                                 tdm_operand *values, const sparse *s)
+tdm_status locate_entries(request *r, tdm_operand *places, tdm_operand *dense, tdm_operand *values,
+                          const sparse *s)
 {
     if (s->pattern->whole_rows) {
         *places = s->pattern->row_indices;
@@ -90,9 +89,8 @@ tdm_status tdm_sparse_mask(tdm_sparse out, tdm_tensor mask)
 
 /* ---- Out of the entries ---- */
 
-/* out = beta out, and then a scatter of the entries. */
-static tdm_status write_entries(request *r, tdm_primitive scatter, const tdm_operand *out,
-                                double alpha, sparse in, double beta)
+tdm_status write_entries(request *r, tdm_primitive scatter, const tdm_operand *out, double alpha,
+                         sparse in, double beta)
 {
     tdm_operand dense = *out;
     tdm_operand places, values;

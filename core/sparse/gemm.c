@@ -54,6 +54,15 @@ tdm_status multiply_compressed(request *r, const tdm_operand *out, double alpha,
     return has_plain_rows(out) ? TDM_OK : copy_operand(r, out, &plain);
 }
 
+tdm_status sum_rows(request *r, tdm_operand *made, const compressed *rows, int64_t cols)
+{
+    tdm_operand ones;
+    TRY(make_ones(r, &ones, rows->values.type, cols));
+    TRY(make_vector(r, made, rows->values.type, rows->offsets.shape[0] - 1));
+    *made = laid_along(*made, 2, 0);
+    return multiply_compressed(r, made, 1, *rows, laid_along(ones, 2, 0), 0);
+}
+
 /* Whole rows are a dense factor, which meets only some rows of `out`, or of `b` if transposed. */
 static tdm_status multiply_whole(request *r, const tdm_operand *out, double alpha, const sparse *a,
                                  const tdm_operand *b, double beta)
@@ -204,6 +213,15 @@ tdm_sparse tdm_gemm_sparse_columns(double alpha, tdm_tensor a, tdm_sparse b)
 
 /* ---- At a pattern ---- */
 
+tdm_status multiply_at(request *r, const tdm_operand *out, double alpha, const tdm_operand at[2],
+                       tdm_operand a, tdm_operand b, double beta)
+{
+    tdm_operand x[] = {*out, at[0], at[1], a, b};
+    TRY(prepare_rows(r, &x[3], &x[1], out));
+    TRY(prepare_rows(r, &x[4], &x[2], out));
+    return issue_product(r, TDM_SAMPLED_GEMM, x, alpha, beta, 0);
+}
+
 static tdm_status sample(request *r, const sparse *out, double alpha, tdm_operand a, tdm_operand b,
                          double beta)
 {
@@ -216,11 +234,9 @@ static tdm_status sample(request *r, const sparse *out, double alpha, tdm_operan
         return run_product(r, x, alpha, beta);
     }
 
-    tdm_operand x[] = {out->values, [3] = a, transposed(b)};
-    TRY(find_coordinates(r, &x[1], out));
-    TRY(prepare_rows(r, &x[3], &x[1], &x[0]));
-    TRY(prepare_rows(r, &x[4], &x[2], &x[0]));
-    return issue_product(r, TDM_SAMPLED_GEMM, x, alpha, beta, 0);
+    tdm_operand at[2];
+    TRY(find_coordinates(r, at, out));
+    return multiply_at(r, &out->values, alpha, at, a, transposed(b), beta);
 }
 
 tdm_status tdm_sampled_gemm(tdm_sparse out, double alpha, tdm_tensor a, tdm_tensor b, double beta)

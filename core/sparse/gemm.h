@@ -11,4 +11,11 @@ tdm_status check_factors(tdm_operand a, tdm_operand b);
 tdm_status multiply_compressed(request *r, const tdm_operand *out, double alpha, compressed a,
                                tdm_operand b, double beta);
 
+/* A new column of totals, as the product with a column of ones. */
+tdm_status sum_rows(request *r, tdm_operand *made, const compressed *rows, int64_t cols);
+
+/* TDM_SAMPLED_GEMM, for any views of `a` and `b`. */
+tdm_status multiply_at(request *r, const tdm_operand *out, double alpha, const tdm_operand at[2],
+                       tdm_operand a, tdm_operand b, double beta);
+
 #endif

@@ -33,12 +33,6 @@ tdm_status make_integer(request *r, tdm_operand *made, int64_t value)
     return tdm_layer_upload(r->context->top, made->data, &value, sizeof value);
 }
 
-tdm_operand as_vector(tdm_operand x)
-{
-    int64_t count = count_of(&x);
-    return (tdm_operand){x.data, x.type, 1, {count}, .strides = {count > 1}};
-}
-
 tdm_status derive(request *r, tdm_operand *made, tdm_dtype type, map_job job)
 {
     tdm_operand operands[1 + TDM_MAX_FORMULA_INPUTS];

@@ -18,9 +18,6 @@ tdm_status make_counting(request *r, tdm_operand *made, int64_t length);
 /* An input of a formula that is exact, as an immediate is not beyond 2^53. */
 tdm_status make_integer(request *r, tdm_operand *made, int64_t value);
 
-/* A packed operand, with all its elements on one axis. */
-tdm_operand as_vector(tdm_operand x);
-
 /* The result of a formula, shaped like its first input: DERIVE(r, &sum, TDM_I64, "a + b", x, y). */
 #define DERIVE(r, made, type, text, ...)                                                           \
     derive(r, made, type, (map_job){MAP(text, (tdm_operand){0}, __VA_ARGS__)})

@@ -22,16 +22,6 @@ static tdm_status face_rows(tdm_operand *out, sparse *s, const char *name)
     return TDM_OK;
 }
 
-/* A new column of totals, as the product with a column of ones. */
-static tdm_status sum_rows(request *r, tdm_operand *made, const compressed *rows, int64_t cols)
-{
-    tdm_operand ones;
-    TRY(make_ones(r, &ones, rows->values.type, cols));
-    TRY(make_vector(r, made, rows->values.type, rows->offsets.shape[0] - 1));
-    *made = laid_along(*made, 2, 0);
-    return multiply_compressed(r, made, 1, *rows, laid_along(ones, 2, 0), 0);
-}
-
 /* The entry with the greatest value in each row, or -1. */
 static tdm_status find_leaders(request *r, tdm_operand *made, const compressed *rows)
 {

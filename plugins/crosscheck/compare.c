@@ -95,6 +95,20 @@ int terms_axis(const trial *t)
     return axis < 0 ? axis + t->call->operands[t->info->terms_operand].rank : axis;
 }
 
+bool holds_terms(const trial *t, int axis)
+{
+    return t->info->terms_axes ? t->info->terms_axes >> axis & 1 : axis == terms_axis(t);
+}
+
+int64_t term_count(const trial *t)
+{
+    const tdm_operand *x = &t->call->operands[t->info->terms_operand];
+    int64_t count = 1;
+    for (int axis = 0; axis < x->rank; axis++)
+        count *= holds_terms(t, axis) ? x->shape[axis] : 1;
+    return count;
+}
+
 /* A normal value needs the most: the rounding of its angle, up to 7 units, is multiplied by a
  * radius of up to 9, on each of the two back ends. */
 static double rounded_tolerance(void *state, const difference *d)
@@ -103,6 +117,25 @@ static double rounded_tolerance(void *state, const difference *d)
     const trial *t = state;
     precision p = precision_of(t->operands[d->output]->twin.type);
     return roundings * (p.roundoff * result_size(t, d) + p.roundoff * attribute_size(t) + p.least);
+}
+
+/* The terms of the first sum add up to at most the root of their number times the second. */
+static double moments_tolerance(void *state, const difference *d)
+{
+    const double in_each_term = 3;
+    const trial *t = state;
+    const outcome *second_sums = &t->outcomes[1];
+    precision p = precision_of(TDM_F64);
+    double terms = (double)term_count(t);
+    double squares = fmin(load_real(second_sums->first.data, TDM_F64, d->place),
+                          load_real(second_sums->second.data, TDM_F64, d->place));
+    if (isnan(d->first) || isnan(d->second))
+        return d->output == 0 && !(squares < INFINITY) ? INFINITY : 0;
+
+    squares = fmin(squares, p.greatest) + terms * p.least;
+    double size = d->output == 0 ? sqrt(terms) * sqrt(squares) : squares;
+    return 2 * (pairwise_roundings(term_count(t)) + in_each_term) * p.roundoff * size +
+           terms * p.least;
 }
 
 static bool outputs_are_identical(const trial *t)
@@ -128,6 +161,7 @@ tdm_status compare(trial *t, verdict *v)
     case TDM_COMPARE_RESIDUAL: return compare_residual(t, v);
     case TDM_COMPARE_LOGARITHM:
     case TDM_COMPARE_EXPONENTIAL: *v = compare_exponential(t); return TDM_OK;
+    case TDM_COMPARE_MOMENTS: *v = judge(t, moments_tolerance, t); return TDM_OK;
     case TDM_COMPARE_ROUNDED: *v = judge(t, rounded_tolerance, t); return TDM_OK;
     }
     return tdm_fail(TDM_ERR_UNSUPPORTED, "comparison %d is unknown", (int)t->info->comparison);

@@ -44,4 +44,8 @@ double attribute_size(const trial *t);
 /* The axis of the operand `terms_operand` along which terms lie. */
 int terms_axis(const trial *t);
 
+/* The same where there may be several, and the number of positions that they have together. */
+bool holds_terms(const trial *t, int axis);
+int64_t term_count(const trial *t);
+
 #endif

@@ -138,6 +138,15 @@ static tdm_status measure_terms(trial *t, measure wanted)
 
 /* ---- The size of the partial sums ---- */
 
+static int64_t term_number(const trial *t, const mirror *m, int64_t place)
+{
+    int64_t number = 0;
+    for (int axis = 0; axis < m->twin.rank; axis++)
+        if (holds_terms(t, axis))
+            number = number * m->twin.shape[axis] + mirror_coordinate(m, place, axis);
+    return number;
+}
+
 /* Runs the call with all but its first `kept` terms set to 0. */
 static tdm_status run_first_terms(trial *t, int64_t kept)
 {
@@ -146,10 +155,9 @@ static tdm_status run_first_terms(trial *t, int64_t kept)
     if (status != TDM_OK)
         return status;
 
-    int axis = terms_axis(t);
     memcpy(t->spare.data, m->host.data, m->bytes);
     for (int64_t place = 0; place < m->count; place++)
-        if (mirror_coordinate(m, place, axis) >= kept)
+        if (term_number(t, m, place) >= kept)
             store_real(t->spare.data, m->twin.type, place, 0);
 
     status = trial_restore(t, t->call->operand_count);
@@ -199,7 +207,7 @@ tdm_status compare_sum(trial *t, verdict *v)
         return TDM_OK;
     }
 
-    sum_bounds b = bounds_of(t, t->call->operands[t->info->terms_operand].shape[terms_axis(t)]);
+    sum_bounds b = bounds_of(t, term_count(t));
     *v = judge(t, sum_tolerance, &b);
 
     /* No partial sum is greater than the size of the terms, which limits what they can excuse. */

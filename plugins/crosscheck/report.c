@@ -103,6 +103,10 @@ void report_mismatch(const trial *t, const verdict *v)
     for (int i = 0; t->info->attributes[i]; i++)
         fprintf(stderr, "  %s: %s\n", t->info->attributes[i],
                 real_number(call->attributes[i], TDM_F64).text);
+    for (const tdm_window_axis *w = call->window; w < call->window + TDM_MAX_WINDOW_RANK && w->taps;
+         w++)
+        fprintf(stderr, "  taps, stride, dilation, padding: %s\n",
+                list_of((int64_t[]){w->taps, w->stride, w->dilation, w->padding}, 4, ", ").text);
     fprintf(stderr, "  beyond tolerance: %" PRId64 " of %" PRId64 " elements\n", v->bad_count,
             element_count);
     fprintf(stderr, "  worst: %s\n", worst_element(t, &v->worst).text);

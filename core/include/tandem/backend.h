@@ -115,6 +115,10 @@ struct tdm_vtable {
 
     /* No later call has this pattern. Every layer is told, so a plug-in does not pass it on. */
     void (*release_pattern)(tdm_layer *self, uint64_t pattern);
+
+    /* Whether the core should make a convolution out of other primitives. The record has no data
+     * yet. By default a back end declines what it has no slot for. */
+    tdm_status (*declines)(tdm_layer *self, const tdm_call *call, bool *declined);
 };
 
 extern const tdm_vtable tdm_module;
@@ -135,6 +139,7 @@ tdm_status tdm_layer_upload_async(tdm_layer *layer, void *memory, const void *ho
 tdm_status tdm_layer_download_async(tdm_layer *layer, void *host, const void *memory, size_t bytes);
 tdm_status tdm_layer_get_stream(tdm_layer *layer, void **stream);
 tdm_status tdm_layer_set_stream(tdm_layer *layer, void *stream);
+tdm_status tdm_layer_declines(tdm_layer *layer, const tdm_call *call, bool *declined);
 
 /* TDM_ERR_UNSUPPORTED asks the caller to go through the host. */
 tdm_status tdm_layer_upload_peer(tdm_layer *layer, void *memory, const void *peer, size_t bytes);

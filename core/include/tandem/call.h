@@ -146,9 +146,48 @@ typedef enum tdm_primitive {
     /* indices, values, offsets, then all three vectors of a, and of b: the rest of that
      * product. */
     TDM_PRODUCT_FILL,
+
+    /* sums, squares (both packed vectors of TDM_F64), in (outer x channels x inner), centres (a
+     * vector of the type of `in`, with any stride): for each channel, the sums of d and of d d,
+     * where d = in - centre. `in` has elements. All is done in double, and summed pairwise. */
+    TDM_DEVIATIONS,
+
+    /* From here on, a call has a `window`. Images have rank 5, and patches have rank 8: batch,
+     * channels, three axes of taps and three of positions. Every operand has elements.
+     *
+     * patches, in: each tap's element, or 0 where it lies outside. */
+    TDM_UNFOLD,
+
+    /* out, patches; alpha, beta: out = alpha (the sum of the taps that lie on each element) + beta
+     * out, where alpha is not 0. */
+    TDM_FOLD,
+
+    /* out, in: the leader among the taps of each window that lie inside, by the rule of TDM_ARGMAX.
+     * `out` gets its value, or -inf; or if it is TDM_I32, its tap's row-major number, or -1. */
+    TDM_MAX_POOL,
+
+    /* out, in; alpha: alpha times the sum of those taps. A window has at most TDM_LONGEST_RUN. */
+    TDM_SUM_POOL,
+
+    /* out, gradient, leaders (TDM_I32, shaped like `gradient`); beta: out = (the sum of `gradient`
+     * over the windows whose leading tap lies on each element) + beta out. */
+    TDM_UNPOOL,
+
+    /* out, in, kernels, as in tdm_convolve() with shared kernels, alpha 1 and beta 0. All three
+     * have rank 5, start at a multiple of TDM_CONVOLUTION_ALIGNMENT, and are packed: in row-major
+     * order, or with axis 1 moved to the end if the call says `channels_last`. The core makes a
+     * convolution out of other primitives if the back end declines it. */
+    TDM_CONVOLVE,
+
+    /* out, gradient, kernels, likewise. */
+    TDM_CONVOLVE_INPUT_GRADIENT,
+
+    /* out, in, gradient, likewise. */
+    TDM_CONVOLVE_KERNEL_GRADIENT,
 } tdm_primitive;
 
 #define TDM_LONGEST_RUN 128
+#define TDM_CONVOLUTION_ALIGNMENT 16 /* bytes */
 
 typedef struct tdm_operand {
     void *data; /* element (0, 0, ..) in the back end's memory; never read if there is none */
@@ -159,6 +198,12 @@ typedef struct tdm_operand {
     double value; /* of an immediate, which is TDM_F64 and has no data */
     bool immediate;
 } tdm_operand;
+
+/* Tap t at position p lies on element p stride + t dilation - padding, which does not overflow. The
+ * first three are positive. The operands say how many positions there are. */
+typedef struct tdm_window_axis {
+    int64_t taps, stride, dilation, padding;
+} tdm_window_axis;
 
 #define TDM_MAX_ATTRIBUTES 8
 
@@ -187,6 +232,10 @@ typedef struct tdm_call {
      * An id is never reused in a process. It names their contents, and not their addresses. */
     uint64_t patterns[2];
     int64_t product_cols; /* for TDM_PRODUCT_COUNT and TDM_PRODUCT_FILL; fits TDM_I32 */
+
+    tdm_window_axis window[TDM_MAX_WINDOW_RANK];
+    int64_t groups;     /* for a convolution */
+    bool channels_last; /* likewise */
 } tdm_call;
 
 /* How far two right results of a primitive may lie apart. Integers are always equal. */
@@ -208,6 +257,8 @@ typedef enum tdm_comparison {
      * rounding. t is the lower triangle of operand `terms_operand`; if that is `out` itself, the
      * equation is t t' = (out as it was). */
     TDM_COMPARE_RESIDUAL,
+    /* By the rounding of two sums in double, of some terms and of their squares. */
+    TDM_COMPARE_MOMENTS,
 } tdm_comparison;
 
 typedef struct tdm_primitive_info {
@@ -220,6 +271,7 @@ typedef struct tdm_primitive_info {
     bool pairwise;         /* the terms are added pairwise or in a wider type, and not in turn */
     bool updates;          /* the outputs may be read as well as written */
     bool ragged; /* sums differ in length, which the call on ones gives; see TDM_SPARSE_GEMM */
+    uint32_t terms_axes; /* if not 0, a bit for each of several axes that replace `terms_axis` */
 } tdm_primitive_info;
 
 /* NULL past the last primitive that this core knows. */

@@ -401,40 +401,6 @@ tdm_status tdm_mask(tdm_tensor out, tdm_tensor rng, double drop, double value);
 /* 0 to n - 1 in random order. `out` is a vector of TDM_I32 or TDM_I64. */
 tdm_status tdm_permutation(tdm_tensor out, tdm_tensor rng);
 
-/* ---- Training ---- */
-
-/* For each row i of the matrix `logits`, with p = softmax(logits[i]):
- *
- *     loss[i] = -log p[labels[i]]        gradient[i] = scale (p - onehot(labels[i]))
- *
- * `loss` and `labels` are vectors. Labels are indices, and a row with none gets zeros. `gradient`
- * may be `logits` itself. */
-tdm_status tdm_softmax_cross_entropy(tdm_tensor loss, tdm_tensor gradient, tdm_tensor logits,
-                                     tdm_tensor labels, double scale);
-
-/* Start from TDM_ADAM_DEFAULTS, so that later fields get their defaults. */
-typedef struct tdm_adam_options {
-    size_t size; /* of this struct */
-    double beta1;
-    double beta2;
-    double epsilon;
-} tdm_adam_options;
-
-/* clang-format off */
-#define TDM_ADAM_DEFAULTS {sizeof(tdm_adam_options), 0.9, 0.999, 1e-8}
-/* clang-format on */
-
-/* One step of Adam, in one pass over four tensors of one shape:
- *
- *     mean     = beta1 mean     + (1 - beta1) gradient
- *     variance = beta2 variance + (1 - beta2) gradient^2
- *     weights -= rate (mean / (1 - beta1^step)) / (sqrt(variance / (1 - beta2^step)) + epsilon)
- *
- * `rate` and `step` are immediates or tensors of one element. `step` counts from 1, and the caller
- * advances it. NULL options are the defaults. */
-tdm_status tdm_adam(tdm_tensor weights, tdm_tensor mean, tdm_tensor variance, tdm_tensor gradient,
-                    tdm_tensor rate, tdm_tensor step, const tdm_adam_options *options);
-
 /* ---- Memory ---- */
 
 /* Set `size` before asking. The rest is in bytes, but for the count. */
@@ -487,6 +453,8 @@ tdm_status tdm_set_stream(tdm_context *ctx, void *stream);
 }
 #endif
 
+#include <tandem/nn.h>
+#include <tandem/optimizers.h>
 #include <tandem/sparse.h>
 
 #endif
