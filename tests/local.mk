@@ -13,12 +13,17 @@ AM_TESTS_ENVIRONMENT = \
 test_module_flags = $(module_flags) -rpath $(abs_builddir)/tests/modules
 test_libraries = tests/libharness.la core/libtandem.la $(CHECK_LIBS) -lm
 
-EXTRA_DIST += tests/installed.sh tests/installed_locale.c
+EXTRA_DIST += tests/golden.py tests/installed.sh tests/installed_locale.c
 
 if HAVE_CHECK
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 check_LTLIBRARIES += tests/libharness.la
 tests_libharness_la_SOURCES = tests/harness.c tests/harness.h
+
+# A program lists this before $(conformance_libraries).
+check_LTLIBRARIES += tests/libgolden.la
+tests_libgolden_la_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"'
+tests_libgolden_la_SOURCES = tests/golden.c tests/golden.h
 
 TESTS += tests/installed.sh
 
