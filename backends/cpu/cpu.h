@@ -58,6 +58,8 @@ typedef void cpu_task(const void *job, cpu_part part);
 /* How many parts to cut `items` into, if all of them cost as much as `work` additions. */
 int cpu_count_parts(const tdm_layer *self, int64_t items, double work);
 
+cpu_part cpu_part_of(int index, int parts, int64_t items);
+
 void cpu_run_parts(const tdm_layer *self, int parts, int64_t items, cpu_task *task,
                    const void *job);
 
@@ -99,6 +101,9 @@ tdm_slot cpu_map, cpu_argmax, cpu_softmax, cpu_softmax_cross_entropy, cpu_gemm, 
     cpu_scatter_add, cpu_uniform, cpu_normal, cpu_permutation, cpu_mask, cpu_iota, cpu_log_softmax,
     cpu_top_k, cpu_scatter, cpu_sum_ranges, cpu_cholesky, cpu_solve_triangular, cpu_sort_keys,
     cpu_search, cpu_nonzero, cpu_sparse_gemm, cpu_sparse_argmax, cpu_sampled_gemm,
-    cpu_product_count, cpu_product_fill;
+    cpu_product_count, cpu_product_fill, cpu_deviations, cpu_unfold, cpu_fold, cpu_max_pool,
+    cpu_sum_pool, cpu_unpool, cpu_convolve;
+
+tdm_status cpu_declines(tdm_layer *self, const tdm_call *call, bool *declined);
 
 #endif

@@ -32,16 +32,20 @@ static cpu_product block_of(const gemm_job *job, int64_t index)
     return gemm_cols(gemm_rows(whole, row, blocks.rows), col, blocks.cols);
 }
 
+void gemm_run_part(const cpu_multiplier *multiplier, const cpu_product *p, int part)
+{
+    if (multiplier->kernels)
+        gemm_by_packing(multiplier->kernels, p, cpu_room(multiplier->rooms, part));
+    else
+        gemm_by_blas(p);
+}
+
 static void multiply_blocks(const void *context, cpu_part part)
 {
     const gemm_job *job = context;
-    const cpu_multiplier *by = job->multiplier;
     for (int64_t i = part.first; i < part.end; i++) {
         cpu_product block = block_of(job, i);
-        if (by->kernels)
-            gemm_by_packing(by->kernels, &block, cpu_room(by->rooms, part.index));
-        else
-            gemm_by_blas(&block);
+        gemm_run_part(job->multiplier, &block, part.index);
     }
 }
 

@@ -12,6 +12,19 @@ static inline cpu_grid gemm_from(cpu_grid grid, tdm_dtype type, int64_t row, int
     return grid;
 }
 
+static inline cpu_product gemm_transposed(const cpu_product *p)
+{
+    return (cpu_product){p->type,
+                         p->n,
+                         p->m,
+                         p->k,
+                         p->alpha,
+                         p->beta,
+                         cpu_flipped(p->out),
+                         cpu_flipped(p->b),
+                         cpu_flipped(p->a)};
+}
+
 /* Parts of a product: at most `count` of its rows, columns or terms, from `first` on. */
 
 static inline cpu_product gemm_rows(cpu_product p, int64_t first, int64_t count)
@@ -57,6 +70,9 @@ tdm_status gemm_prepare(tdm_layer *self, cpu_multiplier *multiplier, const cpu_p
 int gemm_count_parts(const tdm_layer *self, const cpu_product *p, int64_t batch);
 
 void gemm_run(const cpu_multiplier *multiplier, const cpu_product *p);
+
+/* On the calling thread, which is running that part. */
+void gemm_run_part(const cpu_multiplier *multiplier, const cpu_product *p, int part);
 
 /* ---- gemm_blas.c ---- */
 

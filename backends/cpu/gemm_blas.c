@@ -57,19 +57,6 @@ static void call_gemm(const cpu_product *p)
                     out.leading);
 }
 
-static cpu_product transposed(const cpu_product *p)
-{
-    return (cpu_product){p->type,
-                         p->n,
-                         p->m,
-                         p->k,
-                         p->alpha,
-                         p->beta,
-                         cpu_flipped(p->out),
-                         cpu_flipped(p->b),
-                         cpu_flipped(p->a)};
-}
-
 /* For n == 1, where gemm would pack all of a to use it once. */
 static void call_gemv(cpu_product p)
 {
@@ -96,7 +83,7 @@ static void call_blas(const cpu_product *p)
     if (p->n == 1)
         call_gemv(*p);
     else if (p->m == 1)
-        call_gemv(transposed(p));
+        call_gemv(gemm_transposed(p));
     else
         call_gemm(p);
 }

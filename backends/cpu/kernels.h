@@ -101,6 +101,14 @@ typedef struct cpu_sampled_product {
     double alpha, beta;
 } cpu_sampled_product;
 
+/* The grids that one tap of a window joins. */
+typedef struct cpu_tap {
+    int64_t rows, cols;
+    cpu_grid to, from;
+    cpu_grid leaders; /* of int32_t: the number of the tap that leads each window, or -1 */
+    int32_t number;
+} cpu_tap;
+
 typedef struct cpu_isa cpu_isa;
 
 typedef struct cpu_kernels {
@@ -141,6 +149,11 @@ typedef struct cpu_kernels {
     /* Stores the rows that end between two cuts, without any entries before the first. */
     void (*multiply_sparse)(const cpu_sparse_product *product, row_cut from, row_cut to);
     void (*multiply_sampled)(const cpu_sampled_product *product, int64_t first, int64_t end);
+
+    /* to += from: everywhere, and where the tap leads. The third lets `from` take the lead. */
+    void (*add_tap)(const cpu_tap *tap);
+    void (*add_leading_tap)(const cpu_tap *tap);
+    void (*contest_tap)(const cpu_tap *tap);
 
     cpu_generator *uniform;
     cpu_generator *normal;

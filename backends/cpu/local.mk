@@ -2,7 +2,7 @@ if HAVE_CPU
 module_LTLIBRARIES += modules/cpu.la
 modules_cpu_la_SOURCES = \
     backends/common/cuts.h backends/common/element.h backends/common/host.h \
-    backends/common/portable.h backends/common/random.h \
+    backends/common/portable.h backends/common/random.h backends/common/window.h \
     backends/cpu/cpu.h backends/cpu/module.c backends/cpu/parallel.c backends/cpu/fault.c \
     backends/cpu/kernels.h backends/cpu/tile.h backends/cpu/tile.c \
     backends/cpu/reduce.h backends/cpu/reduce.c \
@@ -13,6 +13,8 @@ modules_cpu_la_SOURCES = \
     backends/cpu/scatter.h backends/cpu/scatter.c backends/cpu/scatter_distinct.c backends/cpu/scatter_sort.c \
     backends/cpu/sort.h backends/cpu/sort.c backends/cpu/keys.c \
     backends/cpu/sparse.c backends/cpu/sparse_product.c \
+    backends/cpu/window.h backends/cpu/window.c backends/cpu/patches.c backends/cpu/pool.c \
+    backends/cpu/convolve.c backends/cpu/deviations.c \
     backends/cpu/factor.c backends/cpu/random.c backends/cpu/sum_ranges.c backends/cpu/top_k.c
 modules_cpu_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENBLAS_CFLAGS)
 modules_cpu_la_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS)
@@ -29,7 +31,8 @@ cpu_kernel_sources = \
     backends/cpu/kernels/maths.h backends/cpu/kernels/real.h backends/cpu/kernels/operate.h \
     backends/cpu/kernels/convert.h backends/cpu/kernels/real_convert.h \
     backends/cpu/kernels/fold.h backends/cpu/kernels/argmax.h backends/cpu/kernels/softmax.h \
-    backends/cpu/kernels/gemm.h backends/cpu/kernels/random.h backends/cpu/kernels/sparse.h
+    backends/cpu/kernels/gemm.h backends/cpu/kernels/random.h backends/cpu/kernels/sparse.h \
+    backends/cpu/kernels/window.h
 
 noinst_LTLIBRARIES += backends/cpu/libportable.la
 backends_cpu_libportable_la_SOURCES = $(cpu_kernel_sources) backends/cpu/kernels/isa_portable.h

@@ -181,6 +181,15 @@ static tdm_slot *const slots[] = {
     [TDM_SAMPLED_GEMM] = cpu_sampled_gemm,
     [TDM_PRODUCT_COUNT] = cpu_product_count,
     [TDM_PRODUCT_FILL] = cpu_product_fill,
+    [TDM_DEVIATIONS] = cpu_deviations,
+    [TDM_UNFOLD] = cpu_unfold,
+    [TDM_FOLD] = cpu_fold,
+    [TDM_MAX_POOL] = cpu_max_pool,
+    [TDM_SUM_POOL] = cpu_sum_pool,
+    [TDM_UNPOOL] = cpu_unpool,
+    [TDM_CONVOLVE] = cpu_convolve,
+    [TDM_CONVOLVE_INPUT_GRADIENT] = cpu_convolve,
+    [TDM_CONVOLVE_KERNEL_GRADIENT] = cpu_convolve,
 };
 
 const tdm_vtable tdm_module = {
@@ -201,4 +210,5 @@ const tdm_vtable tdm_module = {
     .slot_count = sizeof slots / sizeof slots[0],
     .memory_space = "host",
     .measure_memory = measure_host_memory,
+    .declines = cpu_declines,
 };

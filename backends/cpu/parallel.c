@@ -13,7 +13,7 @@ int cpu_count_parts(const tdm_layer *self, int64_t items, double work)
     return (int)least(items, worthwhile < state->threads ? (int)worthwhile : state->threads);
 }
 
-static cpu_part part_of(int index, int parts, int64_t items)
+cpu_part cpu_part_of(int index, int parts, int64_t items)
 {
     int64_t share = items / parts;
     int64_t extra = items % parts;
@@ -32,7 +32,7 @@ void cpu_run_parts(const tdm_layer *self, int parts, int64_t items, cpu_task *ta
 #pragma omp parallel num_threads(((const cpu_state *)self->state)->threads)
 #pragma omp for schedule(static, 1) nowait
     for (int index = 0; index < parts; index++)
-        task(job, part_of(index, parts, items));
+        task(job, cpu_part_of(index, parts, items));
 }
 
 tdm_status cpu_reserve_rooms(tdm_layer *self, int64_t count, int64_t bytes, cpu_rooms *rooms)

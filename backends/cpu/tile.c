@@ -14,7 +14,7 @@ static int64_t step_on(const cpu_tiling *tiling, int axis)
     return axis == tiling->rows.axis ? tiling->rows.length : 1;
 }
 
-static void add_axis(cpu_tiling *tiling, int axis)
+void cpu_cover_also(cpu_tiling *tiling, int axis)
 {
     tiling->axes[tiling->axis_count++] = axis;
     tiling->count *= divide_up(tiling->shape[axis], step_on(tiling, axis));
@@ -25,12 +25,12 @@ void cpu_cover(cpu_tiling *tiling, const int64_t *shape, int first, int end, cpu
 {
     *tiling = (cpu_tiling){.rows = rows, .cols = cols, .shape = shape, .count = 1};
     if (cols.axis >= first && cols.axis < end)
-        add_axis(tiling, cols.axis);
+        cpu_cover_also(tiling, cols.axis);
     if (rows.axis >= first && rows.axis < end)
-        add_axis(tiling, rows.axis);
+        cpu_cover_also(tiling, rows.axis);
     for (int axis = end - 1; axis >= first; axis--)
         if (axis != rows.axis && axis != cols.axis)
-            add_axis(tiling, axis);
+            cpu_cover_also(tiling, axis);
 }
 
 void cpu_cover_by_rows(cpu_tiling *tiling, const int64_t *shape, int first, int end, int row_axis,

@@ -35,7 +35,11 @@ typedef struct cpu_tiling {
 void cpu_cover(cpu_tiling *tiling, const int64_t *shape, int first, int end, cpu_side rows,
                cpu_side cols);
 
-/* The same with tiles of at most `capacity` elements, as wide as possible along `col_axis`. */
+/* Adds an axis, as the slowest. */
+void cpu_cover_also(cpu_tiling *tiling, int axis);
+
+/* As cpu_cover(), with tiles of at most `capacity` elements, as wide as possible along `col_axis`.
+ */
 void cpu_cover_by_rows(cpu_tiling *tiling, const int64_t *shape, int first, int end, int row_axis,
                        int col_axis, int64_t capacity);
 

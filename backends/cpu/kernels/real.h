@@ -30,6 +30,7 @@ INLINE vector multiply(vector x, vector y)
 #include "backends/cpu/kernels/real_convert.h"
 #include "backends/cpu/kernels/softmax.h"
 #include "backends/cpu/kernels/sparse.h"
+#include "backends/cpu/kernels/window.h"
 
 INLINE void sweep_own(tdm_opcode opcode, sweep s)
 {
@@ -74,6 +75,9 @@ const cpu_kernels KERNELS = {
     .panel_width = PANEL_WIDTH,
     .multiply_sparse = multiply_sparse,
     .multiply_sampled = multiply_sampled,
+    .add_tap = add_tap,
+    .add_leading_tap = add_leading_tap,
+    .contest_tap = contest_tap,
     .uniform = uniform,
     .normal = normal,
 };
