@@ -5,7 +5,8 @@
 
 #include <tandem/tandem.h>
 
-enum { MAX_OPERANDS = 6 };
+enum { MAX_OPERANDS = 9 };
+enum { FULL_SIDE = 8192 }; /* of the square matrix X, by which the cases are sized */
 
 /* What an operand holds at the start. */
 enum fill {
@@ -28,7 +29,7 @@ enum pattern {
 enum { DRAWS_PER_ROW = 16 }; /* of the power law, on average. Repeated positions add up. */
 
 /* Extents are named by letters: r and c for the rows and columns of the case's matrix, k for an
- * extent as long as r that is never sampled, and digits. */
+ * extent as long as r that is never sampled, h and w for the sides of an image, and digits. */
 struct operand {
     const char *shape;
     enum fill fill;
@@ -36,7 +37,13 @@ struct operand {
     char bound;
 };
 
-/* The matrix is square, with the side of X, unless one of `side`, `divisor` or `width` is set. Its
+/* A matrix with a square image for each element: a batch of rows, and a column for each channel. */
+struct images {
+    int64_t batch; /* where X has its full side */
+    int64_t channels, side;
+};
+
+/* The matrix is square, with the side of X, unless one of the fields from `side` on sizes it. Its
  * odd neighbour has as many elements, to within a part in a thousand, so their times compare. */
 struct bench_case {
     const char *name;
@@ -47,7 +54,9 @@ struct bench_case {
     int64_t side;             /* a side of its own */
     int64_t divisor;          /* a share of the side of X */
     int64_t width, odd_width; /* the elements of X, in rows of this width */
-    int calls;                /* in a timed batch, where that is fixed */
+    struct images images;
+
+    int calls; /* in a timed batch, where that is fixed */
 
     /* A sparse case has these in place of `call`. Its dense matrices have a row for each of the
      * pattern's, so an odd width is a column less of work. */
@@ -66,7 +75,7 @@ struct bench_case {
 
 struct size {
     int64_t rows, cols;
-    int64_t grid_width; /* of a stencil */
+    int64_t grid_height, grid_width; /* of a stencil or an image */
 };
 
 struct operands {

@@ -73,6 +73,12 @@ static tdm_status randn(const tdm_tensor *t)
     return tdm_normal(t[0], t[1], 0, 1);
 }
 
+/* The statistics that are saved for the gradient come last, since a peer may keep its own. */
+static tdm_status batch_norm(const tdm_tensor *t)
+{
+    return tdm_batch_norm(t[0], t[6], t[7], t[1], t[2], t[3], t[4], t[5], NULL);
+}
+
 /* The peers take the same rate and step. */
 static tdm_status adam(const tdm_tensor *t)
 {
@@ -99,16 +105,25 @@ static tdm_status cholesky(const tdm_tensor *t)
     return tdm_cholesky(t[0], t[1]);
 }
 
+static tdm_status convolve(const tdm_tensor *t)
+{
+    return tdm_convolve(t[0], 1, t[1], t[2], 0, TDM_WINDOW(.padding = {1, 1}));
+}
+
 /* A formula takes a dozen roundings or so. Those of a float sum wander like the root of its length,
  * and no back end adds more than 4096 terms in a row. */
 #define FORMULA (16 * FLT_EPSILON)
 #define LONG_SUM (64 * FLT_EPSILON)
+
+/* Winograd's convolution loses up to a digit more than the plain sum. TF32 loses over two. */
+#define WINOGRAD (4 * LONG_SUM)
 
 /* The strides are prime, so that a sample meets every alignment and every place in a tile. A
  * sparse product is sampled by columns, as its rows differ: all are checked, the heaviest too. */
 /* clang-format off */
 #define OUT(letters) {.shape = (letters), .fill = POISON, .type = TDM_F32}
 #define IN(letters) {.shape = (letters), .fill = NORMAL, .type = TDM_F32}
+#define SQUARES(letters) {.shape = (letters), .fill = POSITIVE, .type = TDM_F32}
 #define POSITIONS(letters) {.shape = (letters), .fill = POISON, .type = TDM_I64}
 #define INDICES(letter) {.shape = "r", .fill = INDEX, .type = TDM_I64, .bound = (letter)}
 #define SAMPLE(letter, every) .sampled = (letter), .stride = (every)
@@ -144,8 +159,10 @@ const struct bench_case cases[] = {
      .width = 256, .odd_width = 257, SAMPLE('c', 61), .tolerance = FORMULA},
     {"randn", randn, 1, {OUT("rc"), {.shape = "2", .fill = GENERATOR, .type = TDM_I64}},
      .tolerance = FORMULA, .verify = is_normal},
-    {"adam", adam, 3,
-     {IN("rc"), IN("rc"), {.shape = "rc", .fill = POSITIVE, .type = TDM_F32}, IN("rc")},
+    {"batchnorm-train", batch_norm, 3,
+     {OUT("rchw"), IN("c"), SQUARES("c"), IN("rchw"), IN("c"), IN("c"), OUT("c"), OUT("c")},
+     .images = {256, 256, 32}, SAMPLE('c', 61), .tolerance = FORMULA},
+    {"adam", adam, 3, {IN("rc"), IN("rc"), SQUARES("rc"), IN("rc")},
      SAMPLE('r', 61), .tolerance = FORMULA},
     {"spmv-stencil", NULL, 1, {OUT("r"), IN("k")}, SPARSE(spmv, STENCIL), .tolerance = FORMULA},
     {"spmm64-stencil", NULL, 1, {OUT("rc"), IN("kc")}, SPARSE(spmm, STENCIL),
@@ -160,6 +177,8 @@ const struct bench_case cases[] = {
      .divisor = 2, SAMPLE('r', 1021), .tolerance = 64 * DBL_EPSILON},
     {"cholesky", cholesky, 1, {OUT("rr"), {.shape = "rr", .fill = DEFINITE, .type = TDM_F32}},
      .divisor = 2, SAMPLE('r', 1021), .tolerance = LONG_SUM, .verify = is_factor},
+    {"conv3x3", convolve, 1, {OUT("rchw"), IN("rchw"), IN("cc33")}, .images = {128, 64, 56},
+     SAMPLE('r', 127), .tolerance = WINOGRAD},
     {"small-add", add, 1, {OUT("rc"), IN("rc"), IN("rc")}, .side = 64, .calls = 1000},
     {0},
 };

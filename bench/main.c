@@ -206,7 +206,7 @@ int main(int argc, char **argv)
                                             {"list", no_argument, NULL, 'l'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    int64_t side = 8192;
+    int64_t side = FULL_SIDE;
     bool list = false;
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {

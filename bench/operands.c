@@ -4,12 +4,26 @@
 
 #include "bench/bench.h"
 
+/* The batch follows the area of X. Once it is down to one image, a small X shrinks that too. */
+static struct size size_images(struct images images, int64_t side, bool odd)
+{
+    int64_t batch = images.batch * side * side / FULL_SIDE / FULL_SIDE;
+    int64_t image_side = images.side < side / 8 ? images.side : side / 8;
+    return (struct size){.rows = batch > 1 ? batch : 1,
+                         .cols = images.channels,
+                         .grid_height = image_side - odd,
+                         .grid_width = image_side + odd};
+}
+
 struct size case_size(const struct bench_case *c, int64_t side, bool odd)
 {
     int64_t width = odd ? c->odd_width : c->width;
+    if (c->images.batch)
+        return size_images(c->images, side, odd);
     if (c->pattern == STENCIL) {
         int64_t grid_height = side / 4 - odd, grid_width = side / 4 + odd;
-        return (struct size){grid_height * grid_width, width, grid_width};
+        return (struct size){
+            .rows = grid_height * grid_width, .cols = width, .grid_width = grid_width};
     }
     if (c->pattern == POWER_LAW)
         return (struct size){.rows = side * side / 64 - odd, .cols = width};
@@ -28,6 +42,8 @@ int64_t extent(struct size size, char letter)
     case 'r':
     case 'k': return size.rows;
     case 'c': return size.cols;
+    case 'h': return size.grid_height;
+    case 'w': return size.grid_width;
     default: return letter ? letter - '0' : 1;
     }
 }

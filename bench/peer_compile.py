@@ -9,7 +9,7 @@ from functools import partial
 import torch
 
 from peer_numpy import BETA1, BETA2, EPSILON, STEP_SIZE, VARIANCE_SCALE, Array, Call
-from peer_torch import download, upload, wait
+from peer_torch import convolve, download, normalize, upload, wait
 
 __all__ = ["CASES", "download", "upload", "version", "wait"]
 
@@ -58,7 +58,9 @@ CASES: dict[str, Callable[..., Call]] = {
     "gather-rows": compiled(lambda x, rows: x.index_select(0, rows)),
     "scatter-add": compiled(lambda out, x, rows: out.index_add_(0, rows, x), unused_outputs=0),
     "randn": compiled(lambda out, _: torch.randn_like(out), unused_outputs=0),
+    "batchnorm-train": compiled(normalize),
     "adam": compiled(adam, unused_outputs=0),
     "gemm-f32": compiled(lambda a, b: a @ b),
+    "conv3x3": compiled(convolve),
     "small-add": compiled(lambda a, b: a + b),
 }

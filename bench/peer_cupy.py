@@ -1,4 +1,7 @@
-"""The cases in CuPy, with a fused kernel wherever a formula has several steps."""
+"""The cases in CuPy, with a fused kernel wherever a formula has several steps.
+
+It has no convolution of many channels.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +12,7 @@ from cupyx.scipy.sparse import csr_matrix
 from scipy import sparse
 
 import peer_numpy
-from peer_numpy import BETA1, BETA2, EPSILON, STEP_SIZE, VARIANCE_SCALE, Array, Call
+from peer_numpy import BETA1, BETA2, EPSILON, NORM_EPSILON, STEP_SIZE, VARIANCE_SCALE, Array, Call
 
 
 def version(device: str) -> str:
@@ -66,6 +69,25 @@ def softmax_xent(loss: Array, gradient: Array, x: Array, labels: Array) -> Call:
         totals = shifted_exp(x, tops[:, None], gradient).sum(axis=1)
         finish(gradient, totals[:, None], columns, labels[:, None], gradient)
         return cp.subtract(cp.log(totals) + tops, x[rows, labels], out=loss), gradient
+
+    return call
+
+
+def batch_norm(
+    out: Array, means: Array, variances: Array, x: Array, scale: Array, bias: Array, *_saved: Array
+) -> Call:
+    term = "(x - mean) * (x - mean)"
+    squares = cp.ReductionKernel("T x, T mean", "T y", term, "a + b", "y = a", "0", "squares")
+    body = f"y = (x - mean) * (scale * rsqrtf(variance + {NORM_EPSILON}f)) + bias"
+    apply = cp.ElementwiseKernel("T x, T mean, T variance, T scale, T bias", "T y", body, "apply")
+    count = x.size // len(scale)
+
+    def call() -> tuple[Array, Array, Array]:
+        mean = x.mean(axis=(0, 2, 3), keepdims=True)
+        variance = squares(x, mean, axis=(0, 2, 3), keepdims=True) / count
+        apply(x, mean, variance, scale[:, None, None], bias[:, None, None], out)
+        peer_numpy.advance_statistics((means, variances), mean, variance, count)
+        return out, means, variances
 
     return call
 
@@ -128,6 +150,7 @@ CASES: dict[str, Callable[..., Call | list[Call]]] = {
     "gather-rows": lambda out, x, rows: partial(x.take, rows, axis=0, out=out),
     "scatter-add": scatter_add,
     "randn": lambda out, _: partial(cp.random.RandomState(1).randn, *out.shape, dtype=out.dtype),
+    "batchnorm-train": batch_norm,
     "adam": adam,
     "spmv-stencil": spmv,
     "spmm64-stencil": spmm,

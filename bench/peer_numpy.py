@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import scipy
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import _sparsetools
 
 Array = Any  # of whichever library
@@ -15,6 +16,9 @@ Call = Callable[[], Any]
 RATE, STEP, BETA1, BETA2, EPSILON = 1e-3, 10, 0.9, 0.999, 1e-8
 STEP_SIZE = RATE / (1 - BETA1**STEP)
 VARIANCE_SCALE = 1 / (1 - BETA2**STEP)
+
+# Those of batch normalisation are Tandem's defaults, and PyTorch's.
+NORM_MOMENTUM, NORM_EPSILON = 0.1, 1e-5
 
 
 def version(device: str) -> str:
@@ -106,6 +110,26 @@ def softmax_xent(loss: Array, gradient: Array, x: Array, labels: Array) -> Call:
     return call
 
 
+def advance_statistics(running: tuple[Array, Array], mean: Array, variance: Array, n: int) -> None:
+    for old, new in zip(running, (mean, variance * (n / (n - 1))), strict=True):
+        old += NORM_MOMENTUM * (new.ravel() - old)
+
+
+def batch_norm(
+    out: Array, means: Array, variances: Array, x: Array, scale: Array, bias: Array, *_saved: Array
+) -> Call:
+    count = x.size // len(scale)
+
+    def call() -> tuple[Array, Array, Array]:
+        mean = x.mean(axis=(0, 2, 3), keepdims=True)
+        variance = np.einsum("nchw,nchw->c", np.subtract(x, mean, out=out), out) / count
+        np.multiply(out, (scale / np.sqrt(variance + NORM_EPSILON))[:, None, None], out=out)
+        advance_statistics((means, variances), mean, variance, count)
+        return np.add(out, bias[:, None, None], out=out), means, variances
+
+    return call
+
+
 def adam(weights: Array, mean: Array, variance: Array, gradient: Array) -> Call:
     t = np.empty_like(weights)
 
@@ -138,6 +162,22 @@ def gemm(out: Array, a: Array, b: Array) -> Call:
     return partial(np.matmul, a, b, out=out)
 
 
+def convolve(out: Array, x: Array, kernels: Array) -> Call:
+    """One product for each image, whose patches then stay in the cache."""
+    channels, height, width = x.shape[1:]
+    padded = np.zeros((channels, height + 2, width + 2), x.dtype)
+    patches = sliding_window_view(padded, (height, width), axis=(1, 2))
+    weights = kernels.reshape(len(kernels), -1)
+
+    def call() -> Array:
+        for image, result in zip(x, out.reshape(len(x), len(kernels), -1), strict=True):
+            padded[:, 1:-1, 1:-1] = image
+            np.matmul(weights, patches.reshape(-1, height * width), out=result)
+        return out
+
+    return call
+
+
 CASES: dict[str, Callable[..., Call]] = {
     "add": add,
     "bias-relu": bias_relu,
@@ -160,6 +200,7 @@ CASES: dict[str, Callable[..., Call]] = {
     "randn": lambda out, _: partial(
         np.random.default_rng(1).standard_normal, dtype=out.dtype, out=out
     ),
+    "batchnorm-train": batch_norm,
     "adam": adam,
     "spmv-stencil": sparse_product,
     "spmm64-stencil": sparse_product,
@@ -168,5 +209,6 @@ CASES: dict[str, Callable[..., Call]] = {
     "gemm-f32": gemm,
     "gemm-f64": gemm,
     "cholesky": lambda _, a: partial(np.linalg.cholesky, a),
+    "conv3x3": convolve,
     "small-add": add,
 }

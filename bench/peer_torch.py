@@ -8,10 +8,13 @@ import torch
 from scipy import sparse
 
 import torch_epoch
-from peer_numpy import RATE, STEP, Array, Call
+from peer_numpy import NORM_EPSILON, NORM_MOMENTUM, RATE, STEP, Array, Call
 from report import EPOCH
 
 warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks)")
+
+torch.backends.cudnn.allow_tf32 = False
+torch.backends.cudnn.benchmark = True
 
 
 def version(device: str) -> str:
@@ -65,6 +68,27 @@ def softmax_xent(_loss: Array, gradient: Array, x: Array, labels: Array) -> Call
     return call
 
 
+def normalize(
+    means: Array, variances: Array, x: Array, scale: Array, bias: Array, *_saved: Array
+) -> tuple[Array, Array, Array]:
+    out = torch.nn.functional.batch_norm(x, means, variances, scale, bias, training=True)
+    return out, means, variances
+
+
+def batch_norm(
+    out: Array, means: Array, variances: Array, x: Array, scale: Array, bias: Array, *saved: Array
+) -> list[Call]:
+    """The usual call goes to cuDNN on a GPU. PyTorch's own kernels may be faster."""
+    running = means.clone(), variances.clone()
+    settings = True, NORM_MOMENTUM, NORM_EPSILON
+
+    def native() -> tuple[Array, ...]:
+        torch.native_batch_norm(x, scale, bias, *running, *settings, out=(out, *saved))
+        return out, *running
+
+    return [partial(normalize, means, variances, x, scale, bias), native]
+
+
 def adam(weights: Array, mean: Array, variance: Array, gradient: Array) -> Call:
     weights.grad = gradient
     optimizer = torch.optim.Adam([weights], lr=RATE, fused=True)
@@ -98,7 +122,11 @@ def gemm(out: Array, a: Array, b: Array) -> Call:
     return partial(torch.mm, a, b, out=out)
 
 
-CASES: dict[str, Callable[..., Call]] = {
+def convolve(x: Array, kernels: Array) -> Array:
+    return torch.nn.functional.conv2d(x, kernels, padding=1)
+
+
+CASES: dict[str, Callable[..., Call | list[Call]]] = {
     "add": add,
     "bias-relu": bias_relu,
     "gated-cell": gated_cell,
@@ -117,6 +145,7 @@ CASES: dict[str, Callable[..., Call]] = {
     "gather-rows": lambda out, x, rows: partial(torch.index_select, x, 0, rows, out=out),
     "scatter-add": lambda out, x, rows: partial(out.index_add_, 0, rows, x),
     "randn": lambda out, _: out.normal_,
+    "batchnorm-train": batch_norm,
     "adam": adam,
     "spmv-stencil": spmv,
     "spmm64-stencil": spmm,
@@ -125,6 +154,7 @@ CASES: dict[str, Callable[..., Call]] = {
     "gemm-f32": gemm,
     "gemm-f64": gemm,
     "cholesky": lambda _, a: partial(torch.linalg.cholesky_ex, a),  # which does not wait
+    "conv3x3": lambda _, x, kernels: partial(convolve, x, kernels),
     "small-add": add,
     EPOCH: lambda *settings: partial(torch_epoch.train, *settings),
 }

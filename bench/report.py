@@ -48,6 +48,7 @@ TARGETS = {
     "gather-rows": {"cuda": Target(0.97), "cpu": MEMORY_BOUND},
     "scatter-add": {"cuda": Target(1.3), "cpu": MEMORY_BOUND},
     "randn": {"cuda": Target(1.3), "cpu": MEMORY_BOUND},
+    "batchnorm-train": {"cuda": Target(1.1), "cpu": MEMORY_BOUND},
     "adam": {"cuda": Target(1.15), "cpu": MEMORY_BOUND},
     "spmv-stencil": {"cuda": Target(1.3), "cpu": MEMORY_BOUND},
     "spmm64-stencil": {"cuda": Target(2), "cpu": MEMORY_BOUND},
@@ -56,6 +57,7 @@ TARGETS = {
     "gemm-f32": {"cuda": Target(0.97), "cpu": Target(0.95, "openblas")},
     "gemm-f64": {"cuda": Target(0.97), "cpu": Target(0.95, "openblas")},
     "cholesky": {"cuda": Target(1.0), "cpu": Target(0.95, "openblas")},
+    "conv3x3": {"cuda": Target(0.97), "cpu": Target(0.6)},
     "small-add": {"cuda": Target(2), "cpu": Target(2, "numpy")},
     EPOCH: {"cuda": Target(2, "torch"), "cpu": Target(1.5, "torch")},
 }

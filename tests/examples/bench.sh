@@ -34,6 +34,13 @@ sizes_sparse_cases() {
         grep -q '\[1048576\].*\[1048576, 1048576\].*"draws_per_row": 16' out
 }
 
+# sizes_images SIDE CONVOLVED NORMALISED: the two batches.
+sizes_images() {
+    bench reference --side "$1" --list conv3x3 batchnorm-train &&
+        grep -q "conv3x3.*\[$2, 64, 56, 56\].*\[64, 64, 3, 3\]" out &&
+        grep -q "batchnorm-train.*\[$3, 256, 32, 32\]" out
+}
+
 check 'an unknown case is refused' refuses_unknown_case
 check 'a slightly wrong sum is not timed, and the next case is' goes_on_after_wrong_sum
 check 'a NaN in a product is not timed' catches gemm-f32 tdm_gemm element=255,harm=nan
@@ -47,6 +54,12 @@ check 'a NaN in its last column is not timed' \
 check 'a slightly wrong heaviest row is not timed' catches spmv-powerlaw tdm_sparse_gemv element=0
 check 'nor is it among 64 columns' catches spmm64-powerlaw tdm_sparse_gemm element=63
 check 'the sparse matrices have their full orders' sizes_sparse_cases
+check 'a NaN in a convolution is not timed' \
+    catches conv3x3 tdm_convolve element=1023,harm=nan
+check 'a wrong variance is not timed' \
+    catches batchnorm-train tdm_batch_norm primitive=deviations,output=1,element=255
+check 'the batches of images have their full sizes' sizes_images 8192 128 256
+check 'and a quarter of those with a quarter of X' sizes_images 4096 32 64
 
 compare() {
     python3 -B "$scripts/compare.py" --device cpu --build "$builddir" --side 64 "$@" >out 2>err
