@@ -14,6 +14,7 @@ enum fill {
     NORMAL,   /* standard normal */
     POSITIVE, /* the magnitude of that */
     INDEX,    /* uniform over the extent `bound` */
+    WORD,     /* bound u^4 for uniform u, which is Zipf's law to the power 3/4 */
     DEFINITE, /* symmetric and positive definite */
     GENERATOR,
 };
@@ -29,7 +30,8 @@ enum pattern {
 enum { DRAWS_PER_ROW = 16 }; /* of the power law, on average. Repeated positions add up. */
 
 /* Extents are named by letters: r and c for the rows and columns of the case's matrix, k for an
- * extent as long as r that is never sampled, h and w for the sides of an image, and digits. */
+ * extent as long as r that is never sampled, h and w for the sides of an image, v for a vocabulary,
+ * and digits. */
 struct operand {
     const char *shape;
     enum fill fill;
@@ -55,6 +57,7 @@ struct bench_case {
     int64_t divisor;          /* a share of the side of X */
     int64_t width, odd_width; /* the elements of X, in rows of this width */
     struct images images;
+    int64_t vocabulary; /* the matrix then has the side of X for its rows, and `width` */
 
     int calls; /* in a timed batch, where that is fixed */
 
@@ -67,6 +70,7 @@ struct bench_case {
      * work must be independent. With no such extent it repeats everything. */
     char sampled;
     int stride;
+    bool coupled;     /* the work is not: all is repeated, and the sample is only for comparing */
     double tolerance; /* as a share of an output's greatest magnitude */
 
     /* Where the reference cannot repeat a sample: judges the operands after one call. */
@@ -76,6 +80,7 @@ struct bench_case {
 struct size {
     int64_t rows, cols;
     int64_t grid_height, grid_width; /* of a stencil or an image */
+    int64_t vocabulary;
 };
 
 struct operands {
@@ -96,6 +101,7 @@ tdm_tensor make_operand(tdm_context *ctx, const struct operand *operand, struct 
                         tdm_tensor rng);
 
 /* patterns.c */
+void draw_power_law(tdm_context *ctx, tdm_tensor out, tdm_tensor rng, int64_t order);
 tdm_sparse make_sparse(tdm_context *ctx, enum pattern pattern, struct size size);
 
 /* check.c. Makes the call on `operands` and on a sample of them copied to `reference`. If the two

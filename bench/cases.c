@@ -110,6 +110,29 @@ static tdm_status convolve(const tdm_tensor *t)
     return tdm_convolve(t[0], 1, t[1], t[2], 0, TDM_WINDOW(.padding = {1, 1}));
 }
 
+/* The part of a step of examples/word_vectors that works on the table of predicted words. The peers
+ * take the same rate and noise. */
+static tdm_status nce_step(const tdm_tensor *t)
+{
+    enum { LOSS, HIDDEN_GRADIENT, TABLE, TABLE_SQUARES, BIAS, BIAS_SQUARES, SLOPES, HIDDEN, WORDS };
+    const tdm_tensor rate = tdm_scalar(0.1), log_noise = tdm_scalar(-2);
+    tdm_sparse of_table, of_bias;
+    tdm_status status =
+        tdm_nce(t[LOSS], t[SLOPES], t[HIDDEN], t[TABLE], t[BIAS], t[WORDS], log_noise, 1);
+    if (status == TDM_OK)
+        status = tdm_nce_gradient(t[HIDDEN_GRADIENT], &of_table, &of_bias, t[SLOPES], t[HIDDEN],
+                                  t[TABLE], t[WORDS]);
+    if (status != TDM_OK)
+        return status;
+
+    status = tdm_adagrad(t[TABLE], t[TABLE_SQUARES], tdm_lazy_gradient(of_table), rate, NULL);
+    if (status == TDM_OK)
+        status = tdm_adagrad(t[BIAS], t[BIAS_SQUARES], tdm_lazy_gradient(of_bias), rate, NULL);
+    tdm_sparse_free(of_bias);
+    tdm_sparse_free(of_table);
+    return status;
+}
+
 /* A formula takes a dozen roundings or so. Those of a float sum wander like the root of its length,
  * and no back end adds more than 4096 terms in a row. */
 #define FORMULA (16 * FLT_EPSILON)
@@ -128,6 +151,14 @@ static tdm_status convolve(const tdm_tensor *t)
 #define INDICES(letter) {.shape = "r", .fill = INDEX, .type = TDM_I64, .bound = (letter)}
 #define SAMPLE(letter, every) .sampled = (letter), .stride = (every)
 #define SPARSE(function, kind) .sparse_call = (function), .pattern = (kind)
+
+/* The stride takes in the last word, and the first, which is the commonest. */
+#define NCE_CASE(name, words) \
+    {(name), nce_step, 6, \
+     {OUT("r"), OUT("rc"), IN("vc"), SQUARES("vc"), IN("v"), SQUARES("v"), OUT("r9"), IN("rc"), \
+      {.shape = "r9", .fill = WORD, .type = TDM_I64, .bound = 'v'}}, \
+     .vocabulary = (words), .width = 64, .odd_width = 63, SAMPLE('v', 11), .coupled = true, \
+     .tolerance = LONG_SUM}
 
 const struct bench_case cases[] = {
     {"add", add, 1, {OUT("rc"), IN("rc"), IN("rc")}, SAMPLE('r', 61)},
@@ -179,6 +210,8 @@ const struct bench_case cases[] = {
      .divisor = 2, SAMPLE('r', 1021), .tolerance = LONG_SUM, .verify = is_factor},
     {"conv3x3", convolve, 1, {OUT("rchw"), IN("rchw"), IN("cc33")}, .images = {128, 64, 56},
      SAMPLE('r', 127), .tolerance = WINOGRAD},
+    NCE_CASE("nce-10k", 10000),
+    NCE_CASE("nce-1m", 1000000),
     {"small-add", add, 1, {OUT("rc"), IN("rc"), IN("rc")}, .side = 64, .calls = 1000},
     {0},
 };

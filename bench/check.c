@@ -79,13 +79,15 @@ bool agrees_with(tdm_context *reference, const struct bench_case *c,
     int count = operand_count(c);
     struct operands copies = {0};
     for (int i = 0; i < count; i++)
-        copies.dense[i] = copy_to(reference, sample(c, operands->dense, i));
+        copies.dense[i] =
+            copy_to(reference, c->coupled ? operands->dense[i] : sample(c, operands->dense, i));
     if (c->pattern)
         copies.sparse = tdm_sparse_clone_to(reference, operands->sparse.type, operands->sparse);
 
     bool agrees = call_case(c, operands) == TDM_OK && call_case(c, &copies) == TDM_OK;
     for (int i = 0; agrees && i < c->outputs; i++)
-        agrees = is_near(c, i, sample(c, operands->dense, i), copies.dense[i]);
+        agrees = is_near(c, i, sample(c, operands->dense, i),
+                         c->coupled ? sample(c, copies.dense, i) : copies.dense[i]);
 
     if (c->pattern)
         tdm_sparse_free(copies.sparse);

@@ -113,11 +113,12 @@ static void describe_sparse(enum pattern pattern, struct size size)
 static void describe_case(const struct bench_case *c, int64_t side)
 {
     static const char *const fills[] = {
-        [POISON] = "poison", [NORMAL] = "normal",     [POSITIVE] = "positive",
-        [INDEX] = "index",   [DEFINITE] = "definite", [GENERATOR] = "generator"};
+        [POISON] = "poison", [NORMAL] = "normal",     [POSITIVE] = "positive",  [INDEX] = "index",
+        [WORD] = "word",     [DEFINITE] = "definite", [GENERATOR] = "generator"};
     struct size size = case_size(c, side, false);
-    printf("{\"case\": \"%s\", \"outputs\": %d, \"calls\": %d, \"stride\": %d, \"operands\": [",
-           c->name, c->outputs, c->calls, c->stride);
+    printf("{\"case\": \"%s\", \"outputs\": %d, \"calls\": %d, \"stride\": %d, \"coupled\": %s, "
+           "\"operands\": [",
+           c->name, c->outputs, c->calls, c->stride, c->coupled ? "true" : "false");
     for (int i = 0; i < operand_count(c); i++) {
         const struct operand *o = &c->operands[i];
         printf("%s{\"type\": \"%s\", \"fill\": \"%s\", \"bound\": %jd, \"sampled_axis\": %d, "

@@ -20,6 +20,10 @@ struct size case_size(const struct bench_case *c, int64_t side, bool odd)
     int64_t width = odd ? c->odd_width : c->width;
     if (c->images.batch)
         return size_images(c->images, side, odd);
+    if (c->vocabulary) { /* which only a small X cuts down */
+        int64_t words = c->vocabulary < side * side / 16 ? c->vocabulary : side * side / 16;
+        return (struct size){.rows = side - odd, .cols = width, .vocabulary = words - odd};
+    }
     if (c->pattern == STENCIL) {
         int64_t grid_height = side / 4 - odd, grid_width = side / 4 + odd;
         return (struct size){
@@ -44,6 +48,7 @@ int64_t extent(struct size size, char letter)
     case 'c': return size.cols;
     case 'h': return size.grid_height;
     case 'w': return size.grid_width;
+    case 'v': return size.vocabulary;
     default: return letter ? letter - '0' : 1;
     }
 }
@@ -96,6 +101,7 @@ tdm_tensor make_operand(tdm_context *ctx, const struct operand *operand, struct 
         tdm_eval(t, "abs(a)", 1, &t);
         break;
     case INDEX: fill_indices(ctx, t, rng, extent(size, operand->bound)); break;
+    case WORD: draw_power_law(ctx, t, rng, extent(size, operand->bound)); break;
     case DEFINITE: fill_definite(t, rng); break;
     case GENERATOR: break; /* zeros are one, with the seed 0 */
     }

@@ -20,7 +20,7 @@ static void place_stencil(tdm_tensor rows, tdm_tensor cols, struct size size)
              TDM_LIST(row, point, width, order));
 }
 
-static void draw_power_law(tdm_context *ctx, tdm_tensor out, tdm_tensor rng, int64_t order)
+void draw_power_law(tdm_context *ctx, tdm_tensor out, tdm_tensor rng, int64_t order)
 {
     tdm_tensor uniform = tdm_zeros(ctx, TDM_F64, out.rank, out.shape);
     tdm_uniform(uniform, rng, 0, 1);

@@ -70,6 +70,8 @@ def make_operand(operand: Record, position: int) -> Array:
         return np.full(shape, -1 if dtype is np.int64 else np.nan, dtype)
     if fill == "index":
         return np.random.default_rng(position).integers(operand["bound"], size=shape, dtype=dtype)
+    if fill == "word":
+        return (operand["bound"] * np.random.default_rng(position).random(shape) ** 4).astype(dtype)
     if fill == "stencil":
         return patterns.stencil(shape[0], operand["grid_width"])
     if fill == "power-law":
@@ -115,13 +117,15 @@ def check(peer: Peer, case: Record, call: Call, hosts: list[Array]) -> None:
         return
     if case["case"] == "cholesky":  # no row of a factor stands alone
         case = {**case, "stride": 1}
-    samples = [sample(case, i, host) for i, host in enumerate(hosts)]
+    repeated = {**case, "stride": 1} if case["coupled"] else case
+    samples = [sample(repeated, i, host) for i, host in enumerate(hosts)]
     expected = outputs_of(peer_numpy.CASES[case["case"]](*samples))
     results = outputs_of(call)
     for i in range(case["outputs"]):
         seen = sample(case, i, peer.download(results[i]))
-        error = np.abs(seen - expected[i].reshape(seen.shape)).max()
-        limit = TOLERANCE * np.abs(expected[i]).max()
+        right = sample(case, i, expected[i]) if case["coupled"] else expected[i]
+        error = np.abs(seen - right.reshape(seen.shape)).max()
+        limit = TOLERANCE * np.abs(right).max()
         if not error <= limit:
             raise ArithmeticError(f"output {i} is off by {error:g}, and {limit:g} is allowed")
 

@@ -1,5 +1,6 @@
 """The cases in NumPy and SciPy. In double they are also what every peer is checked against."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 import numpy as np
 import scipy
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.sparse import _sparsetools
+from scipy.sparse import _sparsetools, csr_array
+from scipy.special import expit
 
 Array = Any  # of whichever library
 Call = Callable[[], Any]
@@ -19,6 +21,9 @@ VARIANCE_SCALE = 1 / (1 - BETA2**STEP)
 
 # Those of batch normalisation are Tandem's defaults, and PyTorch's.
 NORM_MOMENTUM, NORM_EPSILON = 0.1, 1e-5
+
+# Those of a step of noise-contrastive estimation are in cases.c too.
+NCE_RATE, LOG_NOISE, ADAGRAD_EPSILON = 0.1, -2, 1e-10
 
 
 def version(device: str) -> str:
@@ -178,6 +183,32 @@ def convolve(out: Array, x: Array, kernels: Array) -> Call:
     return call
 
 
+def lazy_adagrad(weights: Array, squares: Array, rows: Array, gradient: Array) -> None:
+    squares[rows] = totals = squares[rows] + np.square(gradient)
+    weights[rows] -= NCE_RATE * gradient / (np.sqrt(totals) + ADAGRAD_EPSILON)
+
+
+def nce_step(*operands: Array) -> Call:
+    table, table_squares, bias, bias_squares, _, hidden, words = operands[2:]
+    batch, count = words.shape
+    offset = math.log(count - 1) + LOG_NOISE
+    signs = np.array([-1] + [1] * (count - 1), hidden.dtype)
+    starts = np.arange(batch + 1) * count
+
+    def call() -> tuple[Array, ...]:
+        vectors = table[words]
+        against = signs * (np.einsum("nd,nsd->ns", hidden, vectors) + bias[words] - offset)
+        slopes = signs * expit(against)
+        rows, places = np.unique(words.ravel(), return_inverse=True)
+        by_word = csr_array((slopes.ravel(), places, starts)).T
+        lazy_adagrad(table, table_squares, rows, by_word @ hidden)
+        lazy_adagrad(bias, bias_squares, rows, by_word.sum(axis=1))
+        loss = np.logaddexp(0, against).sum(axis=1)
+        return loss, np.einsum("ns,nsd->nd", slopes, vectors), *operands[2:6]
+
+    return call
+
+
 CASES: dict[str, Callable[..., Call]] = {
     "add": add,
     "bias-relu": bias_relu,
@@ -210,5 +241,7 @@ CASES: dict[str, Callable[..., Call]] = {
     "gemm-f64": gemm,
     "cholesky": lambda _, a: partial(np.linalg.cholesky, a),
     "conv3x3": convolve,
+    "nce-10k": nce_step,
+    "nce-1m": nce_step,
     "small-add": add,
 }

@@ -1,14 +1,16 @@
 """The cases in eager PyTorch."""
 
+import math
 import warnings
 from collections.abc import Callable
 from functools import partial
 
 import torch
 from scipy import sparse
+from torch.nn import functional
 
 import torch_epoch
-from peer_numpy import NORM_EPSILON, NORM_MOMENTUM, RATE, STEP, Array, Call
+from peer_numpy import LOG_NOISE, NCE_RATE, NORM_EPSILON, NORM_MOMENTUM, RATE, STEP, Array, Call
 from report import EPOCH
 
 warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks)")
@@ -30,7 +32,7 @@ def upload(host: Array, device: str) -> Array:
 
 
 def download(array: Array) -> Array:
-    return array.cpu().numpy()
+    return array.detach().cpu().numpy()
 
 
 def wait(device: str) -> None:
@@ -71,7 +73,7 @@ def softmax_xent(_loss: Array, gradient: Array, x: Array, labels: Array) -> Call
 def normalize(
     means: Array, variances: Array, x: Array, scale: Array, bias: Array, *_saved: Array
 ) -> tuple[Array, Array, Array]:
-    out = torch.nn.functional.batch_norm(x, means, variances, scale, bias, training=True)
+    out = functional.batch_norm(x, means, variances, scale, bias, training=True)
     return out, means, variances
 
 
@@ -123,7 +125,31 @@ def gemm(out: Array, a: Array, b: Array) -> Call:
 
 
 def convolve(x: Array, kernels: Array) -> Array:
-    return torch.nn.functional.conv2d(x, kernels, padding=1)
+    return functional.conv2d(x, kernels, padding=1)
+
+
+def nce_step(*operands: Array) -> Call:
+    """Sparse embeddings, whose gradients PyTorch's Adagrad applies lazily."""
+    table, table_squares, bias, bias_squares, _, hidden, words = operands[2:]
+    count = words.shape[1]
+    offset = math.log(count - 1) + LOG_NOISE
+    signs = hidden.new_tensor([-1] + [1] * (count - 1))
+    bias = bias[:, None]
+    optimizer = torch.optim.Adagrad([table.requires_grad_(), bias.requires_grad_()], lr=NCE_RATE)
+    optimizer.state[table]["sum"] = table_squares
+    optimizer.state[bias]["sum"] = bias_squares[:, None]
+    hidden.requires_grad_()
+
+    def call() -> tuple[Array, ...]:
+        table.grad = bias.grad = hidden.grad = None
+        vectors, biases = (functional.embedding(words, t, sparse=True) for t in (table, bias))
+        scores = (vectors * hidden[:, None]).sum(2) + biases.squeeze(2) - offset
+        loss = functional.softplus(signs * scores).sum(1)
+        loss.sum().backward()
+        optimizer.step()
+        return loss, hidden.grad, *operands[2:6]
+
+    return call
 
 
 CASES: dict[str, Callable[..., Call | list[Call]]] = {
@@ -155,6 +181,8 @@ CASES: dict[str, Callable[..., Call | list[Call]]] = {
     "gemm-f64": gemm,
     "cholesky": lambda _, a: partial(torch.linalg.cholesky_ex, a),  # which does not wait
     "conv3x3": lambda _, x, kernels: partial(convolve, x, kernels),
+    "nce-10k": nce_step,
+    "nce-1m": nce_step,
     "small-add": add,
     EPOCH: lambda *settings: partial(torch_epoch.train, *settings),
 }

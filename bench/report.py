@@ -26,7 +26,9 @@ class Target:
 
 MEMORY_BOUND = Target(0.95)  # on the CPU, each such case
 MEMORY_BOUND_MEAN = 1.5  # and their geometric mean
+NO_TARGET = Target(0)
 GREATEST_ODD_LOSS = 0.25
+GREATEST_TABLE_COST = 2  # on the GPU, the time of nce-1m over that of nce-10k
 VENDOR_KERNELS = {"gemm-f32", "gemm-f64", "cholesky"}  # whose loss at an odd size is not Tandem's
 
 TARGETS = {
@@ -58,6 +60,8 @@ TARGETS = {
     "gemm-f64": {"cuda": Target(0.97), "cpu": Target(0.95, "openblas")},
     "cholesky": {"cuda": Target(1.0), "cpu": Target(0.95, "openblas")},
     "conv3x3": {"cuda": Target(0.97), "cpu": Target(0.6)},
+    "nce-10k": {"cuda": NO_TARGET, "cpu": NO_TARGET},
+    "nce-1m": {"cuda": NO_TARGET, "cpu": NO_TARGET},
     "small-add": {"cuda": Target(2), "cpu": Target(2, "numpy")},
     EPOCH: {"cuda": Target(2, "torch"), "cpu": Target(1.5, "torch")},
 }
@@ -110,6 +114,12 @@ def flag(text: str, *, missed: bool) -> str:
     return f"**{text}**" if missed else text
 
 
+def target_cell(target: Target) -> str:
+    if target is NO_TARGET:
+        return ""
+    return f"{target.ratio:g}" + (f" ({title(target.against)})" if target.against else "")
+
+
 def odd_cell(case: str, own: Result) -> str:
     if not own.seconds or not own.odd_seconds:
         return ""
@@ -128,10 +138,19 @@ def table(outcome: Outcome) -> Iterator[str]:
             case,
             *(time_cell(outcome.results[case, side]) for side in sides),
             flag(f"{ratio:.2f}", missed=ratio < target.ratio) if ratio else "",
-            f"{target.ratio:g}" + (f" ({title(target.against)})" if target.against else ""),
+            target_cell(target),
             odd_cell(case, outcome.results[case, TANDEM]),
         ]
         yield f"| {' | '.join(cells)} |"
+
+
+def table_cost_note(outcome: Outcome) -> Iterator[str]:
+    small, large = (outcome.results.get((case, TANDEM), Result()) for case in ("nce-10k", "nce-1m"))
+    if small.seconds and large.seconds:
+        cost, on_gpu = large.seconds / small.seconds, outcome.device == "cuda"
+        figure = flag(f"{cost:.2f}", missed=on_gpu and cost > GREATEST_TABLE_COST)
+        target = f" (target at most {GREATEST_TABLE_COST})" if on_gpu else ""
+        yield f"- Tandem's time for nce-1m over that for nce-10k: {figure}{target}."
 
 
 def notes(outcome: Outcome) -> Iterator[str]:
@@ -143,6 +162,7 @@ def notes(outcome: Outcome) -> Iterator[str]:
             f"- Geometric mean of {len(ratios)} memory-bound ratios: {figure} "
             f"(target {MEMORY_BOUND_MEAN})."
         )
+    yield from table_cost_note(outcome)
 
     failures = defaultdict(list)
     for (case, side), result in outcome.results.items():

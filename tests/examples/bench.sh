@@ -41,6 +41,12 @@ sizes_images() {
         grep -q "batchnorm-train.*\[$3, 256, 32, 32\]" out
 }
 
+sizes_tables() {
+    bench reference --side 4096 --list nce-10k nce-1m &&
+        grep -q 'nce-10k.*\[10000, 64\].*\[4096, 9\]' out &&
+        grep -q 'nce-1m.*\[1000000, 64\].*\[4096, 9\]' out
+}
+
 check 'an unknown case is refused' refuses_unknown_case
 check 'a slightly wrong sum is not timed, and the next case is' goes_on_after_wrong_sum
 check 'a NaN in a product is not timed' catches gemm-f32 tdm_gemm element=255,harm=nan
@@ -60,6 +66,8 @@ check 'a wrong variance is not timed' \
     catches batchnorm-train tdm_batch_norm primitive=deviations,output=1,element=255
 check 'the batches of images have their full sizes' sizes_images 8192 128 256
 check 'and a quarter of those with a quarter of X' sizes_images 4096 32 64
+check 'a wrong lazy step is not timed' catches nce-1m tdm_adagrad primitive=map,element=-1
+check 'the tables have their full sizes even so' sizes_tables
 
 compare() {
     python3 -B "$scripts/compare.py" --device cpu --build "$builddir" --side 64 "$@" >out 2>err
@@ -95,6 +103,15 @@ TABLE
     tail -n 6 out | cmp -s - expected
 }
 
+compares_tables() {
+    PYTHONPATH=$scripts python3 -B - >out 2>err <<'PYTHON' || return
+from report import Outcome, Result, markdown
+times = {("nce-10k", "tandem"): Result(4e-4), ("nce-1m", "tandem"): Result(1e-3)}
+print(markdown(Outcome("cuda", ["nce-10k", "nce-1m"], [], results=times)))
+PYTHON
+    grep -qF 'nce-1m over that for nce-10k: **2.50** (target at most 2)' out
+}
+
 if ! command -v python3 >/dev/null; then
     skip 'compare.py' 'there is no python3'
 elif ! bench cpu add && grep -q cpu err && [ ! -s out ]; then
@@ -102,5 +119,6 @@ elif ! bench cpu add && grep -q cpu err && [ ! -s out ]; then
 else
     check 'compare.py tabulates every case, and a failure' tabulates_every_case
     check 'compare.py works out ratios and marks misses' works_out_ratios
+    check 'compare.py sets the large table against the small' compares_tables
 fi
 finish
