@@ -2,6 +2,11 @@
 
 import numpy as np
 
+import cntk_convolution
+import cntk_losses
+import cntk_normalization
+import cntk_optimizers
+import cntk_sequences
 import cntk_sparse
 from maths import (
     AWKWARD_ROWS,
@@ -479,4 +484,5 @@ RANDOM = [
 
 if __name__ == "__main__":
     dense = [*STORAGE, *COPIES, *METHODS, *OPCODES, *REDUCTIONS, *PRODUCTS, *INDEXING, *RANDOM]
-    main([*dense, *cntk_sparse.CASES])
+    networks = cntk_convolution, cntk_normalization, cntk_losses, cntk_optimizers, cntk_sequences
+    main([*dense, *cntk_sparse.CASES, *(case for subject in networks for case in subject.CASES)])

@@ -187,6 +187,20 @@ CLASSES = [4, 0, 2.75, 5, -0.5, NAN, 1, -1, INF, 3, 4.5, 0]
 # Its column-major positions pass 2^32.
 HUGE = Sparse(CSC, (1 << 30, 6), [(5, 0, 1.5), (7, 4, 0), ((1 << 30) - 1, 5, -2)])
 
+
+def shuffle(G: Sparse, d: int, s: int, g: int, k: int) -> Values:
+    def moved(row: int) -> int:
+        first, second, third, fourth = np.unravel_index(row, (d, s, g, k), order="F")
+        return int(first + d * (fourth + k * (third + g * second)))
+
+    entries = [(moved(i), j, x) for i, j, x in G.entries]
+    return {"F": Sparse(G.format, G.shape, entries)}
+
+
+def one_per_entry(G: Sparse) -> Array:
+    return np.zeros(len(G.entries), np.int32)
+
+
 PATTERNS = [
     Case("SetValue (sparse)", lambda G: {"F": G}, variants("G"), G=sparse(CSC)),
     Case(
@@ -299,6 +313,16 @@ PATTERNS = [
         F=written(CSC, [[_, 1, _], [1, _, 1]]),
         V="1 3",
         K=integers_like(np.zeros((1, 3))),
+    ),
+    Case(
+        "TensorShuffleScaleAndAdd (sparse)",
+        shuffle,
+        [{"G": sparse(CSR, "23gk 2")}, {"G": no_entries(CSC, "23gk 2")}],
+        G=sparse(CSC, "23gk 3"),
+        K=one_per_entry,
+        L=one_per_entry,
+        d=2,
+        s=3,
     ),
 ]
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 import kaldi_compression
+import kaldi_losses
 import kaldi_sparse
 from maths import AWKWARD_ROWS, added, blend, changed, log_softmax, normals, sigmoid, uniforms
 from samples import (
@@ -18,6 +19,7 @@ from samples import (
     generator,
     indices,
     main,
+    places,
     positive,
     with_nan,
 )
@@ -104,11 +106,6 @@ def sum_ranges(A: Array, K: Array) -> Array:
 
 def ranges(draw: Draw, count: str) -> Array:
     return changed(changed(draw.integers(f"{count} 2", "k"), 0, [0, draw.extent("k")]), 1, -1)
-
-
-def places(draw: Draw) -> Array:
-    pairs = np.stack([draw.integers("k", "m"), draw.integers("k", "n")], axis=1)
-    return changed(pairs, 1, pairs[0])
 
 
 def cells(K: Array) -> tuple[Array, Array]:
@@ -466,5 +463,5 @@ RANDOM = [
 
 if __name__ == "__main__":
     groups = STORAGE, COPIES, ELEMENTWISE, REDUCTIONS, SOFTMAX, PRODUCTS, FACTORS, STRUCTURES
-    more_groups = INDEXING, RANDOM, kaldi_compression.CASES, kaldi_sparse.CASES
+    more_groups = INDEXING, RANDOM, kaldi_compression.CASES, kaldi_sparse.CASES, kaldi_losses.CASES
     main([case for group in (*groups, *more_groups) for case in group])

@@ -51,10 +51,16 @@ CLEANFILES += tests/porting/cntk_recipes.c tests/porting/kaldi_recipes.c \
 EXTRA_DIST += \
     tests/porting/cntk.py \
     tests/porting/cntk.txt \
+    tests/porting/cntk_convolution.py \
+    tests/porting/cntk_losses.py \
+    tests/porting/cntk_normalization.py \
+    tests/porting/cntk_optimizers.py \
+    tests/porting/cntk_sequences.py \
     tests/porting/cntk_sparse.py \
     tests/porting/kaldi.py \
     tests/porting/kaldi.txt \
     tests/porting/kaldi_compression.py \
+    tests/porting/kaldi_losses.py \
     tests/porting/kaldi_sparse.py \
     tests/porting/maths.py \
     tests/porting/real_kaldi.cc \

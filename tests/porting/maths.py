@@ -28,6 +28,10 @@ def guard(x: Array) -> Array:
     return np.select([(x >= 0) & (x < 1e-30), (x > -1e-30) & (x < 0)], [1e-30, -1e-30], x)
 
 
+def log_sum(x: Array, axis: int) -> Array:
+    return np.logaddexp.reduce(x, axis)
+
+
 def log_softmax(x: Array, axis: int) -> Array:
     gaps = x - x.max(axis, keepdims=True)
     return gaps - np.log(np.exp(gaps).sum(axis, keepdims=True))

@@ -144,6 +144,25 @@ void find_row_max_id()
     std::copy_n(ids.Data(), ids.Dim(), V("K").Data());
 }
 
+void compute_objective()
+{
+    std::vector<MatrixElement<double>> labels;
+    for (const auto &[row, column] : pairs())
+        labels.push_back({row, column, V("W")(int(labels.size()))});
+    double objective = 0, weight = 0;
+    M("C").CompObjfAndDeriv(labels, M("Y"), &objective, &weight);
+    sample->set("S", 0); // Kaldi would have aborted.
+    sample->set("S1", objective);
+    sample->set("S2", weight);
+}
+
+void differentiate_cross_entropy()
+{
+    Vec logs;
+    M("C").DiffXent(indices("K"), &logs);
+    V().CopyFromVec(logs);
+}
+
 void multiply_batch()
 {
     auto whole = [](const char *key) { return M(key).RowRange(0, M(key).NumRows()); };
@@ -323,6 +342,9 @@ const std::map<std::string, std::function<void()>> calls = { // NOLINT(cert-err5
     {"LogSoftMaxPerRow", [] { M("C").LogSoftMaxPerRow(M("X")); }},
     {"DiffSoftmaxPerRow", [] { M("C").DiffSoftmaxPerRow(M("Y"), M("E")); }},
     {"DiffLogSoftmaxPerRow", [] { M("C").DiffLogSoftmaxPerRow(M("Y"), M("E")); }},
+
+    {"DiffXent", differentiate_cross_entropy},
+    {"CompObjfAndDeriv", compute_objective},
 
     {"AddMatMat",
      [] { M("C").AddMatMat(real("alpha"), M("A"), kNoTrans, M("B"), kNoTrans, real("beta")); }},

@@ -1,5 +1,6 @@
 # Turns a page of docs/porting/ into C. A recipe is a table's cell that is all code and ends a
-# statement, or a block of C that opens with its name as a comment.
+# statement, or a block of C that opens with its name as a comment. A block that opens with `static`
+# has functions for later recipes to call.
 
 function declare(name, type, finder) {
     locals = locals sprintf("    %s %s = %s(\"%s\");\n", type, name, finder, name)
@@ -9,7 +10,7 @@ function declare(name, type, finder) {
 # Gives the code a variable for each conventional name in it.
 function emit(name, code, line,    bare, words, count, i, word, seen) {
     bare = code
-    gsub(/"[^"]*"|\/\*[^*]*\*\/|\.[a-z]+/, " ", bare)
+    gsub(/"[^"]*"|\/\*[^*]*\*\/|\.[a-z_]+/, " ", bare)
     count = split(bare, words, /[^A-Za-z0-9_]+/)
     locals = results = ""
     for (i = 1; i <= count; i++) {
@@ -22,9 +23,9 @@ function emit(name, code, line,    bare, words, count, i, word, seen) {
             declare(word, "tdm_tensor", "tensor")
         else if (word ~ /^[cdghkmnpqrsw]$/)
             declare(word, "int64_t", "integer")
-        else if (word ~ /^(alpha|beta|high|low|mean|power|rate|sigma|tolerance|value)$/)
+        else if (word in is_real)
             declare(word, "double", "real")
-        else if (word ~ /^(ctx|cpu|type|format|host|bytes)$/)
+        else if (word ~ /^(ctx|cpu|type|format|window|host|bytes)$/)
             locals = locals sprintf("    __typeof__(given.%s) %s = given.%s;\n", word, word, word)
     }
     printf "\nstatic void recipe_%d(void)\n{\n%s", ++recipes, locals
@@ -32,7 +33,14 @@ function emit(name, code, line,    bare, words, count, i, word, seen) {
     table = table sprintf("    {\"%s\", recipe_%d},\n", name, recipes)
 }
 
-BEGIN { print "#include \"tests/porting/recipes.h\"" }
+BEGIN {
+    print "#include \"tests/porting/recipes.h\""
+    split("adamax alpha beta blend decay decrease epsilon high increase least low mean momentum " \
+          "most multiplier nesterov power rate sigma smoothing threshold tolerance unit_gain value",
+          reals)
+    for (position in reals)
+        is_real[reals[position]]
+}
 
 # A row is named by its first name, and the brackets that follow that.
 /^\| `/ {
@@ -53,7 +61,10 @@ BEGIN { print "#include \"tests/porting/recipes.h\"" }
     first_line = FNR + 1
     for (code = ""; (getline) > 0 && $0 != "```";)
         code = code $0 "\n"
-    emit(substr(heading, 4, length(heading) - 6), code, first_line)
+    if (heading ~ /^static /)
+        printf "\n#line %d \"%s\"\n%s\n%s", first_line - 1, FILENAME, heading, code
+    else
+        emit(substr(heading, 4, length(heading) - 6), code, first_line)
 }
 
 END {

@@ -2,6 +2,7 @@
 #ifndef TESTS_PORTING_RECIPES_H
 #define TESTS_PORTING_RECIPES_H
 
+#include <math.h>
 #include <tandem/tandem.h>
 
 typedef struct porting_recipe {
@@ -17,6 +18,7 @@ extern struct surroundings {
     tdm_context *ctx, *cpu;
     tdm_dtype type;
     tdm_sparse_format format;
+    tdm_window window;
     void *host;
     size_t bytes;
 } given;

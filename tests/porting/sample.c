@@ -112,8 +112,28 @@ static tdm_sparse new_sparse(const char *name, const char *text)
     return made;
 }
 
+/* The text is an array with a row for each axis: its taps, stride, padding and overhang. */
+static tdm_window parse_window(const char *text)
+{
+    tdm_window window = {.size = sizeof window};
+    array a = parse_array(text, given.type);
+    const int64_t *next = a.data;
+    for (int axis = 0; axis < a.shape[0]; axis++) {
+        window.taps[axis] = *next++;
+        window.stride[axis] = *next++;
+        window.padding[axis] = *next++;
+        window.overhang[axis] = *next++;
+    }
+    free(a.data);
+    return window;
+}
+
 static void take_input(variable *v, const char *text)
 {
+    if (strcmp(v->name, "window") == 0) {
+        given.window = parse_window(text);
+        return;
+    }
     if (strcmp(v->name, "format") == 0) {
         given.format = parse_format(text);
         return;

@@ -85,6 +85,13 @@ def indices(words: str, below: str) -> Function:
     return make
 
 
+def places(draw: Draw) -> Array:
+    """k rows and columns of an m by n matrix, with a repeat."""
+    pairs = np.stack([draw.integers("k", "m"), draw.integers("k", "n")], axis=1)
+    pairs[1] = pairs[0]
+    return pairs
+
+
 def with_nan(C: str) -> Values:
     """For outputs that a beta of 0 must not read."""
     return {"beta": 0, "C": lambda draw: draw.reals(C) * NAN}
@@ -108,7 +115,7 @@ class Case:
     """
 
     def __init__(
-        self, name: str, definition: Function, edges: Iterable[Values] = (), **inputs: object
+        self, name: str, definition: Function, edges: Iterable[Values] = (), /, **inputs: object
     ) -> None:
         self.name, self.definition, self.edges = name, definition, list(edges)
         wanted = [x for x in inspect.signature(definition).parameters if x not in SIZES]
@@ -139,7 +146,7 @@ class Elementwise(Case):
     """Also sampled at zeros, infinities and NaN."""
 
     def __init__(
-        self, name: str, definition: Function, edges: Iterable[Values] = (), **inputs: object
+        self, name: str, definition: Function, edges: Iterable[Values] = (), /, **inputs: object
     ) -> None:
         super().__init__(name, definition, (), **inputs)
         matrices = [x for x in inspect.signature(definition).parameters if x in set("ABCDEXY")]
@@ -153,18 +160,20 @@ class Gradient(Case):
 
     STEP = 2.0**-20
     ACCURACY = 1e-8
+    VARIABLE = "X"
 
     def samples(self, draw: Draw, with_edges: bool) -> Iterator[tuple[Values, Values]]:
         if not with_edges:
             return
         inputs = self.make_inputs(draw, {})
-        X, Y = inputs["X"], call(self.definition, inputs)
+        X, Y = inputs[self.VARIABLE], call(self.definition, inputs)
         E = np.round(draw.rng.uniform(-64, 64, Y.shape)) / 32
         slopes = np.zeros_like(X)
         for at in np.ndindex(X.shape):
             step = np.zeros_like(X)
             step[at] = self.STEP
-            above, below = (call(self.definition, inputs | {"X": X + s}) for s in (step, -step))
+            moved = (inputs | {self.VARIABLE: X + s} for s in (step, -step))
+            above, below = (call(self.definition, x) for x in moved)
             slopes[at] = np.sum(E * (above - below)) / (2 * self.STEP)
         given = {"Y": Y, "E": E, "C": np.zeros_like(X), "accuracy": self.ACCURACY}
         yield inputs | given, {"C": slopes}
