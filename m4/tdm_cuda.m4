@@ -1,7 +1,7 @@
 # TDM_CUDA
 # --------
-# Looks for a CUDA toolkit. Sets the conditional HAVE_CUDA; NVCC, CUDA_CPPFLAGS, CUDA_LDFLAGS and
-# CUDA_ARCH_FLAGS for the makefile; and $cuda_summary.
+# Looks for a CUDA toolkit. Sets the conditionals HAVE_CUDA and HAVE_CUDNN; NVCC, CUDA_CPPFLAGS,
+# CUDA_LDFLAGS and CUDA_ARCH_FLAGS for the makefile; and $cuda_summary.
 AC_DEFUN([TDM_CUDA], [
 AC_ARG_WITH([cuda],
     [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@],
@@ -18,12 +18,15 @@ AC_ARG_VAR([NVCCFLAGS], [CUDA compiler flags])
 cuda_obstacle=
 AS_IF([test "$with_cuda" = no], [cuda_obstacle="turned off"], [_TDM_CUDA_TOOLKIT])
 AS_IF([test -z "$cuda_obstacle"], [_TDM_CUDA_ARCHITECTURES])
+cuda_dnn=without
+AS_IF([test -z "$cuda_obstacle"], [_TDM_CUDNN])
 
 AS_IF([test -z "$cuda_obstacle"],
-    [cuda_summary="yes ($cuda_root, for$cuda_targets)"],
+    [cuda_summary="yes ($cuda_root, for$cuda_targets, $cuda_dnn cuDNN)"],
     [AS_CASE([$with_cuda], [no|check], [cuda_summary="no ($cuda_obstacle)"],
         [AC_MSG_ERROR([the cuda back end was asked for, but it $cuda_obstacle])])])
 AM_CONDITIONAL([HAVE_CUDA], [test -z "$cuda_obstacle"])
+AM_CONDITIONAL([HAVE_CUDNN], [test "$cuda_dnn" = with])
 AC_SUBST([CUDA_CPPFLAGS])
 AC_SUBST([CUDA_LDFLAGS])
 AC_SUBST([CUDA_ARCH_FLAGS])
@@ -63,6 +66,14 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[
     [AC_MSG_RESULT([no])
      cuda_obstacle="needs CUDA 12.8 or later, with cuBLAS, cuRAND, cuSOLVER, cuSPARSE and NVRTC"])
 CPPFLAGS=$cuda_saved_CPPFLAGS LIBS=$cuda_saved_LIBS
+])
+
+# The header came with cuDNN 9. The library is looked for when a program first convolves.
+AC_DEFUN([_TDM_CUDNN], [
+cuda_saved_CPPFLAGS=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $CUDA_CPPFLAGS"
+AC_CHECK_HEADER([cudnn_graph.h], [cuda_dnn=with])
+CPPFLAGS=$cuda_saved_CPPFLAGS
 ])
 
 # Code for X.0 runs on every X.Y, so the default has one entry for each generation that nvcc knows.

@@ -170,6 +170,7 @@ void cuda_close_device(cuda_device *device)
     if (!device->own_stream || forked_after_use || cuda_enter(device) != TDM_OK)
         return;
     cudaStreamSynchronize(device->stream);
+    cuda_close_dnn(device);
     cuda_close_sparse(device);
     cuda_close_solver(device);
     cuda_close_blas(device);

@@ -22,6 +22,8 @@ typedef struct cuda_device {
     cudaStream_t stream; /* that, or one that is lent */
     int architecture;    /* such as 90 */
     int processors;
+    bool allows_tf32;
+    bool uses_dnn; /* until it turns out to be missing */
 
     device_ledger *ledger;
     uint64_t checks;         /* calls that have read indices */
@@ -34,6 +36,7 @@ typedef struct cuda_device {
     bool blas_has_stream;
     struct cusolverDnContext *solver;
     struct cusparseContext *sparse;
+    struct convolver *convolver;
 } cuda_device;
 
 /* ---- device.c ---- */
@@ -103,11 +106,22 @@ cuda_primitive cuda_sparse_argmax;
 cuda_primitive cuda_sampled_gemm;
 cuda_primitive cuda_product_count;
 cuda_primitive cuda_product_fill;
+cuda_primitive cuda_deviations;
+cuda_primitive cuda_unfold;
+cuda_primitive cuda_fold;
+cuda_primitive cuda_max_pool;
+cuda_primitive cuda_sum_pool;
+cuda_primitive cuda_unpool;
+cuda_primitive cuda_convolve;
+
+tdm_status cuda_declines(cuda_device *device, const tdm_call *call, bool *declined);
+tdm_status cuda_load_dnn(void);
 
 void cuda_close_kernels(cuda_device *device);
 void cuda_close_blas(cuda_device *device);
 void cuda_close_solver(cuda_device *device);
 void cuda_close_sparse(cuda_device *device);
+void cuda_close_dnn(cuda_device *device);
 
 /* ---- sort.c ---- */
 

@@ -22,7 +22,7 @@ static blas_matrix matrix_of(const tdm_operand *operand, int64_t first)
 }
 
 /* Asks for the transpose of `count` products: out' = b' a'. */
-static tdm_status multiply(cublasHandle_t handle, const tdm_call *call, int64_t first,
+static tdm_status multiply(const cuda_device *device, const tdm_call *call, int64_t first,
                            int64_t count)
 {
     blas_matrix out = matrix_of(&call->operands[0], first);
@@ -34,20 +34,23 @@ static tdm_status multiply(cublasHandle_t handle, const tdm_call *call, int64_t 
 
     bool single = call->operands[0].type == TDM_F32;
     cudaDataType type = single ? CUDA_R_32F : CUDA_R_64F;
-    cublasComputeType_t compute = single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
+    cublasComputeType_t compute = !single               ? CUBLAS_COMPUTE_64F
+                                  : device->allows_tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                                        : CUBLAS_COMPUTE_32F;
     const float narrow[] = {(float)call->attributes[0], (float)call->attributes[1]};
     const void *alpha = single ? (const void *)&narrow[0] : &call->attributes[0];
     const void *beta = single ? (const void *)&narrow[1] : &call->attributes[1];
 
     if (count == 1)
-        return check_blas(cublas.gemm(handle, b.operation, a.operation, n, m, k, alpha, b.data,
-                                      type, b.leading, a.data, type, a.leading, beta, out.data,
-                                      type, out.leading, compute, CUBLAS_GEMM_DEFAULT),
+        return check_blas(cublas.gemm(device->blas, b.operation, a.operation, n, m, k, alpha,
+                                      b.data, type, b.leading, a.data, type, a.leading, beta,
+                                      out.data, type, out.leading, compute, CUBLAS_GEMM_DEFAULT),
                           "multiply");
-    return check_blas(cublas.gemm_batch(handle, b.operation, a.operation, n, m, k, alpha, b.data,
-                                        type, b.leading, b.batch_stride, a.data, type, a.leading,
-                                        a.batch_stride, beta, out.data, type, out.leading,
-                                        out.batch_stride, count, compute, CUBLAS_GEMM_DEFAULT),
+    return check_blas(cublas.gemm_batch(device->blas, b.operation, a.operation, n, m, k, alpha,
+                                        b.data, type, b.leading, b.batch_stride, a.data, type,
+                                        a.leading, a.batch_stride, beta, out.data, type,
+                                        out.leading, out.batch_stride, count, compute,
+                                        CUBLAS_GEMM_DEFAULT),
                       "multiply");
 }
 
@@ -63,6 +66,6 @@ tdm_status cuda_gemm(cuda_device *device, const tdm_call *call)
             at_once = 1;
 
     for (int64_t first = 0; first < batch && status == TDM_OK; first += at_once)
-        status = multiply(device->blas, call, first, at_once);
+        status = multiply(device, call, first, at_once);
     return status;
 }

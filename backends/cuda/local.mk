@@ -12,6 +12,7 @@ cuda_templates = \
 
 cuda_kernels = \
     backends/cuda/kernels/argmax.cu \
+    backends/cuda/kernels/deviations.cu \
     backends/cuda/kernels/factor.cu \
     backends/cuda/kernels/gather.cu \
     backends/cuda/kernels/keys.cu \
@@ -22,12 +23,14 @@ cuda_kernels = \
     backends/cuda/kernels/sort.cu \
     backends/cuda/kernels/sparse_gemm.cu \
     backends/cuda/kernels/sparse_rows.cu \
-    backends/cuda/kernels/top_k.cu
+    backends/cuda/kernels/top_k.cu \
+    backends/cuda/kernels/window.cu
 
 cuda_headers = \
     backends/common/cuts.h backends/common/portable.h backends/common/random.h \
+    backends/common/window.h \
     backends/cuda/kernels/kernels.h backends/cuda/kernels/own.cuh \
-    backends/cuda/kernels/sparse.h backends/cuda/kernels/sparse.cuh
+    backends/cuda/kernels/sparse.h backends/cuda/kernels/sparse.cuh backends/cuda/kernels/window.h
 
 if HAVE_CUDA
 AM_CPPFLAGS += $(CUDA_CPPFLAGS) -I$(builddir)
@@ -46,6 +49,7 @@ module_LTLIBRARIES += modules/cuda.la
 modules_cuda_la_SOURCES = \
     backends/cuda/argmax.c \
     backends/cuda/blas.c backends/cuda/blas.h \
+    backends/cuda/deviations.c \
     backends/cuda/device.c backends/cuda/device.h \
     backends/cuda/factor.c \
     backends/cuda/gemm.c \
@@ -60,7 +64,15 @@ modules_cuda_la_SOURCES = \
     backends/cuda/sparse_product.c \
     backends/cuda/top_k.c \
     backends/cuda/transfer.c \
+    backends/cuda/window.c \
     $(cuda_kernels) $(cuda_headers)
+if HAVE_CUDNN
+modules_cuda_la_SOURCES += \
+    backends/cuda/dnn/dnn.h backends/cuda/dnn/convolve.c backends/cuda/dnn/engine.c \
+    backends/cuda/dnn/graph.c backends/cuda/dnn/library.c
+else
+modules_cuda_la_SOURCES += backends/cuda/dnn/absent.c
+endif
 modules_cuda_la_LDFLAGS = $(module_flags) $(CUDA_LDFLAGS)
 modules_cuda_la_LIBADD = backends/cuda/libgenerator.la core/libtandem.la -lcudart -lm
 

@@ -31,7 +31,22 @@ static cuda_primitive *const primitives[] = {
     [TDM_SAMPLED_GEMM] = cuda_sampled_gemm,
     [TDM_PRODUCT_COUNT] = cuda_product_count,
     [TDM_PRODUCT_FILL] = cuda_product_fill,
+    [TDM_DEVIATIONS] = cuda_deviations,
+    [TDM_UNFOLD] = cuda_unfold,
+    [TDM_FOLD] = cuda_fold,
+    [TDM_MAX_POOL] = cuda_max_pool,
+    [TDM_SUM_POOL] = cuda_sum_pool,
+    [TDM_UNPOOL] = cuda_unpool,
+    [TDM_CONVOLVE] = cuda_convolve,
+    [TDM_CONVOLVE_INPUT_GRADIENT] = cuda_convolve,
+    [TDM_CONVOLVE_KERNEL_GRADIENT] = cuda_convolve,
 };
+
+enum { GEMM_FLOAT, GEMM_TF32 };
+static const char *const gemm_names[] = {"float", "tf32", NULL};
+
+enum { CONVOLUTION_AUTO, CONVOLUTION_CUDNN, CONVOLUTION_CUBLAS };
+static const char *const convolution_names[] = {"auto", "cudnn", "cublas", NULL};
 
 static tdm_status leave_with(tdm_status status)
 {
@@ -48,7 +63,12 @@ static void close_layer(tdm_layer *self)
 static tdm_status open_layer(tdm_layer *self)
 {
     int64_t ordinal = 0;
+    int gemm = GEMM_FLOAT, convolution = CONVOLUTION_AUTO;
     tdm_status status = tdm_option_integer(self, "device", 0, INT_MAX, &ordinal);
+    if (status == TDM_OK)
+        status = tdm_option_choice(self, "gemm", gemm_names, &gemm);
+    if (status == TDM_OK)
+        status = tdm_option_choice(self, "convolution", convolution_names, &convolution);
     if (status != TDM_OK)
         return status;
 
@@ -56,7 +76,11 @@ static tdm_status open_layer(tdm_layer *self)
     if (!device)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
     device->layer = self;
+    device->allows_tf32 = gemm == GEMM_TF32;
+    device->uses_dnn = convolution != CONVOLUTION_CUBLAS;
     status = cuda_open_device(device, (int)ordinal);
+    if (status == TDM_OK && convolution == CONVOLUTION_CUDNN)
+        status = cuda_load_dnn();
     if (status != TDM_OK)
         close_layer(self);
     return status;
@@ -158,6 +182,12 @@ static tdm_status sync_layer(tdm_layer *self, tdm_fault *fault)
     return status != TDM_OK ? status : leave_with(cuda_sync(self->state, fault));
 }
 
+static tdm_status declines(tdm_layer *self, const tdm_call *call, bool *declined)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status : leave_with(cuda_declines(self->state, call, declined));
+}
+
 static tdm_status run(tdm_layer *self, const tdm_call *call)
 {
     if ((size_t)call->primitive >= sizeof primitives / sizeof *primitives)
@@ -170,6 +200,9 @@ static tdm_status run(tdm_layer *self, const tdm_call *call)
 
 static const tdm_option options[] = {
     {"device", "0", "the GPU, by CUDA's numbering"},
+    {"gemm", "float",
+     "the precision of float factors, in products and convolutions: float or tf32"},
+    {"convolution", "auto", "who convolves: cudnn, cublas, or auto for cuDNN if it is there"},
     {NULL, NULL, NULL},
 };
 
@@ -198,4 +231,5 @@ const tdm_vtable tdm_module = {
     .upload_peer = upload_peer,
     .get_stream = get_stream,
     .set_stream = set_stream,
+    .declines = declines,
 };

@@ -134,8 +134,9 @@ static double moments_tolerance(void *state, const difference *d)
 
     squares = fmin(squares, p.greatest) + terms * p.least;
     double size = d->output == 0 ? sqrt(terms) * sqrt(squares) : squares;
-    return 2 * (pairwise_roundings(term_count(t)) + in_each_term) * p.roundoff * size +
-           terms * p.least;
+    bool is_pairwise = t->call->operands[t->info->terms_operand].type == TDM_F64;
+    double roundings = is_pairwise ? pairwise_roundings(term_count(t)) : terms;
+    return 2 * (roundings + in_each_term) * p.roundoff * size + terms * p.least;
 }
 
 static bool outputs_are_identical(const trial *t)

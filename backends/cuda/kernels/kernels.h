@@ -44,6 +44,11 @@ typedef struct searching {
 /* out, in; searching. */
 const void *cuda_argmax_kernel(tdm_dtype type, bool by_columns);
 
+/* ---- deviations.cu ---- */
+
+/* sums, squares, in, centres. */
+const void *cuda_deviations_kernel(tdm_dtype type, bool by_columns);
+
 /* ---- top_k.cu: these take a ranking and no plan ---- */
 
 typedef struct ranking {

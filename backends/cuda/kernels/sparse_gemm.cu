@@ -5,13 +5,6 @@
  */
 #include "backends/cuda/kernels/sparse.cuh"
 
-#ifndef UB
-#define UB 6
-#endif
-#ifndef UL
-#define UL 5
-#endif
-
 namespace
 {
 
@@ -56,8 +49,8 @@ template <class Real, sparse_layout LAYOUT> struct Walker {
 
     /* The entries whose rows of b are on their way together, and the blocks that leaves room for.
      */
-    static constexpr int BATCH = LAYOUT == ALIGNED_LAYOUT ? 8 : UB;
-    static constexpr int BLOCKS = resident_blocks(LAYOUT == COMPACT_LAYOUT ? UL : 4);
+    static constexpr int BATCH = LAYOUT == ALIGNED_LAYOUT ? 8 : 6;
+    static constexpr int BLOCKS = resident_blocks(LAYOUT == COMPACT_LAYOUT ? 5 : 4);
 
     const sparse_job &job;
     Mine mine;

@@ -149,7 +149,8 @@ typedef enum tdm_primitive {
 
     /* sums, squares (both packed vectors of TDM_F64), in (outer x channels x inner), centres (a
      * vector of the type of `in`, with any stride): for each channel, the sums of d and of d d,
-     * where d = in - centre. `in` has elements. All is done in double, and summed pairwise. */
+     * where d = in - centre. `in` has elements. All is done in double, and data of that type is
+     * summed pairwise. */
     TDM_DEVIATIONS,
 
     /* From here on, a call has a `window`. Images have rank 5, and patches have rank 8: batch,

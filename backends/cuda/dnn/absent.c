@@ -1,0 +1,25 @@
+/* In place of this directory, for a build without cuDNN. The core then convolves by products. */
+#include "backends/cuda/device.h"
+
+tdm_status cuda_load_dnn(void)
+{
+    return tdm_fail(TDM_ERR_UNSUPPORTED, "the cuda back end was built without cuDNN");
+}
+
+void cuda_close_dnn(cuda_device *device)
+{
+    (void)device;
+}
+
+tdm_status cuda_declines(cuda_device *device, const tdm_call *call, bool *declined)
+{
+    (void)device, (void)call;
+    *declined = true;
+    return TDM_OK;
+}
+
+tdm_status cuda_convolve(cuda_device *device, const tdm_call *call)
+{
+    (void)device, (void)call;
+    return cuda_load_dnn();
+}

@@ -1,0 +1,43 @@
+/* The kernels that slide a window. Each takes a `sliding` and no plan. A thread takes one place in
+ * the images, or positions, that it writes, for a few neighbours in the batch. */
+#ifndef BACKENDS_CUDA_KERNELS_WINDOW_H
+#define BACKENDS_CUDA_KERNELS_WINDOW_H
+
+#include "backends/common/window.h"
+#include "backends/cuda/kernels/geometry.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { IMAGES_OF_A_THREAD = 4 };
+
+typedef struct sliding_axis {
+    int64_t taps, positions, extent, padding;
+    divisor stride, dilation;
+} sliding_axis;
+
+typedef struct sliding_view {
+    void *data;
+    int64_t strides[IMAGE_RANK];
+    int64_t tap_strides[SPATIAL_RANK]; /* 0 but in patches */
+} sliding_view;
+
+typedef struct sliding {
+    sliding_view out, in, leaders;
+    sliding_axis axes[SPATIAL_RANK];
+    divisor shape[IMAGE_RANK]; /* of `out`, without any taps */
+    bool channels_last;        /* in the order of the threads */
+    double alpha, beta;
+} sliding;
+
+const void *cuda_unfold_kernel(tdm_dtype type);
+const void *cuda_sum_pool_kernel(tdm_dtype type);
+const void *cuda_max_pool_kernel(tdm_dtype type, bool gives_leaders);
+const void *cuda_fold_kernel(tdm_dtype type, bool follows_leaders);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,76 @@
+/* Patches and pooling. */
+#include "backends/cuda/kernels/window.h"
+
+#include "backends/cuda/device.h"
+
+/* The last axes of patches and of images alike are the spatial ones. */
+static int spatial_axis(const tdm_operand *x, int i)
+{
+    return x->rank - SPATIAL_RANK + i;
+}
+
+static sliding_view view_of(const tdm_operand *x)
+{
+    sliding_view v = {x->data, .strides = {x->strides[BATCH], x->strides[CHANNEL]}};
+    for (int i = 0; i < SPATIAL_RANK; i++) {
+        v.strides[SPACE + i] = x->strides[spatial_axis(x, i)];
+        v.tap_strides[i] = x->rank == PATCHES_RANK ? x->strides[SPACE + i] : 0;
+    }
+    return v;
+}
+
+static tdm_status slide(cuda_device *device, const tdm_call *call, const void *kernel, double alpha,
+                        double beta)
+{
+    const tdm_operand *out = &call->operands[0], *in = &call->operands[1];
+    bool writes_image = call->primitive == TDM_FOLD || call->primitive == TDM_UNPOOL;
+    const tdm_operand *image = writes_image ? out : in, *positions = writes_image ? in : out;
+    sliding s = {view_of(out), view_of(in), .channels_last = fastest_axis(out) == CHANNEL,
+                 .alpha = alpha, .beta = beta};
+    if (call->primitive == TDM_UNPOOL)
+        s.leaders = view_of(&call->operands[2]);
+
+    s.shape[BATCH] = make_divisor(out->shape[BATCH]);
+    s.shape[CHANNEL] = make_divisor(out->shape[CHANNEL]);
+    int64_t threads = divide_up(out->shape[BATCH], IMAGES_OF_A_THREAD) * out->shape[CHANNEL];
+    for (int i = 0; i < SPATIAL_RANK; i++) {
+        const tdm_window_axis *w = &call->window[i];
+        s.axes[i] = (sliding_axis){.taps = w->taps,
+                                   .positions = positions->shape[spatial_axis(positions, i)],
+                                   .extent = image->shape[SPACE + i],
+                                   .padding = w->padding,
+                                   .stride = make_divisor(w->stride),
+                                   .dilation = make_divisor(w->dilation)};
+        s.shape[SPACE + i] = make_divisor(out->shape[spatial_axis(out, i)]);
+        threads *= s.shape[SPACE + i].value;
+    }
+    return cuda_launch_grid(device, kernel, linear_grid(threads), &s, NULL);
+}
+
+tdm_status cuda_unfold(cuda_device *device, const tdm_call *call)
+{
+    return slide(device, call, cuda_unfold_kernel(call->operands->type), 1, 0);
+}
+
+tdm_status cuda_fold(cuda_device *device, const tdm_call *call)
+{
+    return slide(device, call, cuda_fold_kernel(call->operands->type, false), call->attributes[0],
+                 call->attributes[1]);
+}
+
+tdm_status cuda_max_pool(cuda_device *device, const tdm_call *call)
+{
+    const tdm_operand *x = call->operands;
+    return slide(device, call, cuda_max_pool_kernel(x[1].type, x[0].type == TDM_I32), 1, 0);
+}
+
+tdm_status cuda_sum_pool(cuda_device *device, const tdm_call *call)
+{
+    return slide(device, call, cuda_sum_pool_kernel(call->operands->type), call->attributes[0], 0);
+}
+
+tdm_status cuda_unpool(cuda_device *device, const tdm_call *call)
+{
+    return slide(device, call, cuda_fold_kernel(call->operands->type, true), 1,
+                 call->attributes[0]);
+}
