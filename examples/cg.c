@@ -8,9 +8,10 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include <tandem/tandem.h>
+
+#include "command.h"
 
 enum { MAX_SIDE = 20000 }; /* five entries a point make TDM_MAX_ENTRIES */
 enum { MAX_ITERATIONS = 200, ITERATIONS_PER_READ = 4 };
@@ -177,13 +178,6 @@ static int solve(tdm_tensor x, const struct level *finest, tdm_tensor b, double 
     }
 }
 
-static double now(void)
-{
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
-}
-
 /* Solves for a known answer, and returns the true residual: the solver's own drifts from it. */
 static double run(tdm_context *ctx, int side, double tolerance)
 {
@@ -219,15 +213,6 @@ static const char usage[] =
     "  --tolerance T  the relative residual to reach (1e-10)\n"
     "TANDEM_BACKEND=cuda, cpu or reference chooses where it runs.\n";
 
-static int parse_side(const char *text)
-{
-    char *end;
-    long side = strtol(text, &end, 10);
-    if (*end || side < 1 || side > MAX_SIDE)
-        errx(2, "--side takes a whole number from 1 to %d, not '%s'", MAX_SIDE, text);
-    return (int)side;
-}
-
 static double parse_tolerance(const char *text)
 {
     char *end;
@@ -235,13 +220,6 @@ static double parse_tolerance(const char *text)
     if (*end || !(tolerance > 0 && tolerance < 1))
         errx(2, "--tolerance takes a number between 0 and 1, not '%s'", text);
     return tolerance;
-}
-
-static void give_up(tdm_status status, const char *message, void *user)
-{
-    (void)status;
-    (void)user;
-    errx(1, "%s", message);
 }
 
 int main(int argc, char **argv)
@@ -254,7 +232,7 @@ int main(int argc, char **argv)
     double tolerance = 1e-10;
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {
-        case 's': side = parse_side(optarg); break;
+        case 's': side = parse_count("--side", optarg, MAX_SIDE); break;
         case 't': tolerance = parse_tolerance(optarg); break;
         case 'h': fputs(usage, stdout); return 0;
         default: fputs(usage, stderr); return 2;
@@ -263,10 +241,7 @@ int main(int argc, char **argv)
     if (optind < argc)
         errx(2, "unexpected argument '%s'; see --help", argv[optind]);
 
-    tdm_context *ctx;
-    if (tdm_open(&ctx, NULL, NULL) != TDM_OK)
-        errx(1, "%s", tdm_last_error());
-    tdm_set_error_handler(ctx, give_up, NULL); /* so no other call needs a check */
+    tdm_context *ctx = open_context();
     double reached = run(ctx, side, tolerance);
     tdm_close(ctx);
     if (!(reached <= tolerance))

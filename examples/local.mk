@@ -1,12 +1,16 @@
 noinst_PROGRAMS += examples/cg
-examples_cg_SOURCES = examples/cg.c
+examples_cg_SOURCES = examples/cg.c examples/command.h
 examples_cg_LDADD = core/libtandem.la
 
 if HAVE_ZLIB
 AM_CPPFLAGS += $(ZLIB_CFLAGS)
-noinst_PROGRAMS += examples/fashion_mlp examples/whiten
-examples_fashion_mlp_SOURCES = examples/fashion_mlp.c examples/fashion_data.h
+noinst_PROGRAMS += examples/fashion_cnn examples/fashion_mlp examples/whiten
+fashion_headers = examples/command.h examples/fashion_data.h examples/fashion_training.h \
+    examples/parameters.h examples/perceptron.h examples/rows.h
+examples_fashion_cnn_SOURCES = examples/fashion_cnn.c $(fashion_headers)
+examples_fashion_cnn_LDADD = core/libtandem.la $(ZLIB_LIBS) -lm
+examples_fashion_mlp_SOURCES = examples/fashion_mlp.c $(fashion_headers)
 examples_fashion_mlp_LDADD = core/libtandem.la $(ZLIB_LIBS) -lm
-examples_whiten_SOURCES = examples/whiten.c examples/fashion_data.h
+examples_whiten_SOURCES = examples/whiten.c examples/command.h examples/fashion_data.h
 examples_whiten_LDADD = core/libtandem.la $(ZLIB_LIBS)
 endif

@@ -9,6 +9,7 @@
 
 #include <tandem/tandem.h>
 
+#include "command.h"
 #include "fashion_data.h"
 
 #define TOLERANCE 1e-9
@@ -64,13 +65,6 @@ static const char usage[] =
     "  --data DIR  where the IDX files are, gzipped or not (" DEFAULT_DATA ")\n"
     "TANDEM_BACKEND=cuda or cpu chooses where it runs.\n";
 
-static void give_up(tdm_status status, const char *message, void *user)
-{
-    (void)status;
-    (void)user;
-    errx(1, "%s", message);
-}
-
 int main(int argc, char **argv)
 {
     static const struct option options[] = {
@@ -86,10 +80,7 @@ int main(int argc, char **argv)
     if (optind < argc)
         errx(2, "unexpected argument '%s'; see --help", argv[optind]);
 
-    tdm_context *ctx;
-    if (tdm_open(&ctx, NULL, NULL) != TDM_OK)
-        errx(1, "%s", tdm_last_error());
-    tdm_set_error_handler(ctx, give_up, NULL); /* so no other call needs a check */
+    tdm_context *ctx = open_context();
     double distance = whiten(ctx, dir);
     tdm_close(ctx);
     if (!(distance <= TOLERANCE))

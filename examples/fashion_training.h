@@ -1,0 +1,170 @@
+/* Trains a classifier on Fashion-MNIST, as a command line says.
+ *
+ * The data goes to the device once, as bytes. After that the host only queues calls, and waits
+ * once an epoch for two numbers. Tensors are never freed one by one: tdm_close() takes them all.
+ */
+#ifndef EXAMPLES_FASHION_TRAINING_H
+#define EXAMPLES_FASHION_TRAINING_H
+
+#include <getopt.h>
+#include <limits.h>
+
+#include <tandem/tandem.h>
+
+#include "command.h"
+#include "fashion_data.h"
+#include "rows.h"
+
+/* Its functions take a row of pixels from 0 to 1 for each image. */
+struct classifier {
+    void *network;
+    tdm_tensor (*classify)(void *network, tdm_tensor pixels); /* returns the logits */
+    void (*learn)(void *network, tdm_tensor pixels, tdm_tensor labels, double rate);
+    double first_rate;         /* it falls evenly from epoch to epoch */
+    int64_t batch, test_batch; /* the first is no greater */
+};
+
+/* ---- The command line ---- */
+
+struct settings {
+    const char *dir;
+    int epochs;
+    int64_t steps; /* at most */
+};
+
+static void print_usage(FILE *out, const char *name, int epochs)
+{
+    fprintf(out,
+            "usage: %s [--epochs N] [--steps N] [--data DIR]\n"
+            "Trains on Fashion-MNIST, and prints the test set's loss and accuracy after each "
+            "epoch.\n"
+            "  --epochs N  passes over the training set (%d)\n"
+            "  --steps N   stop early, after this many batches\n"
+            "  --data DIR  where the four IDX files are, gzipped or not (" DEFAULT_DATA ")\n"
+            "TANDEM_BACKEND=cuda, cpu or reference chooses where it runs.\n",
+            name, epochs);
+}
+
+static struct settings parse_settings(int argc, char **argv, const char *name, int default_epochs)
+{
+    static const struct option options[] = {{"epochs", required_argument, NULL, 'e'},
+                                            {"steps", required_argument, NULL, 's'},
+                                            {"data", required_argument, NULL, 'd'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    struct settings settings = {DEFAULT_DATA, default_epochs, INT64_MAX};
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        switch (option) {
+        case 'e': settings.epochs = parse_count("--epochs", optarg, INT_MAX); break;
+        case 's': settings.steps = parse_count("--steps", optarg, INT_MAX); break;
+        case 'd': settings.dir = optarg; break;
+        case 'h': print_usage(stdout, name, default_epochs); exit(0);
+        default: print_usage(stderr, name, default_epochs); exit(2);
+        }
+    }
+    if (optind < argc)
+        errx(2, "unexpected argument '%s'; see --help", argv[optind]);
+    return settings;
+}
+
+/* ---- Training ---- */
+
+struct dataset {
+    int64_t count;
+    tdm_tensor images, labels;
+};
+
+static struct dataset load(tdm_context *ctx, const char *dir, const char *images,
+                           const char *labels)
+{
+    struct dataset set = {.images = load_idx(ctx, dir, images, 0)};
+    set.count = set.images.shape[0];
+    set.labels = load_idx(ctx, dir, labels, set.count);
+    return set;
+}
+
+struct scratch {
+    tdm_tensor order, images, labels; /* the shuffle, and one batch of it */
+    tdm_tensor pixels, losses, guesses, totals;
+};
+
+static tdm_tensor to_pixels(const struct scratch *s, tdm_tensor images)
+{
+    tdm_tensor pixels = rows(s->pixels, 0, images.shape[0]);
+    tdm_eval(pixels, "a / 255", 1, &images);
+    return pixels;
+}
+
+/* Returns how many steps it took. */
+static int64_t train_epoch(const struct classifier *c, const struct dataset *set,
+                           const struct scratch *s, double rate, int64_t most_steps)
+{
+    int64_t steps = 0;
+    for (; steps < most_steps && steps * c->batch < set->count; steps++) {
+        tdm_tensor picks = rows(s->order, steps * c->batch, c->batch);
+        int64_t n = picks.shape[0];
+        tdm_tensor images = rows(s->images, 0, n), labels = rows(s->labels, 0, n);
+        tdm_gather(images, set->images, 0, picks);
+        tdm_gather(labels, set->labels, 0, picks);
+        c->learn(c->network, to_pixels(s, images), labels, rate);
+    }
+    return steps;
+}
+
+struct score {
+    double loss, accuracy;
+};
+
+static struct score evaluate(const struct classifier *c, const struct dataset *set,
+                             const struct scratch *s)
+{
+    tdm_fill(s->totals, 0);
+    tdm_tensor loss = rows(s->totals, 0, 1), right = rows(s->totals, 1, 1);
+    for (int64_t start = 0; start < set->count; start += c->test_batch) {
+        tdm_tensor pixels = to_pixels(s, rows(set->images, start, c->test_batch));
+        tdm_tensor labels = rows(set->labels, start, c->test_batch);
+        tdm_tensor logits = c->classify(c->network, pixels);
+        int64_t n = labels.shape[0];
+        tdm_tensor losses = rows(s->losses, 0, n), guesses = rows(s->guesses, 0, n);
+        tdm_argmax(guesses, logits, 1);
+        tdm_softmax_cross_entropy(losses, logits, logits, labels, 1);
+        tdm_eval(loss, "a + sum(b)", TDM_LIST(loss, losses));
+        tdm_eval(right, "a + sum(b == c)", TDM_LIST(right, tdm_transpose(guesses), labels));
+    }
+    double totals[2];
+    tdm_read(totals, sizeof totals, s->totals);
+    return (struct score){totals[0] / (double)set->count, totals[1] / (double)set->count};
+}
+
+static void train(const struct classifier *c, tdm_tensor rng, struct settings settings)
+{
+    tdm_context *ctx = tdm_context_of(rng);
+    const char *dir = settings.dir;
+    struct dataset training = load(ctx, dir, "train-images-idx3-ubyte", "train-labels-idx1-ubyte");
+    struct dataset test = load(ctx, dir, "t10k-images-idx3-ubyte", "t10k-labels-idx1-ubyte");
+    struct scratch scratch = {
+        .order = tdm_vector(ctx, TDM_I64, training.count),
+        .images = tdm_matrix(ctx, TDM_U8, c->batch, PIXELS),
+        .labels = tdm_vector(ctx, TDM_U8, c->batch),
+        .pixels = tdm_matrix(ctx, TDM_F32, c->test_batch, PIXELS),
+        .losses = tdm_vector(ctx, TDM_F32, c->test_batch),
+        .guesses = tdm_matrix(ctx, TDM_I32, c->test_batch, 1),
+        .totals = tdm_vector(ctx, TDM_F64, 2),
+    };
+
+    printf("backend %s\n", tdm_backend_name(ctx));
+    int64_t steps = 0;
+    for (int done = 0; done < settings.epochs && steps < settings.steps; done++) {
+        double start = now(), rate = c->first_rate * (1 - (double)done / settings.epochs);
+        tdm_permutation(scratch.order, rng);
+        steps += train_epoch(c, &training, &scratch, rate, settings.steps - steps);
+        if (steps == settings.steps)
+            printf("stopped after step %jd\n", (intmax_t)steps);
+        struct score score = evaluate(c, &test, &scratch);
+        printf("epoch %d loss %.6f accuracy %.4f seconds %.4f\n", done + 1, score.loss,
+               score.accuracy, now() - start);
+        flush_output();
+    }
+}
+
+#endif
