@@ -69,8 +69,8 @@ struct bench_case {
     /* The reference repeats one position in every `stride` of the extent `sampled`, along which the
      * work must be independent. With no such extent it repeats everything. */
     char sampled;
+    bool coupled; /* it is not: everything is repeated, and only the sample is compared */
     int stride;
-    bool coupled;     /* the work is not: all is repeated, and the sample is only for comparing */
     double tolerance; /* as a share of an output's greatest magnitude */
 
     /* Where the reference cannot repeat a sample: judges the operands after one call. */
