@@ -156,9 +156,11 @@ int main(int argc, char **argv)
 {
     struct settings settings = parse_settings(argc, argv, "fashion_cnn", EPOCHS);
     tdm_context *ctx = open_context();
+    struct fashion data = load_fashion(ctx, settings.dir);
     tdm_tensor rng = tdm_rng(ctx, 1);
     struct network net = make_network(ctx, rng);
-    train(&(struct classifier){&net, classify, learn, FIRST_RATE, BATCH, BATCH}, rng, settings);
+    train(&(struct classifier){&net, classify, learn, FIRST_RATE, BATCH, BATCH}, &data, rng,
+          settings);
     tdm_close(ctx);
     return 0;
 }

@@ -35,10 +35,11 @@ int main(int argc, char **argv)
 {
     struct settings settings = parse_settings(argc, argv, "fashion_mlp", EPOCHS);
     tdm_context *ctx = open_context();
+    struct fashion data = load_fashion(ctx, settings.dir);
     tdm_tensor rng = tdm_rng(ctx, 1);
     struct network net = {.parameters = make_parameters(ctx)};
     net.perceptron = make_perceptron(&net.parameters, rng, TEST_BATCH, LAYERS, widths);
-    train(&(struct classifier){&net, classify, learn, FIRST_RATE, BATCH, TEST_BATCH}, rng,
+    train(&(struct classifier){&net, classify, learn, FIRST_RATE, BATCH, TEST_BATCH}, &data, rng,
           settings);
     tdm_close(ctx);
     return 0;

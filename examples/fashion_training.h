@@ -67,7 +67,7 @@ static struct settings parse_settings(int argc, char **argv, const char *name, i
     return settings;
 }
 
-/* ---- Training ---- */
+/* ---- The data ---- */
 
 struct dataset {
     int64_t count;
@@ -82,6 +82,19 @@ static struct dataset load(tdm_context *ctx, const char *dir, const char *images
     set.labels = load_idx(ctx, dir, labels, set.count);
     return set;
 }
+
+struct fashion {
+    struct dataset training, test;
+};
+
+static struct fashion load_fashion(tdm_context *ctx, const char *dir)
+{
+    struct dataset training = load(ctx, dir, "train-images-idx3-ubyte", "train-labels-idx1-ubyte");
+    struct dataset test = load(ctx, dir, "t10k-images-idx3-ubyte", "t10k-labels-idx1-ubyte");
+    return (struct fashion){training, test};
+}
+
+/* ---- Training ---- */
 
 struct scratch {
     tdm_tensor order, images, labels; /* the shuffle, and one batch of it */
@@ -136,14 +149,12 @@ static struct score evaluate(const struct classifier *c, const struct dataset *s
     return (struct score){totals[0] / (double)set->count, totals[1] / (double)set->count};
 }
 
-static void train(const struct classifier *c, tdm_tensor rng, struct settings settings)
+static void train(const struct classifier *c, const struct fashion *data, tdm_tensor rng,
+                  struct settings settings)
 {
     tdm_context *ctx = tdm_context_of(rng);
-    const char *dir = settings.dir;
-    struct dataset training = load(ctx, dir, "train-images-idx3-ubyte", "train-labels-idx1-ubyte");
-    struct dataset test = load(ctx, dir, "t10k-images-idx3-ubyte", "t10k-labels-idx1-ubyte");
     struct scratch scratch = {
-        .order = tdm_vector(ctx, TDM_I64, training.count),
+        .order = tdm_vector(ctx, TDM_I64, data->training.count),
         .images = tdm_matrix(ctx, TDM_U8, c->batch, PIXELS),
         .labels = tdm_vector(ctx, TDM_U8, c->batch),
         .pixels = tdm_matrix(ctx, TDM_F32, c->test_batch, PIXELS),
@@ -157,10 +168,10 @@ static void train(const struct classifier *c, tdm_tensor rng, struct settings se
     for (int done = 0; done < settings.epochs && steps < settings.steps; done++) {
         double start = now(), rate = c->first_rate * (1 - (double)done / settings.epochs);
         tdm_permutation(scratch.order, rng);
-        steps += train_epoch(c, &training, &scratch, rate, settings.steps - steps);
+        steps += train_epoch(c, &data->training, &scratch, rate, settings.steps - steps);
         if (steps == settings.steps)
             printf("stopped after step %jd\n", (intmax_t)steps);
-        struct score score = evaluate(c, &test, &scratch);
+        struct score score = evaluate(c, &data->test, &scratch);
         printf("epoch %d loss %.6f accuracy %.4f seconds %.4f\n", done + 1, score.loss,
                score.accuracy, now() - start);
         flush_output();

@@ -2,6 +2,11 @@ noinst_PROGRAMS += examples/cg
 examples_cg_SOURCES = examples/cg.c examples/command.h
 examples_cg_LDADD = core/libtandem.la
 
+noinst_PROGRAMS += examples/word_vectors
+examples_word_vectors_SOURCES = examples/word_vectors.c examples/command.h examples/corpus.c \
+    examples/corpus.h
+examples_word_vectors_LDADD = core/libtandem.la -lm
+
 if HAVE_ZLIB
 AM_CPPFLAGS += $(ZLIB_CFLAGS)
 noinst_PROGRAMS += examples/fashion_cnn examples/fashion_mlp examples/whiten

@@ -7,14 +7,6 @@ example=${builddir:-$PWD}/examples/cg
 
 # ---- Arguments ----
 
-gives_help() {
-    run reference --help && grep -q '^usage: cg' out
-}
-
-names_unknown_backend() {
-    ! run abacus --side 1 && grep -q abacus err
-}
-
 check '--help gives the usage' gives_help
 for side in 0 -1 2x 1.5 '' 20001 99999999999999999999; do
     check "--side '$side' is refused" fails_with 2 "not '$side'" --side "$side"
@@ -26,7 +18,7 @@ done
 check '--side needs a value' fails_with 2 'requires an argument' --side
 check 'an unknown option is refused' fails_with 2 "'--fast'" --fast
 check 'a stray argument is refused' fails_with 2 "unexpected argument '3'" 3
-check 'an unknown back end is named' names_unknown_backend
+check 'an unknown back end is named' names_unknown_backend --side 1
 
 # ---- Solving ----
 
@@ -42,11 +34,6 @@ solves() {
         shows residual 'x <= 1e-10' && shows error "x <= 1e-10 * ($2 + 1) ^ 2 / 2" &&
         shows iterations 'x <= 40'
 }
-
-solves_under_crosscheck() (
-    export TANDEM_PLUGINS=crosscheck
-    solves "$@" && grep -q '^tandem crosscheck: [1-9][0-9]* calls, 0 mismatches' err
-)
 
 stops_at_tolerance() {
     run reference --side 20 --tolerance 1e-3 && shows residual '1e-10 < x && x <= 1e-3'
@@ -78,6 +65,6 @@ for backend in cpu cuda; do
     done
     side=100
     [ $backend = cpu ] || side=1000
-    check "$backend: $side x $side is clean under crosscheck" solves_under_crosscheck $backend $side
+    check "$backend: $side x $side is clean under crosscheck" crosschecked solves $backend $side
 done
 finish

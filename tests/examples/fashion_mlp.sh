@@ -3,36 +3,14 @@
 # the real data where that is installed.
 set -u
 example=${builddir:-$PWD}/examples/fashion_mlp
+# shellcheck source=tests/examples/fashion.sh
+. "$(dirname "$0")/fashion.sh"
 # shellcheck source=tests/examples/tap.sh
 . "$(dirname "$0")/tap.sh"
 
 real_data=/usr/share/datasets/fashion-mnist
 images=train-images-idx3-ubyte
 labels=train-labels-idx1-ubyte
-
-# ---- Making IDX files ----
-
-header() {
-    for word; do
-        for bits in 24 16 8 0; do
-            printf '%b' "\\0$(printf %o $((word >> bits & 255)))"
-        done
-    done
-}
-
-# make_set PREFIX COUNT CLASS, where CLASS is an awk expression in the image's number i. An image
-# of class c is dark but for its c-th tenth. Letters stand for bytes, as awk need not print a zero.
-make_set() {
-    {
-        header 2051 "$2" 28 28
-        awk "BEGIN { for (i = 0; i < $2; i++) for (p = 0; p < 784; p++)
-                         printf int(p / 78) == ($3) ? \"W\" : \"B\" }" | tr BW '\000\377'
-    } >"$1-images-idx3-ubyte"
-    {
-        header 2049 "$2"
-        awk "BEGIN { for (i = 0; i < $2; i++) printf \"%d\", ($3) }" | tr 0-9 '\000-\011'
-    } >"$1-labels-idx1-ubyte"
-}
 
 mkdir plain
 make_set plain/train 131 'i % 10' # a full batch and a part of one
@@ -42,10 +20,6 @@ gzip packed/*
 
 # ---- Arguments ----
 
-gives_help() {
-    run reference --help && grep -q '^usage: fashion_mlp' out
-}
-
 check '--help gives the usage' gives_help
 for epochs in 0 -1 2x 1.5 '' 99999999999999999999; do
     check "--epochs '$epochs' is refused" fails_with 2 "not '$epochs'" --epochs "$epochs"
@@ -53,12 +27,7 @@ done
 check '--data needs a value' fails_with 2 'requires an argument' --data
 check 'an unknown option is refused' fails_with 2 "'--fast'" --fast
 check 'a stray argument is refused' fails_with 2 "unexpected argument '3'" 3
-
-names_unknown_backend() {
-    ! run abacus --data plain && grep -q abacus err
-}
-
-check 'an unknown back end is named' names_unknown_backend
+check 'an unknown back end is named' names_unknown_backend --data plain
 
 # ---- Bad data ----
 
@@ -108,12 +77,6 @@ refuses 'a wrong checksum' $images.gz 'incorrect data check'
 
 # ---- Training ----
 
-# scores LOSS ACCURACY: the last epoch's loss is below the one, and its accuracy at least the other.
-scores() {
-    tail -n 1 out | awk -v loss="$1" -v accuracy="$2" '
-        $4 ~ /^[0-9.]+$/ && $4 < loss && $6 >= accuracy && $6 <= 1 { good = 1 } END { exit !good }'
-}
-
 prints_five_epochs() {
     run "$1" --data packed || return
     { echo "backend $1" && printf 'epoch %d loss X accuracy X seconds X\n' 1 2 3 4 5; } >expected
@@ -147,7 +110,7 @@ trains_on_reference() {
 
 check 'reference: learns' trains_on_reference
 for backend in cpu cuda; do
-    if is_absent $backend; then
+    if is_absent $backend --data nowhere; then
         skip "$backend: trains" "$backend does not open"
         continue
     fi

@@ -44,7 +44,23 @@ fails_with() {
     [ $? = "$status" ] && grep -qF -- "$words" err && [ ! -s out ]
 }
 
-# Only a back end that will not open, and is not required, is skipped.
+gives_help() {
+    run reference --help && grep -q "^usage: ${example##*/}" out
+}
+
+# names_unknown_backend ARGUMENT...
+names_unknown_backend() {
+    ! run abacus "$@" && grep -q abacus err
+}
+
+# crosschecked COMMAND...
+crosschecked() (
+    export TANDEM_PLUGINS=crosscheck
+    "$@" && grep -q '^tandem crosscheck: [1-9][0-9]* calls, 0 mismatches' err
+)
+
+# is_absent BACKEND ARGUMENT..., where those lead to a file in nowhere/. Only a back end that will
+# not open, and is not required, is skipped.
 is_absent() {
-    [ "${TANDEM_REQUIRE:-}" != "$1" ] && ! run "$1" --data nowhere && ! grep -q nowhere/ err
+    [ "${TANDEM_REQUIRE:-}" != "$1" ] && ! run "$@" && ! grep -q nowhere/ err
 }

@@ -24,7 +24,7 @@ whitens_real_data() {
 
 check 'whiten: missing data' names_missing_data
 for backend in cpu cuda; do
-    if is_absent $backend; then
+    if is_absent $backend --data nowhere; then
         skip "$backend: whitens" "$backend does not open"
         continue
     fi
