@@ -107,11 +107,7 @@ cuda_primitive cuda_sampled_gemm;
 cuda_primitive cuda_product_count;
 cuda_primitive cuda_product_fill;
 cuda_primitive cuda_deviations;
-cuda_primitive cuda_unfold;
-cuda_primitive cuda_fold;
-cuda_primitive cuda_max_pool;
-cuda_primitive cuda_sum_pool;
-cuda_primitive cuda_unpool;
+cuda_primitive cuda_slide;
 cuda_primitive cuda_convolve;
 
 tdm_status cuda_declines(cuda_device *device, const tdm_call *call, bool *declined);

@@ -22,9 +22,6 @@ static const int turns_in_block = 2;
 /* Longer lines would leave much of a stage empty, and have enough work to go without one. */
 static const int least_staged_lines = 8;
 
-/* How many blocks a reduction aims for. */
-static const int blocks_per_processor = 4;
-
 /* The last block's threads each merge at most this many others' results, one after another. */
 static const int most_splits_per_thread = 16;
 
@@ -315,7 +312,7 @@ void plan_reduction(launch_plan *plan, const reduction_kernel *kernel, int proce
     int teams_in_block = BLOCK_THREADS / team;
 
     int64_t blocks = divide_up(teams, teams_in_block);
-    int64_t splits = smaller((int64_t)processors * blocks_per_processor, MAX_TICKETS) / blocks;
+    int64_t splits = smaller((int64_t)processors * REDUCTION_BLOCKS, MAX_TICKETS) / blocks;
     splits = smaller(splits, turns / team / turns_in_block);
     splits = larger(1, smaller(splits, (int64_t)team * most_splits_per_thread));
 

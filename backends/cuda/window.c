@@ -3,6 +3,8 @@
 
 #include "backends/cuda/device.h"
 
+#include <stdlib.h>
+
 /* The last axes of patches and of images alike are the spatial ones. */
 static int spatial_axis(const tdm_operand *x, int i)
 {
@@ -19,14 +21,37 @@ static sliding_view view_of(const tdm_operand *x)
     return v;
 }
 
-static tdm_status slide(cuda_device *device, const tdm_call *call, const void *kernel, double alpha,
-                        double beta)
+/* Whether every offset, and every sum of places along an axis, fits 32 bits with room to spare. */
+static bool is_narrow(const tdm_call *call, const sliding *s, int64_t threads)
+{
+    int64_t most = larger(threads, s->shape[BATCH].value);
+    for (const sliding_axis *w = s->axes; w < s->axes + SPATIAL_RANK; w++) {
+        most = larger(most, w->extent + llabs(w->padding));
+        most = larger(most, larger(w->positions * w->stride.value, w->taps * w->dilation.value));
+    }
+    for (const tdm_operand *x = call->operands; x < call->operands + call->operand_count; x++) {
+        int64_t reach = 0;
+        for (int axis = 0; axis < x->rank; axis++)
+            reach += (x->shape[axis] - 1) * llabs(x->strides[axis]);
+        most = larger(most, reach / 2);
+    }
+    return most < INT32_MAX / 2 - BLOCK_THREADS;
+}
+
+static void set_factors(sliding *s, const tdm_call *call)
+{
+    const double *given = call->attributes;
+    s->alpha = call->primitive == TDM_UNPOOL ? 1 : given[0];
+    s->beta = call->primitive == TDM_UNPOOL ? given[0] : call->primitive == TDM_FOLD ? given[1] : 0;
+}
+
+tdm_status cuda_slide(cuda_device *device, const tdm_call *call)
 {
     const tdm_operand *out = &call->operands[0], *in = &call->operands[1];
     bool writes_image = call->primitive == TDM_FOLD || call->primitive == TDM_UNPOOL;
     const tdm_operand *image = writes_image ? out : in, *positions = writes_image ? in : out;
-    sliding s = {view_of(out), view_of(in), .channels_last = fastest_axis(out) == CHANNEL,
-                 .alpha = alpha, .beta = beta};
+    sliding s = {view_of(out), view_of(in), .channels_last = fastest_axis(out) == CHANNEL};
+    set_factors(&s, call);
     if (call->primitive == TDM_UNPOOL)
         s.leaders = view_of(&call->operands[2]);
 
@@ -44,33 +69,6 @@ static tdm_status slide(cuda_device *device, const tdm_call *call, const void *k
         s.shape[SPACE + i] = make_divisor(out->shape[spatial_axis(out, i)]);
         threads *= s.shape[SPACE + i].value;
     }
-    return cuda_launch_grid(device, kernel, linear_grid(threads), &s, NULL);
-}
-
-tdm_status cuda_unfold(cuda_device *device, const tdm_call *call)
-{
-    return slide(device, call, cuda_unfold_kernel(call->operands->type), 1, 0);
-}
-
-tdm_status cuda_fold(cuda_device *device, const tdm_call *call)
-{
-    return slide(device, call, cuda_fold_kernel(call->operands->type, false), call->attributes[0],
-                 call->attributes[1]);
-}
-
-tdm_status cuda_max_pool(cuda_device *device, const tdm_call *call)
-{
-    const tdm_operand *x = call->operands;
-    return slide(device, call, cuda_max_pool_kernel(x[1].type, x[0].type == TDM_I32), 1, 0);
-}
-
-tdm_status cuda_sum_pool(cuda_device *device, const tdm_call *call)
-{
-    return slide(device, call, cuda_sum_pool_kernel(call->operands->type), call->attributes[0], 0);
-}
-
-tdm_status cuda_unpool(cuda_device *device, const tdm_call *call)
-{
-    return slide(device, call, cuda_fold_kernel(call->operands->type, true), 1,
-                 call->attributes[0]);
+    return cuda_launch_grid(device, cuda_window_kernel(call, is_narrow(call, &s, threads)),
+                            linear_grid(threads), &s, NULL);
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEPT_PLANS = 512 };
+enum { KEPT_PLANS = 256 };
 
 typedef struct kept_plan {
     dnn_problem problem;

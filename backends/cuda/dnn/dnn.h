@@ -35,7 +35,7 @@ typedef struct attribute {
     const void *values;
 } attribute;
 
-enum { MAX_DESCRIPTORS = 48 };
+enum { MAX_DESCRIPTORS = 96 };
 
 /* Descriptors that refer to one another, and end together. After a failure it makes no more. */
 typedef struct descriptor_stack {

@@ -3,9 +3,10 @@
 #include "backends/cuda/dnn/dnn.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-enum { CANDIDATES = 32, MOST_NOTES = 32 };
+/* Dozens of engines with tensor cores may rank above the first without. The rest of a stack holds
+ * the graph and the one that is being tried. */
+enum { CANDIDATES = MAX_DESCRIPTORS - 16, MOST_NOTES = 32 };
 
 /* An engine may take this much workspace, and twice the size of the operands besides. */
 enum { SPARE_WORKSPACE = 64 << 20 };
@@ -27,8 +28,6 @@ static uint32_t unfit_numerics(const dnn_problem *problem, bool allows_tf32)
                      1U << CUDNN_NUMERICAL_NOTE_FFT | 1U << CUDNN_NUMERICAL_NOTE_WINOGRAD;
     if (problem->type == TDM_F32 && !allows_tf32)
         notes |= 1U << CUDNN_NUMERICAL_NOTE_TENSOR_CORE;
-    if (getenv("WINO"))
-        notes &= ~(1U << CUDNN_NUMERICAL_NOTE_WINOGRAD); // TMP
     return notes;
 }
 
@@ -60,9 +59,6 @@ static bool is_fit(const engine_search *s, descriptor configuration, int64_t *nu
         read_notes(engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE);
     uint32_t behaviour =
         read_notes(engine, CUDNN_ATTR_ENGINE_BEHAVIOR_NOTE, CUDNN_TYPE_BEHAVIOR_NOTE);
-    read_one(engine, CUDNN_ATTR_ENGINE_GLOBAL_INDEX, CUDNN_TYPE_INT64, number); // TMP
-    if (getenv("LIST"))
-        fprintf(stderr, "[%ld n%x b%x]", *number, numerics, behaviour); // TMP
     return !(numerics & s->unfit_numerics) &&
            !(behaviour & 1U << CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION) &&
            read_one(engine, CUDNN_ATTR_ENGINE_GLOBAL_INDEX, CUDNN_TYPE_INT64, number);
@@ -96,9 +92,10 @@ static bool try_engine(const engine_search *s, descriptor configuration)
 }
 
 /* Fills `configurations`, best first, and returns how many. */
-static int64_t ask_heuristics(const engine_search *s, cudnnBackendHeurMode_t mode,
-                              descriptor configurations[CANDIDATES])
+static int64_t ask_heuristics(const engine_search *s, descriptor configurations[CANDIDATES])
 {
+    /* Mode A's choices for a kernels' gradient can be seven times slower. */
+    const cudnnBackendHeurMode_t mode = CUDNN_HEUR_MODE_B;
     descriptor_stack *stack = &s->plan->descriptors;
     const attribute attributes[] = {
         {CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &s->graph},
@@ -122,16 +119,11 @@ static void search(const engine_search *s)
 {
     descriptor_stack *stack = &s->plan->descriptors;
     descriptor configurations[CANDIDATES];
-    int64_t count =
-        ask_heuristics(s, getenv("MODEB") ? CUDNN_HEUR_MODE_B : CUDNN_HEUR_MODE_A, configurations);
+    int64_t count = ask_heuristics(s, configurations);
     int shared = stack->count;
-    int skip = getenv("SKIP") ? atoi(getenv("SKIP")) : 0; // TMP
     for (int64_t i = 0; i < count; i++) {
-        if (try_engine(s, configurations[i]) && skip-- == 0)
+        if (try_engine(s, configurations[i]) || is_out_of_memory(stack->status))
             return;
-        if (is_out_of_memory(stack->status))
-            return;
-        s->plan->execution = NULL; // TMP
         pop_descriptors(stack, shared);
     }
 }

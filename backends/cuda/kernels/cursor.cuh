@@ -158,6 +158,12 @@ template <int VIEWS, int WIDTH> struct Cursor {
             return;
         }
         const Stored *next = &element<Stored>(k);
+        if (WIDTH > 1 && is_whole() & (views[k].strides[0] == 0)) {
+#pragma unroll
+            for (int i = 0; i < WIDTH; i++)
+                pack[i] = *next;
+            return;
+        }
 #pragma unroll
         for (int i = 0; i < WIDTH; i++, next += views[k].strides[0])
             pack[i] = has(i) ? *next : padding;

@@ -62,7 +62,9 @@ template <class Real> struct Deviations : PlainTerms<Real, VIEW_COUNT, IN> {
     }
 };
 
-template <class Real> __global__ void deviation_rows(PARAMETER Arguments<VIEW_COUNT> arguments)
+template <class Real>
+__global__ void __launch_bounds__(BLOCK_THREADS, REDUCTION_BLOCKS)
+    deviation_rows(PARAMETER Arguments<VIEW_COUNT> arguments)
 {
     int64_t channel = min(RowTeam::number(), arguments.shape.positions - 1);
     Real centre = Cursor<VIEW_COUNT, 1>(arguments).at_position(channel).element<Real>(CENTRES);
@@ -73,7 +75,9 @@ template <class Real> __global__ void deviation_rows(PARAMETER Arguments<VIEW_CO
     reduce_rows(formula, arguments);
 }
 
-template <class Real> __global__ void deviation_columns(PARAMETER Arguments<VIEW_COUNT> arguments)
+template <class Real>
+__global__ void __launch_bounds__(BLOCK_THREADS, REDUCTION_BLOCKS)
+    deviation_columns(PARAMETER Arguments<VIEW_COUNT> arguments)
 {
     constexpr int WIDTH = full_width<Real>;
     int64_t slot = min(ColumnTeam::number(), arguments.shape.slots - 1);

@@ -15,6 +15,9 @@ extern "C" {
 /* The packs in a slot. */
 enum { REDUCTION_UNROLL = 4, NORMALIZE_UNROLL = 2, GATHER_UNROLL = 2, RANDOM_UNROLL = 4 };
 
+/* How many blocks a reduction aims for on each multiprocessor. */
+enum { REDUCTION_BLOCKS = 4 };
+
 /* The device's note of the smallest bad index of the earliest call with any. All zero if none. */
 typedef struct fault_record {
     uint64_t check;

@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { IMAGES_OF_A_THREAD = 4 };
+enum { IMAGES_OF_A_THREAD = 8 };
 
 typedef struct sliding_axis {
     int64_t taps, positions, extent, padding;
@@ -31,10 +31,8 @@ typedef struct sliding {
     double alpha, beta;
 } sliding;
 
-const void *cuda_unfold_kernel(tdm_dtype type);
-const void *cuda_sum_pool_kernel(tdm_dtype type);
-const void *cuda_max_pool_kernel(tdm_dtype type, bool gives_leaders);
-const void *cuda_fold_kernel(tdm_dtype type, bool follows_leaders);
+/* A narrow one counts in 32 bits. */
+const void *cuda_window_kernel(const tdm_call *call, bool is_narrow);
 
 #ifdef __cplusplus
 }
