@@ -7,11 +7,12 @@
 #include <stdatomic.h>
 #include <tandem/backend.h>
 
-enum { CPU_MAX_THREADS = 1024 };
+enum { CPU_MAX_THREADS = 1024, CPU_KEPT_ROOM_BYTES = 256 << 10 };
 
 typedef struct cpu_state {
     const cpu_isa *isa;
     int threads;
+    char *kept_rooms;                /* one for each thread */
     bool own_gemm;                   /* and not OpenBLAS's */
     tdm_fault fault;                 /* the earliest that no sync has collected */
     atomic_bool has_bad_index;       /* in the running call */
@@ -70,6 +71,10 @@ typedef struct cpu_rooms {
 } cpu_rooms;
 
 tdm_status cpu_reserve_rooms(tdm_layer *self, int64_t count, int64_t bytes, cpu_rooms *rooms);
+
+/* The same, once in a call, from the context's own memory if they fit, as those for a tile do. So a
+ * step that follows another write to a function's outputs cannot fail. */
+tdm_status cpu_borrow_rooms(tdm_layer *self, int parts, int64_t bytes, cpu_rooms *rooms);
 
 static inline char *cpu_room(cpu_rooms rooms, int64_t index)
 {

@@ -200,7 +200,7 @@ tdm_status map_prepare(tdm_layer *self, map_plan *plan, int parts, int64_t area,
     int64_t bytes = uniform_bytes +
                     (plan->buffer_count + MAP_SPARE_BUFFERS + extra_arrays) * plan->buffer_bytes;
 
-    tdm_status status = cpu_reserve_rooms(self, parts, bytes, &plan->rooms);
+    tdm_status status = cpu_borrow_rooms(self, parts, bytes, &plan->rooms);
     if (status != TDM_OK)
         return status;
 

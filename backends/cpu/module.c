@@ -104,9 +104,13 @@ static tdm_status open_cpu(tdm_layer *self)
         return status;
 
     cpu_state *state = malloc(sizeof *state);
-    if (!state)
+    char *rooms = aligned_alloc(CPU_LINE, threads * CPU_KEPT_ROOM_BYTES);
+    if (!state || !rooms) {
+        free(state);
+        free(rooms);
         return tdm_fail(TDM_ERR_MEMORY, "out of memory for the cpu back end's state");
-    *state = (cpu_state){.isa = isa, .threads = (int)threads, .least_bad_index = INT64_MAX};
+    }
+    *state = (cpu_state){isa, (int)threads, rooms, .least_bad_index = INT64_MAX};
     state->own_gemm = gemm == GEMM_AUTO ? blas_is_narrower_than(isa) : gemm == GEMM_OWN;
     self->state = state;
 
@@ -118,6 +122,7 @@ static tdm_status open_cpu(tdm_layer *self)
 
 static void close_cpu(tdm_layer *self)
 {
+    free(((cpu_state *)self->state)->kept_rooms);
     free(self->state);
 }
 

@@ -46,3 +46,12 @@ tdm_status cpu_reserve_rooms(tdm_layer *self, int64_t count, int64_t bytes, cpu_
     rooms->memory = memory;
     return status;
 }
+
+tdm_status cpu_borrow_rooms(tdm_layer *self, int parts, int64_t bytes, cpu_rooms *rooms)
+{
+    const cpu_state *state = self->state;
+    if (parts > state->threads || bytes > CPU_KEPT_ROOM_BYTES)
+        return cpu_reserve_rooms(self, parts, bytes, rooms);
+    *rooms = (cpu_rooms){state->kept_rooms, round_up(bytes, CPU_LINE)};
+    return TDM_OK;
+}

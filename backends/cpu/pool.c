@@ -155,7 +155,7 @@ static tdm_status run(tdm_layer *self, pool_job *job)
     double work = cpu_volume(job->positions.shape, 0, IMAGE_RANK) * cpu_taps(job->call->window) +
                   cpu_volume(x[OUT].shape, 0, IMAGE_RANK);
     int parts = cpu_count_parts(self, job->tiling.count, work);
-    tdm_status status = cpu_reserve_rooms(self, parts, sizeof(workspace), &job->rooms);
+    tdm_status status = cpu_borrow_rooms(self, parts, sizeof(workspace), &job->rooms);
     if (status == TDM_OK)
         cpu_run_parts(self, parts, job->tiling.count, make_tiles, job);
     return status;
