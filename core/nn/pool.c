@@ -51,8 +51,8 @@ static tdm_operand patches_in(const sweep *s, const tdm_operand *image)
     return patches;
 }
 
-/* Replaces an image by all that the window covers, padding too. */
-static tdm_status pad(request *r, const sweep *s, tdm_operand *image, double value)
+/* Replaces an image by all that the window covers, with zeros for padding. */
+static tdm_status pad(request *r, const sweep *s, tdm_operand *image)
 {
     tdm_operand inside = *image;
     for (int i = 0; i < SPATIAL_RANK; i++) {
@@ -63,7 +63,7 @@ static tdm_status pad(request *r, const sweep *s, tdm_operand *image, double val
     }
     TRY(check_shape(IMAGE_RANK, image->shape));
     TRY(make_temporary(r, image, image, image->type));
-    TRY(fill_operand(r, image, value));
+    TRY(fill_operand(r, image, 0));
 
     tdm_operand middle = *image;
     for (int i = 0; i < SPATIAL_RANK; i++)
@@ -74,11 +74,10 @@ static tdm_status pad(request *r, const sweep *s, tdm_operand *image, double val
 /* The pooling primitives give each window to one thread. A large one is better off as a formula's
  * reduction, which is shared out and sums pairwise. */
 static tdm_status reduce_windows(request *r, const sweep *s, const char *formula,
-                                 const tdm_operand *out, tdm_operand in, double padding,
-                                 double alpha)
+                                 const tdm_operand *out, tdm_operand in, double alpha)
 {
-    if (leaves_image(s, &in))
-        TRY(pad(r, s, &in, padding));
+    /* A formula would copy every window of an input that overlaps its output. */
+    TRY(leaves_image(s, &in) ? pad(r, s, &in) : keep_apart(r, &in, out));
     return COMPUTE(r, formula, over_taps(*out, (int64_t[]){1, 1, 1}), patches_in(s, &in),
                    immediate(alpha));
 }
@@ -102,7 +101,7 @@ static tdm_status max_pool(request *r, tdm_operand out, tdm_operand in, const td
     if (count_of(&out) == 0 || count_of(&in) == 0)
         return fill_operand(r, &out, -INFINITY);
     if (taps_of(&s) > TDM_LONGEST_RUN && !leaves_image(&s, &in))
-        return reduce_windows(r, &s, "max(a)", &out, in, -INFINITY, 1);
+        return reduce_windows(r, &s, "max(a)", &out, in, 1);
     return issue_pool(r, &s, TDM_MAX_POOL, 2, (tdm_operand[]){out, in}, 0);
 }
 
@@ -153,7 +152,7 @@ static tdm_status sum_windows(request *r, const sweep *s, const tdm_operand *out
     if (count_of(in) == 0)
         return fill_operand(r, out, 0);
     if (taps_of(s) > TDM_LONGEST_RUN)
-        return reduce_windows(r, s, "sum(a) * b", out, *in, 0, alpha);
+        return reduce_windows(r, s, "sum(a) * b", out, *in, alpha);
     return issue_pool(r, s, TDM_SUM_POOL, 2, (tdm_operand[]){*out, *in}, alpha);
 }
 
