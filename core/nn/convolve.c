@@ -108,9 +108,11 @@ static tdm_operand without_positions(tdm_operand kernels)
 /* Where one channel or one position leaves the image's layout open, the result's decides. */
 static bool has_channels_last(const convolution *c)
 {
-    for (const tdm_operand *x = &c->parts[IMAGE]; x >= &c->parts[RESULT]; x--)
+    for (int part = IMAGE; part >= RESULT; part--) {
+        const tdm_operand *x = &c->parts[part];
         if (x->shape[CHANNEL] > 1 && product(SPATIAL_RANK, x->shape + SPACE) > 1)
             return x->strides[CHANNEL] == 1;
+    }
     return false;
 }
 

@@ -187,6 +187,8 @@ static tdm_status run_block(request *r, const lowering *l, bool is_first)
         return blend_operand(r, &result, c->alpha, &results, c->beta);
     if (c->sought == KERNELS)
         return TDM_OK;
+    if (same_shape(&result, &c->parts[RESULT]))
+        return fold(r, &c->sweep, c->parts[IMAGE], c->alpha, patches, c->beta);
     if (is_first)
         TRY(scale_output(r, &c->parts[IMAGE], c->beta));
     return fold(r, &s, image, c->alpha, patches, 1);

@@ -82,7 +82,8 @@ tdm_status find_deviations(request *r, deviations *found, const tdm_operand *in,
     found->centres = data;
     for (int axis = 0; axis < data.rank; axis++)
         found->centres = part_of(found->centres, axis, 0, model->shape[axis]);
-    x[CENTRES] = (tdm_operand){data.data, data.type, 1, .shape = {x[IN].shape[1]}, .strides = {x[IN].strides[1]}};
+    x[CENTRES] = (tdm_operand){data.data, data.type, 1, .shape = {x[IN].shape[1]},
+                               .strides = {x[IN].strides[1]}};
     TRY(issue_deviations(r, x));
     if (data.type == TDM_F32)
         return TDM_OK;
