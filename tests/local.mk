@@ -33,6 +33,7 @@ tests/installed.log: $(filter-out tests/installed.log,$(TEST_LOGS))
 include tests/core/local.mk
 include tests/conformance/local.mk
 include tests/sparse/local.mk
+include tests/layers/local.mk
 include tests/porting/local.mk
 include tests/cpu/local.mk
 include tests/cuda/local.mk
