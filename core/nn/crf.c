@@ -149,11 +149,8 @@ static tdm_status check_one_per_sequence(const char *name, tdm_operand *x,
     return TDM_OK;
 }
 
-static tdm_status take_labels(request *r, tdm_operand *labels, const char *name,
-                              const tdm_operand *scores)
+static tdm_status vet_paths(request *r, tdm_operand *labels, const tdm_operand *scores)
 {
-    TRY(check_integer("labels", labels));
-    TRY(check_one_per_line("labels", labels, name, scores));
     set_rank(labels, 2);
     return vet_labels(r, labels, cols_of(scores));
 }
@@ -228,7 +225,9 @@ static tdm_status transition_gradient(request *r, const tdm_operand *out, double
     TRY(check_chain("scores", &scores, transitions));
     TRY(check_alike("log_posteriors", &posteriors, "scores", &scores));
     TRY(check_alike("out", out, "transitions", transitions));
-    TRY(take_labels(r, &labels, "scores", &scores));
+    TRY(check_labels(&labels, "scores", &scores));
+    if (alpha != 0)
+        TRY(vet_paths(r, &labels, &scores));
     if (alpha == 0 || count_of(&scores) == 0)
         return scale_output(r, out, beta);
 
@@ -262,7 +261,7 @@ typedef struct training {
     tdm_operand loss, emission_gradient, transition_gradient, emissions, transitions, labels;
 } training;
 
-static tdm_status check_training(request *r, training *t)
+static tdm_status check_training(training *t)
 {
     TRY(check_chain("emissions", &t->emissions, &t->transitions));
     TRY(check_same_type("loss", &t->loss, "emissions", &t->emissions));
@@ -274,7 +273,7 @@ static tdm_status check_training(request *r, training *t)
     TRY(check_disjoint("loss", &t->loss, "transition_gradient", &t->transition_gradient));
     TRY(check_disjoint("emission_gradient", &t->emission_gradient, "transition_gradient",
                        &t->transition_gradient));
-    return take_labels(r, &t->labels, "emissions", &t->emissions);
+    return check_labels(&t->labels, "emissions", &t->emissions);
 }
 
 /* Finds each path's length, and makes its labels none from there on. */
@@ -305,7 +304,8 @@ static tdm_status score_paths(request *r, tdm_operand *gains, const training *t,
 
 static tdm_status train(request *r, training *t, double scale)
 {
-    TRY(check_training(r, t));
+    TRY(check_training(t));
+    TRY(vet_paths(r, &t->labels, &t->emissions));
     if (count_of(&t->emissions) == 0) {
         TRY(fill_operand(r, &t->loss, 0));
         return fill_operand(r, &t->transition_gradient, 0);

@@ -69,8 +69,7 @@ tdm_status tdm_softmax_cross_entropy(tdm_tensor loss, tdm_tensor gradient, tdm_t
 static tdm_status score_probabilities(request *r, const scoring *s, tdm_operand labels)
 {
     TRY(check_scoring(s));
-    TRY(check_one_per_line("labels", &labels, s->name, &s->scores));
-    TRY(check_integer("labels", &labels));
+    TRY(check_labels(&labels, s->name, &s->scores));
 
     tdm_operand marks, picked;
     TRY(vet_labels(r, &labels, s->scores.shape[1]));

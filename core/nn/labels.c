@@ -14,6 +14,12 @@ tdm_status check_one_per_line(const char *name, const tdm_operand *x, const char
     return TDM_OK;
 }
 
+tdm_status check_labels(const tdm_operand *labels, const char *model_name, const tdm_operand *model)
+{
+    TRY(check_integer("labels", labels));
+    return check_one_per_line("labels", labels, model_name, model);
+}
+
 /* A gather does the checking, and reports what it finds. */
 tdm_status vet_labels(request *r, tdm_operand *labels, int64_t extent)
 {

@@ -8,6 +8,10 @@
 tdm_status check_one_per_line(const char *name, const tdm_operand *x, const char *model_name,
                               const tdm_operand *model);
 
+/* That, for labels, and that they are integers. */
+tdm_status check_labels(const tdm_operand *labels, const char *model_name,
+                        const tdm_operand *model);
+
 /* Replaces labels by a packed TDM_I64 copy in which each is below `extent` or is -1. A bad one is a
  * fault. The copy has one more axis, of extent 1. */
 tdm_status vet_labels(request *r, tdm_operand *labels, int64_t extent);

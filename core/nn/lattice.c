@@ -5,16 +5,13 @@
 #include "core/map.h"
 #include "core/nn/labels.h"
 
-/* Vets the labels. */
-static tdm_status prepare_frames(request *r, const tdm_operand *out, const tdm_operand *posteriors,
-                                 tdm_operand *labels)
+static tdm_status check_frames(const tdm_operand *out, const tdm_operand *posteriors,
+                               const tdm_operand *labels)
 {
     TRY(check_real("posteriors", posteriors));
     TRY(check_rank("posteriors", posteriors, 2));
     TRY(check_alike("out", out, "posteriors", posteriors));
-    TRY(check_one_per_line("labels", labels, "posteriors", posteriors));
-    TRY(check_integer("labels", labels));
-    return vet_labels(r, labels, posteriors->shape[1]);
+    return check_labels(labels, "posteriors", posteriors);
 }
 
 static tdm_status sequence_error(request *r, const tdm_operand *out, double alpha,
@@ -22,12 +19,13 @@ static tdm_status sequence_error(request *r, const tdm_operand *out, double alph
                                  tdm_operand labels, double smoothing, double beta)
 {
     TRY(check_share("smoothing", smoothing));
+    TRY(check_frames(out, posteriors, &labels));
     TRY(check_alike("probabilities", probabilities, "posteriors", posteriors));
-    TRY(prepare_frames(r, out, posteriors, &labels));
     if (alpha == 0)
         return scale_output(r, out, beta);
 
     tdm_operand marks;
+    TRY(vet_labels(r, &labels, cols_of(posteriors)));
     TRY(mark_labels(r, &marks, &labels, out));
     return run_map(r, &(map_job){MAP("d < 0 ? 0 : e * a + f * b - c", *out, *probabilities,
                                      *posteriors, marks, labels, immediate(1 - smoothing),
@@ -52,8 +50,10 @@ tdm_status tdm_sequence_error(tdm_tensor out, double alpha, tdm_tensor probabili
 static tdm_status drop_frames(request *r, const tdm_operand *out, const tdm_operand *posteriors,
                               tdm_operand labels, double threshold)
 {
+    TRY(check_frames(out, posteriors, &labels));
+
     tdm_operand picked;
-    TRY(prepare_frames(r, out, posteriors, &labels));
+    TRY(vet_labels(r, &labels, cols_of(posteriors)));
     TRY(pick_labelled(r, &picked, posteriors, &labels));
     return COMPUTE(r, "c >= 0 && b < d ? 0 : a", *out, *out, picked, labels, immediate(threshold));
 }
