@@ -34,6 +34,7 @@ include tests/core/local.mk
 include tests/conformance/local.mk
 include tests/sparse/local.mk
 include tests/layers/local.mk
+include tests/training/local.mk
 include tests/porting/local.mk
 include tests/cpu/local.mk
 include tests/cuda/local.mk
