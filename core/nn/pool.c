@@ -51,24 +51,35 @@ static tdm_operand patches_in(const sweep *s, const tdm_operand *image)
     return patches;
 }
 
-/* Replaces an image by all that the window covers, with zeros for padding. */
-static tdm_status pad(request *r, const sweep *s, tdm_operand *image)
+/* The patches of an image that the window leaves, with zeros for padding. They are a view of a
+ * padded copy, unless the taps lie so far apart that it would be larger than they are. */
+static tdm_status pad_patches(request *r, const sweep *s, tdm_operand *patches,
+                              const tdm_operand *image)
 {
-    tdm_operand inside = *image;
+    tdm_operand padded = *image;
+    double share = 1;
     for (int i = 0; i < SPATIAL_RANK; i++) {
         const tdm_window_axis *w = &s->axes[i];
         int64_t covered = (s->positions[i] - 1) * w->stride + (w->taps - 1) * w->dilation + 1;
         int64_t needed = w->padding + image->shape[SPACE + i];
-        image->shape[SPACE + i] = covered > needed ? covered : needed;
+        padded.shape[SPACE + i] = covered > needed ? covered : needed;
+        share *= (double)padded.shape[SPACE + i] / (double)w->taps / (double)s->positions[i];
     }
-    TRY(check_shape(IMAGE_RANK, image->shape));
-    TRY(make_temporary(r, image, image, image->type));
-    TRY(fill_operand(r, image, 0));
+    if (share > 1) {
+        const tdm_operand outline = {.shape = {image->shape[BATCH], image->shape[CHANNEL]}};
+        const tdm_operand unfolded = patches_in(s, &outline);
+        TRY(check_shape(PATCHES_RANK, unfolded.shape));
+        TRY(make_temporary(r, patches, &unfolded, image->type));
+        return unfold(r, s, *patches, *image);
+    }
 
-    tdm_operand middle = *image;
+    TRY(check_shape(IMAGE_RANK, padded.shape));
+    TRY(make_temporary(r, &padded, &padded, image->type));
+    TRY(fill_operand(r, &padded, 0));
+    *patches = patches_in(s, &padded);
     for (int i = 0; i < SPATIAL_RANK; i++)
-        middle = part_of(middle, SPACE + i, s->axes[i].padding, inside.shape[SPACE + i]);
-    return copy_operand(r, &middle, &inside);
+        padded = part_of(padded, SPACE + i, s->axes[i].padding, image->shape[SPACE + i]);
+    return copy_operand(r, &padded, image);
 }
 
 /* The pooling primitives give each window to one thread. A large one is better off as a formula's
@@ -76,10 +87,15 @@ static tdm_status pad(request *r, const sweep *s, tdm_operand *image)
 static tdm_status reduce_windows(request *r, const sweep *s, const char *formula,
                                  const tdm_operand *out, tdm_operand in, double alpha)
 {
-    /* A formula would copy every window of an input that overlaps its output. */
-    TRY(leaves_image(s, &in) ? pad(r, s, &in) : keep_apart(r, &in, out));
-    return COMPUTE(r, formula, over_taps(*out, (int64_t[]){1, 1, 1}), patches_in(s, &in),
-                   immediate(alpha));
+    tdm_operand patches;
+    if (leaves_image(s, &in)) {
+        TRY(pad_patches(r, s, &patches, &in));
+    } else {
+        /* The formula would copy every window of an image that overlaps its output. */
+        TRY(keep_apart(r, &in, out));
+        patches = patches_in(s, &in);
+    }
+    return COMPUTE(r, formula, over_taps(*out, (int64_t[]){1, 1, 1}), patches, immediate(alpha));
 }
 
 static tdm_status issue_pool(request *r, const sweep *s, tdm_primitive primitive, int count,

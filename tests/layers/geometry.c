@@ -164,5 +164,31 @@ const geometry large_geometries[] = {
     {"tall columns", 1, 2, 2, 2, {70001, 1}, .window = {.taps = {3, 1}, .overhang = {1}}},
 };
 
+enum { FAR = TDM_MAX_WINDOW_STEP };
+
+const geometry far_geometries[] = {
+    {"far strides",
+     9,
+     2,
+     2,
+     2,
+     {3, 40},
+     .window = {.taps = {2, 3}, .stride = {FAR}, .padding = {FAR}}},
+    {"far taps",
+     2,
+     2,
+     3,
+     2,
+     {2, 40},
+     .window = {.taps = {2, 3}, .dilation = {1, FAR}, .padding = {0, FAR}}},
+    {"many far taps",
+     2,
+     2,
+     2,
+     2,
+     {3, 70},
+     .window = {.taps = {3, 67}, .dilation = {FAR}, .padding = {FAR, 1}}},
+};
+
 const geometry tensor_core_geometry = {
     "tensor cores", 4, 64, 64, 2, {12, 12}, .window = {.taps = {3, 3}, .padding = {1, 1}}};

@@ -45,6 +45,10 @@ window_trial begin_listed_trial(const geometry *g, int round);
 enum { LARGE_GEOMETRIES = 8 };
 extern const geometry large_geometries[LARGE_GEOMETRIES];
 
+/* Small images under windows whose steps pass 32 bits. */
+enum { FAR_GEOMETRIES = 3 };
+extern const geometry far_geometries[FAR_GEOMETRIES];
+
 /* One for which a GPU's libraries would choose tensor cores, or sums in any order. */
 extern const geometry tensor_core_geometry;
 

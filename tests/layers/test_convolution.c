@@ -148,6 +148,13 @@ START_TEST(unshared_kernels_match_the_model)
 }
 END_TEST
 
+START_TEST(far_windows_match_the_model)
+{
+    for (int round = 0; round < 2; round++)
+        run_trial(begin_listed_trial(&far_geometries[_i], round));
+}
+END_TEST
+
 START_TEST(large_images_match_the_model)
 {
     for (int round = _i; round < _i + large_rounds; round++)
@@ -284,6 +291,7 @@ void run_convolution_tests(reach most, bool on_cudnn)
     run_test(an_alpha_of_0_reads_no_input);
     run_test(shared_kernels_match_the_model);
     run_test(unshared_kernels_match_the_model);
+    run_rows(far_windows_match_the_model, FAR_GEOMETRIES);
     if (most < MILLIONS)
         return;
 

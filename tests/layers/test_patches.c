@@ -54,6 +54,13 @@ START_TEST(unfold_and_fold_match_the_model)
 }
 END_TEST
 
+START_TEST(far_patches_match_the_model)
+{
+    for (int round = 0; round < 2; round++)
+        run_trial(begin_listed_trial(&far_geometries[_i], round));
+}
+END_TEST
+
 START_TEST(large_patches_match_the_model)
 {
     for (int round = _i; round < _i + PLACEMENTS; round++)
@@ -219,6 +226,7 @@ void run_patch_tests(reach most)
 {
     run_test(positions_are_as_many_as_fit);
     run_test(unfold_and_fold_match_the_model);
+    run_rows(far_patches_match_the_model, FAR_GEOMETRIES);
     run_test(fold_reads_no_tap_in_the_padding_nor_any_if_alpha_is_0);
     run_test(sparse_signals_match_the_model);
     run_test(only_the_entries_of_a_signal_are_multiplied);

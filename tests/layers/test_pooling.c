@@ -25,6 +25,12 @@ static void vary_values(const twin *in, int64_t taps)
     send(in);
 }
 
+/* Each window that holds an element adds a share to its gradient, in any order. */
+static double rounding_of_shares(const pooling *p)
+{
+    return (fmin((double)p->g->taps, (double)p->g->positions) + 2) * epsilon_of(p->in.view.type);
+}
+
 /* The window whose result is element `i`. */
 static void model_window(const pooling *p, int64_t i)
 {
@@ -54,13 +60,11 @@ static void model_window(const pooling *p, int64_t i)
     if (leader >= 0)
         p->max_gradient.values[start + leader] += p->gradient.values[i];
 
-    /* Each addition may round at the size of the sum so far, in any order. */
-    double additions = fmin((double)g->taps, (double)g->positions) + 2;
     for (int64_t tap = 0; tap < g->taps; tap++) {
         int64_t element = elements[tap * g->positions];
         if (element >= 0) {
             p->average_gradient.values[start + element] += share;
-            p->average_gradient.tolerances[start + element] += additions * epsilon * fabs(share);
+            p->average_gradient.tolerances[start + element] += rounding_of_shares(p) * fabs(share);
         }
     }
 }
@@ -80,7 +84,7 @@ static void run_trial(window_trial t)
 
     for (int64_t i = 0; i < p.in.count; i++)
         p.average_gradient.tolerances[i] =
-            fmin((double)t.g.taps, 64) * epsilon_of(t.type) * fabs(p.average_gradient.values[i]);
+            rounding_of_shares(&p) * fabs(p.average_gradient.values[i]);
     for (int64_t i = 0; i < p.gradient.count; i++)
         model_window(&p, i);
 
@@ -140,6 +144,13 @@ START_TEST(special_windows_match_the_model)
 {
     for (int round = 0; round < 2 * PLACEMENTS; round++)
         run_trial(begin_listed_trial(&special_windows[_i], round));
+}
+END_TEST
+
+START_TEST(far_windows_pool_as_the_model_does)
+{
+    for (int round = 0; round < 2; round++)
+        run_trial(begin_listed_trial(&far_geometries[_i], round));
 }
 END_TEST
 
@@ -208,6 +219,7 @@ void run_pooling_tests(reach most)
 {
     run_test(pooling_matches_the_model);
     run_rows(special_windows_match_the_model, LENGTH_OF(special_windows));
+    run_rows(far_windows_pool_as_the_model_does, FAR_GEOMETRIES);
     run_test(a_gradient_goes_to_the_first_nan_or_else_the_first_maximum);
     if (most == MILLIONS) {
         run_rows(large_images_pool_as_the_model_does, LARGE_GEOMETRIES);
