@@ -82,7 +82,7 @@ static const tdm_primitive_info primitives[] = {
                     .comparison = TDM_COMPARE_EXACT},
     [TDM_FOLD] = {"fold", (const char *const[]){"out", "patches", NULL}, alpha_beta,
                   .updates = true, .comparison = TDM_COMPARE_SUM, .terms_operand = 1,
-                  .terms_axes = SPATIAL_AXES},
+                  .terms_axes = SPATIAL_AXES, .ragged = true},
     [TDM_MAX_POOL] = {"max_pool", out_in, none, .comparison = TDM_COMPARE_EXACT},
     [TDM_SUM_POOL] = {"sum_pool", out_in, (const char *const[]){"alpha", NULL},
                       .comparison = TDM_COMPARE_SUM, .terms_operand = 1, .terms_axes = SPATIAL_AXES,

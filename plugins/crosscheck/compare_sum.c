@@ -8,6 +8,9 @@
  * That is far below the usual u n (size of all terms) when signs are mixed. The partial sums take
  * a call each, so the result stands in for them unless that would mean a mismatch.
  *
+ * Terms on several axes, as in a convolution, have two usual orders: with the first of those axes
+ * outermost, or innermost. The partial sums of both count.
+ *
  * Where sums are ragged, as in a sparse product, the call on ones gives each element its own n.
  */
 #include <string.h>
@@ -138,17 +141,20 @@ static tdm_status measure_terms(trial *t, measure wanted)
 
 /* ---- The size of the partial sums ---- */
 
-static int64_t term_number(const trial *t, const mirror *m, int64_t place)
+/* The axes go round from `outermost`. */
+static int64_t term_number(const trial *t, const mirror *m, int64_t place, int outermost)
 {
     int64_t number = 0;
-    for (int axis = 0; axis < m->twin.rank; axis++)
+    for (int i = 0; i < m->twin.rank; i++) {
+        int axis = (outermost + i) % m->twin.rank;
         if (holds_terms(t, axis))
             number = number * m->twin.shape[axis] + mirror_coordinate(m, place, axis);
+    }
     return number;
 }
 
 /* Runs the call with all but its first `kept` terms set to 0. */
-static tdm_status run_first_terms(trial *t, int64_t kept)
+static tdm_status run_first_terms(trial *t, int64_t kept, int outermost)
 {
     const mirror *m = t->operands[t->info->terms_operand];
     tdm_status status = buffer_reserve(&t->spare, m->bytes);
@@ -157,7 +163,7 @@ static tdm_status run_first_terms(trial *t, int64_t kept)
 
     memcpy(t->spare.data, m->host.data, m->bytes);
     for (int64_t place = 0; place < m->count; place++)
-        if (term_number(t, m, place) >= kept)
+        if (term_number(t, m, place, outermost) >= kept)
             store_real(t->spare.data, m->twin.type, place, 0);
 
     status = trial_restore(t, t->call->operand_count);
@@ -166,8 +172,8 @@ static tdm_status run_first_terms(trial *t, int64_t kept)
     return status == TDM_OK ? trial_run(t, t->call->attributes) : status;
 }
 
-/* Folds the magnitudes of an output into their mean over the cuts before this one. */
-static tdm_status average_partials(trial *t, int output, int cut)
+/* Adds the magnitudes of an output to their mean over the cuts. */
+static tdm_status add_partials(trial *t, int output, int cuts, bool is_first)
 {
     const mirror *m = t->operands[output];
     buffer *sizes = &t->outcomes[output].partial_sizes;
@@ -176,21 +182,22 @@ static tdm_status average_partials(trial *t, int output, int cut)
         status = mirror_receive(m, t->second, &t->spare);
 
     double *means = sizes->data;
-    for (int64_t i = 0; i < m->count && status == TDM_OK; i++) {
-        double mean = cut == 0 ? 0 : means[i];
-        means[i] = mean + (fabs(load_real(t->spare.data, m->twin.type, i)) - mean) / (cut + 1);
-    }
+    for (int64_t i = 0; i < m->count && status == TDM_OK; i++)
+        means[i] =
+            (is_first ? 0 : means[i]) + fabs(load_real(t->spare.data, m->twin.type, i)) / cuts;
     return status;
 }
 
 static tdm_status measure_partials(trial *t, int64_t terms)
 {
     int cuts = (int)fmin(MAX_CUTS, ceil(sqrt((double)terms)));
+    uint32_t axes = t->info->terms_axes;
     tdm_status status = TDM_OK;
-    for (int cut = 0; cut < cuts && status == TDM_OK; cut++) {
-        status = run_first_terms(t, terms * cut / cuts);
+    for (int run = 0; run < (axes ? 2 : 1) * cuts && status == TDM_OK; run++) {
+        int outermost = run < cuts ? 0 : __builtin_ctz(axes) + 1;
+        status = run_first_terms(t, terms * (run % cuts) / cuts, outermost);
         for (int i = 0; i < t->call->output_count && status == TDM_OK; i++)
-            status = average_partials(t, i, cut);
+            status = add_partials(t, i, cuts, run == 0);
     }
     return status;
 }

@@ -186,6 +186,86 @@ static tdm_status sparse_product(tdm_dtype type)
     return tdm_sparse_free(tdm_sparse_product(a, thinned(tdm_transpose(data(type)), 0.1)));
 }
 
+/* Positive, so that no sum cancels. */
+static tdm_tensor images(tdm_dtype type, int64_t count, int64_t side)
+{
+    return as_images(random_matrix(type, count, ROWS * side * side, 0.5, 1), side);
+}
+
+/* Doubles take two calls, and have a test of their own. */
+static tdm_status moments(tdm_dtype type)
+{
+    return tdm_moments(room(type, 1), room(type, 1), data(TDM_F32));
+}
+
+static tdm_tensor patches(tdm_dtype type)
+{
+    return tdm_reshape(images(type, 9, 4), 6, (int64_t[]){1, ROWS, 3, 3, 4, 4});
+}
+
+static tdm_status unfold(tdm_dtype type)
+{
+    tdm_tensor out = patches(type);
+    return tdm_unfold(out, images(type, 1, 6), NULL);
+}
+
+static tdm_status fold(tdm_dtype type)
+{
+    tdm_tensor out = images(type, 1, 6);
+    return tdm_fold(out, 2, patches(type), 0.5, NULL);
+}
+
+static const tdm_window pooling = {sizeof pooling, .taps = {3, 3}};
+
+static tdm_status max_pool(tdm_dtype type)
+{
+    tdm_tensor out = images(type, 2, 4);
+    return tdm_max_pool(out, images(type, 2, 6), &pooling);
+}
+
+static tdm_status average_pool(tdm_dtype type)
+{
+    tdm_tensor out = images(type, 2, 4);
+    return tdm_average_pool(out, images(type, 2, 6), &pooling);
+}
+
+static tdm_status max_pool_gradient(tdm_dtype type)
+{
+    tdm_tensor in = images(type, 2, 6);
+    return tdm_max_pool_gradient(in, in, images(type, 2, 4), 0.5, &pooling);
+}
+
+typedef struct convolution {
+    tdm_tensor result, image, kernels;
+} convolution;
+
+static convolution new_convolution(tdm_dtype type)
+{
+    convolution c;
+    c.result = images(type, 4, 6);
+    c.image = images(type, 4, 8);
+    c.kernels = images(type, ROWS, 3);
+    return c;
+}
+
+static tdm_status convolve(tdm_dtype type)
+{
+    convolution c = new_convolution(type);
+    return tdm_convolve(c.result, 1, c.image, c.kernels, 0, NULL);
+}
+
+static tdm_status convolve_input_gradient(tdm_dtype type)
+{
+    convolution c = new_convolution(type);
+    return tdm_convolve_input_gradient(c.image, 1, c.result, c.kernels, 0, NULL);
+}
+
+static tdm_status convolve_kernel_gradient(tdm_dtype type)
+{
+    convolution c = new_convolution(type);
+    return tdm_convolve_kernel_gradient(c.kernels, 1, c.image, c.result, 0, NULL);
+}
+
 static const struct {
     tdm_status (*run)(tdm_dtype type);
     const char *function;
@@ -233,6 +313,21 @@ static const struct {
     {sparse_product, "tdm_sparse_product", TDM_PRODUCT_COUNT, "harm=last_bit"},
     {sparse_product, "tdm_sparse_product", TDM_PRODUCT_FILL, "output=0"},
     {sparse_product, "tdm_sparse_product", TDM_PRODUCT_FILL, "output=1"},
+    {moments, "tdm_moments", TDM_DEVIATIONS, "output=0"},
+    {moments, "tdm_moments", TDM_DEVIATIONS, "output=1"},
+    {moments, "tdm_moments", TDM_DEVIATIONS, "output=0,harm=nan"},
+    {unfold, "tdm_unfold", TDM_UNFOLD, "harm=last_bit"},
+    {fold, "tdm_fold", TDM_FOLD, "harm=thousandth"},
+    {max_pool, "tdm_max_pool", TDM_MAX_POOL, "harm=last_bit"},
+    {max_pool_gradient, "tdm_max_pool_gradient", TDM_MAX_POOL, "harm=last_bit"},
+    {max_pool_gradient, "tdm_max_pool_gradient", TDM_UNPOOL, "harm=thousandth"},
+    {average_pool, "tdm_average_pool", TDM_SUM_POOL, "harm=thousandth"},
+    {convolve, "tdm_convolve", TDM_CONVOLVE, "harm=thousandth"},
+    {convolve, "tdm_convolve", TDM_CONVOLVE, "harm=nan"},
+    {convolve_input_gradient, "tdm_convolve_input_gradient", TDM_CONVOLVE_INPUT_GRADIENT,
+     "harm=thousandth"},
+    {convolve_kernel_gradient, "tdm_convolve_kernel_gradient", TDM_CONVOLVE_KERNEL_GRADIENT,
+     "harm=thousandth"},
 };
 
 /* Each operation runs three times, and the second is spoilt. */
@@ -242,9 +337,12 @@ START_TEST(a_spoilt_element_is_caught_at_its_call)
     tdm_dtype type = _i % 2 ? TDM_F64 : TDM_F32;
     const tdm_primitive_info *info = tdm_describe_primitive(operations[row].primitive);
     const char *options = operations[row].options;
+
+    /* Any other back end may decline a convolution. */
+    bool convolves = strstr(info->name, "convolve");
     open_context("crosscheck:against=reference",
-                 "spoiler:backend=%s,function=%s,primitive=%s,call=2,%s%s", tested_backend,
-                 operations[row].function, info->name,
+                 "spoiler:backend=%s,function=%s,primitive=%s,call=2,%s%s",
+                 convolves ? "reference" : tested_backend, operations[row].function, info->name,
                  strstr(options, "element") ? "" : "element=7,", options);
 
     assert_ok(operations[row].run(type));
@@ -346,6 +444,30 @@ START_TEST(a_long_row_does_not_excuse_a_short_one)
 }
 END_TEST
 
+/* The first pass is for the sums, and the second for the squares. */
+START_TEST(each_pass_for_the_moments_of_doubles_is_checked)
+{
+    open_context("crosscheck:against=reference",
+                 "spoiler:backend=%s,primitive=deviations,call=%d,output=%d", tested_backend,
+                 _i + 1, _i);
+    assert_fails(tdm_moments(room(TDM_F64, 1), room(TDM_F64, 1), data(TDM_F64)), TDM_ERR_MISMATCH,
+                 _i == 0 ? "sums[0]" : "squares[0]");
+    close_context();
+}
+END_TEST
+
+/* The window has 40,000 taps, but each element gets one term. */
+START_TEST(a_large_window_does_not_excuse_its_gradient)
+{
+    open_context("crosscheck:against=reference", "spoiler:backend=%s,primitive=fold,call=1",
+                 tested_backend);
+    tdm_tensor out = as_images(tdm_matrix(ctx, TDM_F32, 1, 40000), 200);
+    tdm_tensor gradient = as_images(random_matrix(TDM_F32, 1, 1, 0.5, 1), 1);
+    assert_fails(tdm_average_pool_gradient(out, gradient, 0, NULL), TDM_ERR_MISMATCH, "out[0, 0");
+    close_context();
+}
+END_TEST
+
 void run_catching_tests(void)
 {
     run_rows(a_spoilt_element_is_caught_at_its_call, 2 * LENGTH_OF(operations));
@@ -353,4 +475,6 @@ void run_catching_tests(void)
     run_rows(a_formula_is_held_to_what_its_steps_allow, LENGTH_OF(formulas));
     run_test(an_infinite_term_does_not_excuse_a_product);
     run_test(a_long_row_does_not_excuse_a_short_one);
+    run_rows(each_pass_for_the_moments_of_doubles_is_checked, 2);
+    run_test(a_large_window_does_not_excuse_its_gradient);
 }

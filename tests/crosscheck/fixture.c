@@ -102,6 +102,11 @@ tdm_tensor random_indices(int64_t length, int64_t extent)
     return tdm_reshape(random_matrix(TDM_I32, 1, length, 0, (double)extent), 1, &length);
 }
 
+tdm_tensor as_images(tdm_tensor matrix, int64_t side)
+{
+    return tdm_reshape(matrix, 4, (int64_t[]){matrix.shape[0], -1, side, side});
+}
+
 tdm_sparse thinned(tdm_tensor dense, double share)
 {
     tdm_tensor kept = random_matrix(dense.type, dense.shape[0], dense.shape[1], 0, 1);

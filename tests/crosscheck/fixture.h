@@ -30,6 +30,9 @@ tdm_tensor matrix_of(tdm_dtype type, int64_t rows, int64_t cols, const double *v
 tdm_tensor random_matrix(tdm_dtype type, int64_t rows, int64_t cols, double low, double high);
 tdm_tensor random_indices(int64_t length, int64_t extent);
 
+/* A matrix as square images: (rows, channels, side, side). */
+tdm_tensor as_images(tdm_tensor matrix, int64_t side);
+
 /* CSR, with the elements of a dense matrix at about that share of its positions. */
 tdm_sparse thinned(tdm_tensor dense, double share);
 

@@ -216,6 +216,87 @@ START_TEST(hard_sparse_sums_pass)
 }
 END_TEST
 
+static tdm_tensor filled(tdm_dtype type, const int64_t shape[3], double value, bool channels_last)
+{
+    tdm_tensor t =
+        channels_last
+            ? tdm_transpose(tdm_zeros(ctx, type, 3, (int64_t[]){shape[0], shape[2], shape[1]}))
+            : tdm_zeros(ctx, type, 3, shape);
+    assert_ok(tdm_fill(t, value));
+    return t;
+}
+
+/* The terms lie along one signal, which a window half its length sweeps. */
+START_TEST(hard_windows_pass)
+{
+    enum { TERMS = 256, TAPS = 128, POSITIONS = TERMS - TAPS + 1 };
+    tdm_dtype type = open_for_row(_i);
+    double alpha = products[_i / 2].alpha;
+    tdm_tensor signal = tdm_groups(terms_from(products[_i / 2].terms, type, 2, TERMS), 1, TERMS);
+    tdm_tensor start = tdm_slice(signal, 2, 0, POSITIONS);
+    tdm_tensor ones = filled(type, (int64_t[]){1, 1, TAPS}, 1, false);
+    tdm_tensor out = tdm_zeros_like(start), back = tdm_zeros_like(signal);
+    const tdm_window *window = TDM_WINDOW(.taps = {TAPS});
+
+    assert_ok(tdm_max_pool(out, signal, window));
+    assert_ok(tdm_average_pool(out, signal, window));
+    assert_ok(tdm_max_pool_gradient(back, signal, start, 0, window));
+    assert_ok(tdm_average_pool_gradient(back, start, -0.7, window));
+    assert_ok(tdm_convolve(out, alpha, signal, ones, 0, window));
+    assert_ok(tdm_convolve_input_gradient(back, alpha, start, ones, 0, window));
+    assert_ok(tdm_fill(out, 1));
+    assert_ok(tdm_convolve_kernel_gradient(ones, alpha, signal, out, 0, window));
+
+    tdm_tensor patches = tdm_zeros(ctx, type, 4, (int64_t[]){2, 1, TAPS, POSITIONS});
+    assert_ok(tdm_unfold(patches, signal, window));
+    assert_ok(tdm_fold(back, alpha, patches, 0, window));
+    close_without_mismatches();
+}
+END_TEST
+
+/* An edge detector on a flat signal: the taps cancel in each channel, but a back end that takes one
+ * tap of all channels at a time has great partial sums, whose errors all point one way. */
+START_TEST(convolutions_pass_in_any_order_of_channels_and_taps)
+{
+    enum { MANY = 2000, EXTENT = 41 };
+    tdm_dtype type = open_for_row(_i);
+    bool channels_last = _i / 2;
+    for (int i = 0; i < 2; i++) {
+        int64_t channels = i == 0 ? MANY : 1, count = i == 0 ? 1 : MANY;
+        tdm_tensor in = filled(type, (int64_t[]){2, channels, EXTENT}, 1, channels_last);
+        tdm_tensor out = filled(type, (int64_t[]){2, count, EXTENT - 3}, 1, channels_last);
+        tdm_tensor kernels = filled(type, (int64_t[]){count, channels, 4}, 0.1, channels_last);
+        assert_ok(tdm_fill(tdm_select(kernels, 2, 3), -0.3));
+        assert_ok(i == 0 ? tdm_convolve(out, 1, in, kernels, 0, NULL)
+                         : tdm_convolve_input_gradient(in, 1, out, kernels, 0, NULL));
+    }
+    close_without_mismatches();
+}
+END_TEST
+
+static void run_batch_norm(tdm_tensor in)
+{
+    tdm_batch_norm_options options = TDM_BATCH_NORM_DEFAULTS;
+    options.blend = 0.5;
+    tdm_tensor out = tdm_zeros_like(in), v[6];
+    for (int i = 0; i < LENGTH_OF(v); i++)
+        v[i] = tdm_select(random_matrix(in.type, 1, in.shape[1], 0.5, 1), 0, 0);
+    assert_ok(tdm_batch_norm(out, v[0], v[1], v[2], v[3], in, v[4], v[5], &options));
+    assert_ok(tdm_batch_norm_gradient(out, v[2], v[3], in, v[4], v[0], v[1], out, 0, &options));
+}
+
+START_TEST(hard_moments_pass)
+{
+    tdm_dtype type = open_for_row(_i);
+    tdm_tensor terms = terms_from(products[_i / 2].terms, type, 3, LENGTH);
+    run_batch_norm(tdm_transpose(terms));
+    run_batch_norm(tdm_clone(tdm_transpose(terms)));
+    assert_ok(tdm_add(terms, terms, tdm_scalar(1e4)));
+    run_batch_norm(tdm_transpose(terms));
+    close_without_mismatches();
+}
+END_TEST
+
 static const double logit_ranges[][2] = {
     {-1, 1}, {-30, 30}, {-120, 0}, {-800, 0}, {1e6, 1e6 + 20}, {-3e38, 3e38}, {5, 5},
 };
@@ -341,6 +422,9 @@ void run_honest_tests(void)
     run_rows(random_formulas_pass, 2);
     run_rows(hard_sums_pass, 2 * LENGTH_OF(products));
     run_rows(hard_sparse_sums_pass, 2 * LENGTH_OF(products));
+    run_rows(hard_windows_pass, 2 * LENGTH_OF(products));
+    run_rows(convolutions_pass_in_any_order_of_channels_and_taps, 4);
+    run_rows(hard_moments_pass, 2 * LENGTH_OF(products));
     run_rows(large_logits_pass, 2 * LENGTH_OF(logit_ranges));
     run_rows(badly_conditioned_inverses_pass, 2);
     run_rows(factors_on_the_brink_of_failing_pass, 2);

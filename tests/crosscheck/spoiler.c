@@ -101,6 +101,11 @@ static void release_pattern(tdm_layer *self, uint64_t pattern)
     tdm_layer_release_pattern(real_layer(self), pattern);
 }
 
+static tdm_status declines(tdm_layer *self, const tdm_call *call, bool *declined)
+{
+    return tdm_layer_declines(real_layer(self), call, declined);
+}
+
 /* A value that a thousandth would not change, such as 0 or an integer, gets its last bit flipped.
  */
 static void damage(unsigned char *cell, tdm_dtype type, int harm)
@@ -187,4 +192,5 @@ const tdm_vtable tdm_module = {
     .sync = wait_for_calls,
     .any = run,
     .release_pattern = release_pattern,
+    .declines = declines,
 };
