@@ -77,6 +77,7 @@ START_TEST(the_large_libraries_are_loaded_by_their_first_calls)
     ck_assert(!is_loaded("libcusolver"));
     assert_ok(tdm_cholesky(x, x));
     ck_assert(is_loaded("libcusolver"));
+    ck_assert(!is_loaded("libcudnn"));
     tdm_close(ctx);
 }
 END_TEST

@@ -13,7 +13,8 @@ tests_cuda_cuda_SOURCES = \
     tests/cuda/interop.c \
     tests/cuda/loading.c \
     tests/cuda/main.c \
-    tests/cuda/suite.h
+    tests/cuda/suite.h \
+    tests/cuda/windows.c
 tests_cuda_cuda_LDFLAGS = $(CUDA_LDFLAGS)
 tests_cuda_cuda_LDADD = backends/cuda/libgenerator.la $(test_libraries) -lcudart
 endif

@@ -26,5 +26,6 @@ void run_generator_tests(void);
 void run_interop_tests(void);
 void run_loading_tests(void);
 void run_device_tests(void);
+void run_window_tests(void);
 
 #endif
