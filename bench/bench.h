@@ -69,7 +69,7 @@ struct bench_case {
     /* The reference repeats one position in every `stride` of the extent `sampled`, along which the
      * work must be independent. With no such extent it repeats everything. */
     char sampled;
-    bool coupled; /* it is not: everything is repeated, and only the sample is compared */
+    bool coupled; /* the work is not independent: all is repeated, and the sample compared */
     int stride;
     double tolerance; /* as a share of an output's greatest magnitude */
 

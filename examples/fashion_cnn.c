@@ -33,12 +33,12 @@ struct block {
     tdm_tensor out_error, inner_error;
 };
 
-static struct block make_block(struct parameters *all, tdm_tensor rng, int64_t inputs,
-                               int64_t outputs, int64_t side)
+static struct block make_block(struct parameters *all, tdm_tensor rng, int64_t batch,
+                               int64_t inputs, int64_t outputs, int64_t side)
 {
     tdm_context *ctx = tdm_context_of(rng);
-    const int64_t inner[] = {BATCH, outputs, side, side};
-    const int64_t pooled[] = {BATCH, outputs, side / 2, side / 2};
+    const int64_t inner[] = {batch, outputs, side, side};
+    const int64_t pooled[] = {batch, outputs, side / 2, side / 2};
     struct block b = {
         .running_mean = tdm_vector(ctx, TDM_F32, outputs),
         .running_variance = tdm_vector(ctx, TDM_F32, outputs),
@@ -102,16 +102,16 @@ struct network {
     tdm_tensor rng, mask;
 };
 
-static struct network make_network(tdm_context *ctx, tdm_tensor rng)
+static struct network make_network(tdm_context *ctx, tdm_tensor rng, int64_t batch)
 {
     struct network net = {.parameters = make_parameters(ctx), .rng = rng};
     int64_t side = SIDE;
     for (int i = 0; i < BLOCKS; i++, side /= 2)
-        net.blocks[i] = make_block(&net.parameters, rng, channels[i], channels[i + 1], side);
+        net.blocks[i] = make_block(&net.parameters, rng, batch, channels[i], channels[i + 1], side);
 
     const int64_t widths[] = {channels[BLOCKS] * side * side, HIDDEN, CLASSES};
-    net.mask = tdm_matrix(ctx, TDM_F32, BATCH, widths[0]);
-    net.perceptron = make_perceptron(&net.parameters, rng, BATCH, 2, widths);
+    net.mask = tdm_matrix(ctx, TDM_F32, batch, widths[0]);
+    net.perceptron = make_perceptron(&net.parameters, rng, batch, 2, widths);
     return net;
 }
 
@@ -154,12 +154,12 @@ static void learn(void *network, tdm_tensor pixels, tdm_tensor labels, double ra
 
 int main(int argc, char **argv)
 {
-    struct settings settings = parse_settings(argc, argv, "fashion_cnn", EPOCHS);
+    struct settings settings = parse_settings(argc, argv, "fashion_cnn", EPOCHS, BATCH);
     tdm_context *ctx = open_context();
     struct fashion data = load_fashion(ctx, settings.dir);
     tdm_tensor rng = tdm_rng(ctx, 1);
-    struct network net = make_network(ctx, rng);
-    train(&(struct classifier){&net, classify, learn, FIRST_RATE, BATCH, BATCH}, &data, rng,
+    struct network net = make_network(ctx, rng, settings.batch);
+    train(&(struct classifier){&net, classify, learn, FIRST_RATE, settings.batch}, &data, rng,
           settings);
     tdm_close(ctx);
     return 0;

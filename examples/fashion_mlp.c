@@ -7,7 +7,7 @@
 
 #define FIRST_RATE 1e-3
 
-enum { EPOCHS = 5, BATCH = 128, TEST_BATCH = 1000 };
+enum { EPOCHS = 5, BATCH = 128 };
 
 enum { LAYERS = 3 };
 static const int64_t widths[LAYERS + 1] = {PIXELS, 512, 512, CLASSES};
@@ -33,13 +33,13 @@ static void learn(void *network, tdm_tensor pixels, tdm_tensor labels, double ra
 
 int main(int argc, char **argv)
 {
-    struct settings settings = parse_settings(argc, argv, "fashion_mlp", EPOCHS);
+    struct settings settings = parse_settings(argc, argv, "fashion_mlp", EPOCHS, BATCH);
     tdm_context *ctx = open_context();
     struct fashion data = load_fashion(ctx, settings.dir);
     tdm_tensor rng = tdm_rng(ctx, 1);
     struct network net = {.parameters = make_parameters(ctx)};
-    net.perceptron = make_perceptron(&net.parameters, rng, TEST_BATCH, LAYERS, widths);
-    train(&(struct classifier){&net, classify, learn, FIRST_RATE, BATCH, TEST_BATCH}, &data, rng,
+    net.perceptron = make_perceptron(&net.parameters, rng, MOST_BATCH, LAYERS, widths);
+    train(&(struct classifier){&net, classify, learn, FIRST_RATE, MOST_BATCH}, &data, rng,
           settings);
     tdm_close(ctx);
     return 0;

@@ -15,51 +15,56 @@
 #include "fashion_data.h"
 #include "rows.h"
 
+enum { MOST_BATCH = 1000 };
+
 /* Its functions take a row of pixels from 0 to 1 for each image. */
 struct classifier {
     void *network;
     tdm_tensor (*classify)(void *network, tdm_tensor pixels); /* returns the logits */
     void (*learn)(void *network, tdm_tensor pixels, tdm_tensor labels, double rate);
-    double first_rate;         /* it falls evenly from epoch to epoch */
-    int64_t batch, test_batch; /* the first is no greater */
+    double first_rate;  /* it falls evenly from epoch to epoch */
+    int64_t test_batch; /* no smaller than a batch in training */
 };
 
 /* ---- The command line ---- */
 
 struct settings {
     const char *dir;
-    int epochs;
+    int epochs, batch;
     int64_t steps; /* at most */
 };
 
-static void print_usage(FILE *out, const char *name, int epochs)
+static void print_usage(FILE *out, const char *name, int epochs, int batch)
 {
     fprintf(out,
-            "usage: %s [--epochs N] [--steps N] [--data DIR]\n"
+            "usage: %s [--epochs N] [--steps N] [--batch N] [--data DIR]\n"
             "Trains on Fashion-MNIST, and prints the test set's loss and accuracy after each "
             "epoch.\n"
             "  --epochs N  passes over the training set (%d)\n"
             "  --steps N   stop early, after this many batches\n"
+            "  --batch N   images in a batch (%d)\n"
             "  --data DIR  where the four IDX files are, gzipped or not (" DEFAULT_DATA ")\n"
             "TANDEM_BACKEND=cuda, cpu or reference chooses where it runs.\n",
-            name, epochs);
+            name, epochs, batch);
 }
 
-static struct settings parse_settings(int argc, char **argv, const char *name, int default_epochs)
+/* `epochs` and `batch` are the defaults. */
+static struct settings parse_settings(int argc, char **argv, const char *name, int epochs,
+                                      int batch)
 {
-    static const struct option options[] = {{"epochs", required_argument, NULL, 'e'},
-                                            {"steps", required_argument, NULL, 's'},
-                                            {"data", required_argument, NULL, 'd'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    struct settings settings = {DEFAULT_DATA, default_epochs, INT64_MAX};
+    static const struct option options[] = {
+        {"epochs", required_argument, NULL, 'e'}, {"steps", required_argument, NULL, 's'},
+        {"batch", required_argument, NULL, 'b'},  {"data", required_argument, NULL, 'd'},
+        {"help", no_argument, NULL, 'h'},         {0}};
+    struct settings settings = {DEFAULT_DATA, epochs, batch, INT64_MAX};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {
         case 'e': settings.epochs = parse_count("--epochs", optarg, INT_MAX); break;
         case 's': settings.steps = parse_count("--steps", optarg, INT_MAX); break;
+        case 'b': settings.batch = parse_count("--batch", optarg, MOST_BATCH); break;
         case 'd': settings.dir = optarg; break;
-        case 'h': print_usage(stdout, name, default_epochs); exit(0);
-        default: print_usage(stderr, name, default_epochs); exit(2);
+        case 'h': print_usage(stdout, name, epochs, batch); exit(0);
+        default: print_usage(stderr, name, epochs, batch); exit(2);
         }
     }
     if (optind < argc)
@@ -112,9 +117,9 @@ static tdm_tensor to_pixels(const struct scratch *s, tdm_tensor images)
 static int64_t train_epoch(const struct classifier *c, const struct dataset *set,
                            const struct scratch *s, double rate, int64_t most_steps)
 {
-    int64_t steps = 0;
-    for (; steps < most_steps && steps * c->batch < set->count; steps++) {
-        tdm_tensor picks = rows(s->order, steps * c->batch, c->batch);
+    int64_t steps = 0, batch = s->labels.shape[0];
+    for (; steps < most_steps && steps * batch < set->count; steps++) {
+        tdm_tensor picks = rows(s->order, steps * batch, batch);
         int64_t n = picks.shape[0];
         tdm_tensor images = rows(s->images, 0, n), labels = rows(s->labels, 0, n);
         tdm_gather(images, set->images, 0, picks);
@@ -155,8 +160,8 @@ static void train(const struct classifier *c, const struct fashion *data, tdm_te
     tdm_context *ctx = tdm_context_of(rng);
     struct scratch scratch = {
         .order = tdm_vector(ctx, TDM_I64, data->training.count),
-        .images = tdm_matrix(ctx, TDM_U8, c->batch, PIXELS),
-        .labels = tdm_vector(ctx, TDM_U8, c->batch),
+        .images = tdm_matrix(ctx, TDM_U8, settings.batch, PIXELS),
+        .labels = tdm_vector(ctx, TDM_U8, settings.batch),
         .pixels = tdm_matrix(ctx, TDM_F32, c->test_batch, PIXELS),
         .losses = tdm_vector(ctx, TDM_F32, c->test_batch),
         .guesses = tdm_matrix(ctx, TDM_I32, c->test_batch, 1),

@@ -28,15 +28,16 @@ check '--help gives the usage' gives_help
 for steps in 0 -1 2x '' 99999999999999999999; do
     check "--steps '$steps' is refused" fails_with 2 "not '$steps'" --steps "$steps"
 done
+check 'a batch beyond the limit is refused' fails_with 2 "1 to 1000, not '1001'" --batch 1001
 check 'an unknown back end is named' names_unknown_backend --data small
 check 'missing data' fails_with 1 'nowhere/train-images-idx3-ubyte[.gz] is missing' --data nowhere
 check 'cut-off images' refuses_cut_off_images
 
 # ---- Training ----
 
-# takes_steps BACKEND DATA STEPS
+# takes_steps BACKEND DATA STEPS BATCH
 takes_steps() {
-    run "$1" --data "$2" --steps "$3" && grep -qx "stopped after step $3" out
+    run "$1" --data "$2" --steps "$3" --batch "$4" && grep -qx "stopped after step $3" out
 }
 
 learns() {
@@ -47,16 +48,21 @@ learns() {
 # Five steps are two epochs of the whole run, whose output is in out, and half of the third.
 stops_within_an_epoch() {
     grep ^epoch out | cut -d ' ' -f 1-6 | head -n 3 >whole
-    takes_steps "$1" small 5 && grep ^epoch out | cut -d ' ' -f 1-6 >part &&
+    takes_steps "$1" small 5 64 && grep ^epoch out | cut -d ' ' -f 1-6 >part &&
         [ "$(wc -l <part)" = 3 ] && [ "$(head -n 2 part)" = "$(head -n 2 whole)" ] &&
         ! cmp -s part whole
+}
+
+# In batches of 10, an epoch is just 7 steps.
+follows_batch_size() {
+    takes_steps "$1" small 7 10 && [ "$(grep -c ^epoch out)" = 1 ]
 }
 
 learns_real_data() {
     run "$1" && scores 0.3 0.91
 }
 
-# The whole test set would take half as long as the steps, so this has its first 500 images.
+# Checking is slow, so the batches are small, and the test set is cut to its first 500 images.
 starts_on_real_data() {
     mkdir start
     ln -s $real_data/train-* start
@@ -64,7 +70,7 @@ starts_on_real_data() {
         >start/t10k-images-idx3-ubyte
     { header 2049 500 && zcat $real_data/t10k-labels* | tail -c +9 | head -c 500; } \
         >start/t10k-labels-idx1-ubyte
-    takes_steps "$1" start 100 && scores 0.9 0.7
+    takes_steps "$1" start 100 16 && scores 1 0.65
 }
 
 if is_absent cpu --data nowhere; then
@@ -72,7 +78,8 @@ if is_absent cpu --data nowhere; then
 else
     check 'cpu: learns' learns cpu
     check 'cpu: repeats itself, and stops within an epoch' stops_within_an_epoch cpu
-    check 'cpu: a step is clean under crosscheck' crosschecked takes_steps cpu tiny 1
+    check 'cpu: takes batches of the size given' follows_batch_size cpu
+    check 'cpu: a step is clean under crosscheck' crosschecked takes_steps cpu tiny 1 2
 fi
 
 if is_absent cuda --data nowhere; then
