@@ -27,15 +27,17 @@ static tdm_status check_contrast(const contrast *c)
 }
 
 /* Replaces the words by a packed copy, with -1 for a bad one and for all of a sample that has no
- * true word. `samples` gets the row of each. */
+ * true word. `samples` gets the row of each. Both are narrow if they can be, since a GPU's products
+ * are then faster. */
 static tdm_status vet_words(request *r, contrast *c, tdm_operand *samples)
 {
     tdm_operand rows;
     TRY(vet_labels(r, &c->words, c->table.shape[0]));
     c->words.rank = 2;
-    TRY(COMPUTE(r, "b < 0 ? -1 : a", c->words, c->words, part_of(c->words, 1, 0, 1)));
+    TRY(DERIVE(r, &c->words, position_type(c->table.shape[0]), "b < 0 ? -1 : a", c->words,
+               part_of(c->words, 1, 0, 1)));
     TRY(make_positions(r, &rows, &c->words, 0));
-    return DERIVE(r, samples, TDM_I64, "b", c->words, rows);
+    return DERIVE(r, samples, rows.type, "b", c->words, rows);
 }
 
 /* ---- The loss ---- */
@@ -48,7 +50,7 @@ static tdm_status score_words(request *r, tdm_operand *products, tdm_operand *bi
     TRY(vet_words(r, c, &at[0]));
     const tdm_operand words = as_vector(c->words);
     at[0] = as_vector(at[0]);
-    TRY(DERIVE(r, &at[1], TDM_I64, "maximum(a, 0)", words));
+    TRY(DERIVE(r, &at[1], words.type, "maximum(a, 0)", words));
     TRY(pick(r, biases, bias, &words));
     *biases = split_axis(*biases, 0, c->words.shape[0], c->words.shape[1]);
 
@@ -147,7 +149,7 @@ static tdm_status store_product(request *r, tdm_sparse *made, int64_t rows, tdm_
     TRY(check_entries(count_of(&values)));
     TRY(make_temporary(r, &values, &values, factor->type));
     TRY(multiply_compressed(r, &values, 1, *by_word, *factor, 0));
-    TRY(replace_by_copy(r, &words, position_type(rows)));
+    TRY(replace_by_copy(r, &words, words.type)); /* for this matrix to keep */
     return store_rows(r, made, false, rows, words, &values);
 }
 
