@@ -161,6 +161,18 @@ START_TEST(the_crf_has_its_worked_values)
 }
 END_TEST
 
+/* The two paths differ by a transition, whose score is lost beside the emissions in float. */
+START_TEST(the_loss_is_found_in_double)
+{
+    begin_case("large emissions");
+    allow_roundings(1);
+    tdm_tensor loss = given("9"), x = given("3e7 -inf; 3e7 3e7"), transitions = given("1 0; 0 0");
+    require_ok(tdm_crf_loss(loss, x, transitions, x, transitions, given("i32: 0 0"), 1));
+    expect_values(loss, "0.31326168752");
+    end_case();
+}
+END_TEST
+
 START_TEST(an_immediate_length_is_clamped)
 {
     const struct {
@@ -228,6 +240,7 @@ void run_crf_tests(reach most)
     run_rows(the_crf_agrees_with_a_sum_over_all_paths, 3);
     run_test(the_gradients_of_the_crf_agree_with_finite_differences);
     run_test(the_crf_has_its_worked_values);
+    run_test(the_loss_is_found_in_double);
     run_test(an_immediate_length_is_clamped);
     run_test(with_alpha_0_the_transition_gradient_reads_no_input);
     if (most == MILLIONS) {

@@ -57,7 +57,7 @@ static void expect_same_again(problem *p, const tdm_tensor *others, int other_fo
 
 START_TEST(a_sparse_gradient_gives_the_bits_of_its_dense_matrix)
 {
-    for (tdm_sparse_format format = TDM_CSR; format <= TDM_STORED_COLUMNS; format++) {
+    for (int format = TDM_CSR; format <= TDM_STORED_COLUMNS; format++) {
         problem *p = pose(&optimizers[_i], (setup){modest, TDM_F32, SPARSE_STEP + format});
         tdm_tensor x[MOST_PARAMETERS];
         int gradient = count_outputs(p->subject);
@@ -110,16 +110,17 @@ START_TEST(adam_keeps_its_digits_in_float_as_its_betas_near_1)
 }
 END_TEST
 
+/* An ordinary element, one at the cap, one at rest, and one whose square underflows. */
 START_TEST(fsadagrad_has_its_worked_values)
 {
     begin_case("fsadagrad");
     tdm_fsadagrad_options options = {sizeof options, .decay = 0.75, .momentum = 0.5, true};
-    tdm_tensor weights = given("1 1 1"), squares = given("0 0 0"), velocity = given("0 0 4");
-    require_ok(tdm_fsadagrad(weights, squares, velocity, given("4 -0.125 0"), given("2"),
+    tdm_tensor weights = given("1 1 1 0"), squares = given("0 0 0 0"), velocity = given("0 0 4 0");
+    require_ok(tdm_fsadagrad(weights, squares, velocity, given("4 -0.125 0 0x1p-100"), given("2"),
                              given("3"), &options));
-    expect_values(squares, "4 0.00390625 0");
-    expect_values(velocity, "3 -0.625 2");
-    expect_values(weights, "-5 2.25 -3");
+    expect_values(squares, "4 0.00390625 0 0");
+    expect_values(velocity, "3 -0.625 2 0x1p-101");
+    expect_values(weights, "-5 2.25 -3 -0x1p-100");
     end_case();
 }
 END_TEST
@@ -139,6 +140,24 @@ START_TEST(adaptive_rmsprop_has_its_worked_values)
     expect_values(signs, "1 1 -1 -1");
     expect_values(strides, "0.005 2 3 0.25");
     expect_values(weights, "-0.01 -4 6 0.5");
+    end_case();
+}
+END_TEST
+
+/* Such as a forbidden transition. */
+START_TEST(a_weight_of_minus_infinity_stays_so_without_decay)
+{
+    begin_case("infinite weights");
+    for (const subject *s = optimizers; s < optimizers + OPTIMIZERS; s++) {
+        problem p = {s, .options = default_options(s)};
+        tdm_tensor x[MOST_PARAMETERS] = {given("-inf 1")};
+        int gradient = count_outputs(s);
+        for (int i = 1; i <= gradient; i++)
+            x[i] = given("0 0");
+        x[gradient + 1] = x[gradient + 2] = given("1");
+        require_ok(s->call(&p, x));
+        expect_values(x[0], "-inf 1");
+    }
     end_case();
 }
 END_TEST
@@ -191,6 +210,7 @@ void run_optimizer_tests(void)
     run_test(adam_keeps_its_digits_in_float_as_its_betas_near_1);
     run_test(fsadagrad_has_its_worked_values);
     run_test(adaptive_rmsprop_has_its_worked_values);
+    run_test(a_weight_of_minus_infinity_stays_so_without_decay);
     run_test(a_lazy_step_moves_a_stored_zero_and_leaves_the_rest);
     run_test(weights_may_be_the_values_of_their_gradient);
     run_test(weights_may_have_any_rank_and_be_interleaved_with_their_state);

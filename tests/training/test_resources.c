@@ -113,7 +113,7 @@ START_TEST(a_lazy_step_costs_the_same_for_a_table_of_any_size)
         require(passes - small.calls == (s != &optimizers[BY_ADAGRAD]),
                 "a step that is not lazy makes %d more calls", passes - small.calls);
     }
-    for (tdm_sparse_format format = TDM_CSR; format <= TDM_CSC; format++) {
+    for (int format = TDM_CSR; format <= TDM_CSC; format++) {
         const cost small = cost_of_step(m, optimizers, LAZY_STEP + format, table_rows[0]);
         require_same_cost(small, cost_of_step(m, optimizers, LAZY_STEP + format, table_rows[1]));
     }
