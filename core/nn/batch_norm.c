@@ -268,8 +268,8 @@ static tdm_status differentiate(request *r, normalization *n, double beta)
     TRY(find_own_statistics(r, own, n));
     if (centre.type != x[IN].type)
         TRY(replace_by_copy(r, &centre, x[IN].type));
-    tdm_operand *made[] = {&total, &moment, &factor, &slope, &offset};
-    for (size_t i = 0; i < sizeof made / sizeof *made; i++)
+    tdm_operand *const made[] = {&total, &moment, &factor, &slope, &offset, NULL};
+    for (int i = 0; made[i]; i++)
         TRY(make_temporary(r, made[i], &x[SCALE], x[IN].type));
     TRY(COMPUTE(r, "sum(a)", total, x[GRADIENT]));
     TRY(COMPUTE(r, "sum(a * (b - c))", moment, x[GRADIENT], x[IN], centre));

@@ -77,15 +77,16 @@ static tdm_status plan_convolution(convolution *c, const tdm_window *window)
                         image->rank, image->rank + spatial);
 
     int channel_axis = kernels->rank - spatial - 1;
-    TRY(plan_sweep(&c->sweep, window, names[IMAGE], image, kernels->shape + channel_axis + 1));
+    sweep s;
+    TRY(plan_sweep(&s, window, names[IMAGE], image, kernels->shape + channel_axis + 1));
+    c->sweep = s;
     TRY(check_groups(c, channel_axis));
-    TRY(check_swept(&c->sweep, names[RESULT], &c->parts[RESULT], kernels->shape[0], names[IMAGE],
-                    image));
+    TRY(check_swept(&s, names[RESULT], &c->parts[RESULT], kernels->shape[0], names[IMAGE], image));
     TRY(check_unshared(c, channel_axis));
 
-    *image = widened(&c->sweep, *image, SPACE);
-    c->parts[RESULT] = widened(&c->sweep, c->parts[RESULT], SPACE);
-    *kernels = widened(&c->sweep, *kernels, channel_axis + 1);
+    *image = widened(&s, *image, SPACE);
+    c->parts[RESULT] = widened(&s, c->parts[RESULT], SPACE);
+    *kernels = widened(&s, *kernels, channel_axis + 1);
     while (kernels->rank < KERNELS_RANK)
         *kernels = split_axis(*kernels, KERNEL_POSITIONS, 1, kernels->shape[KERNEL_POSITIONS]);
     return TDM_OK;

@@ -47,8 +47,8 @@ geometry measured(geometry g)
     g.window.size = sizeof g.window;
     g.area = g.taps = g.positions = 1;
     g.elements = borrow(1, sizeof *g.elements);
-    for (int axis = 0; axis < g.rank; axis++)
-        measure_axis(&g, axis);
+    for (g.rank = 0; g.rank < TDM_MAX_WINDOW_RANK && g.window.taps[g.rank] != 0; g.rank++)
+        measure_axis(&g, g.rank);
     return g;
 }
 
@@ -59,7 +59,7 @@ static int64_t pick_extent(int64_t most)
 
 geometry random_geometry(int rank)
 {
-    geometry g = {"random", .rank = rank};
+    geometry g = {.name = "random"};
     g.batch = pick_extent(3);
     g.channels = pick_extent(4);
     g.kernels = pick_extent(3);
@@ -142,53 +142,32 @@ window_trial begin_listed_trial(const geometry *g, int round)
 }
 
 const geometry large_geometries[] = {
-    {"long signals", 2, 3, 2, 1, {9001}, .window = {.taps = {5}, .padding = {2}}},
-    {"wide rows",
-     1,
-     1,
-     3,
-     2,
-     {20, 4301},
+    /* clang-format off */
+    {"long signals", 2, 3, 2, {9001}, .window = {.taps = {5}, .padding = {2}}},
+    {"wide rows", 1, 1, 3, {20, 4301},
      .window = {.taps = {3, 3}, .stride = {1, 2}, .padding = {1, 1}}},
-    {"64 channels", 3, 64, 8, 2, {17, 19}, .window = {.taps = {3, 3}, .padding = {1, 1}}},
-    {"300 channels", 2, 300, 5, 2, {16, 14}, .window = {.taps = {2, 2}, .stride = {2, 2}}},
-    {"70001 images", 70001, 1, 2, 2, {2, 2}, .window = {.taps = {2, 1}}},
-    {"70001 channels", 1, 70001, 2, 1, {3}, .window = {.taps = {2}}},
-    {"volumes",
-     2,
-     3,
-     4,
-     3,
-     {17, 22, 27},
+    {"64 channels", 3, 64, 8, {17, 19}, .window = {.taps = {3, 3}, .padding = {1, 1}}},
+    {"300 channels", 2, 300, 5, {16, 14}, .window = {.taps = {2, 2}, .stride = {2, 2}}},
+    {"70001 images", 70001, 1, 2, {2, 2}, .window = {.taps = {2, 1}}},
+    {"70001 channels", 1, 70001, 2, {3}, .window = {.taps = {2}}},
+    {"volumes", 2, 3, 4, {17, 22, 27},
      .window = {.taps = {3, 2, 3}, .stride = {2, 1, 2}, .dilation = {1, 3}, .padding = {1, 0, 1}}},
-    {"tall columns", 1, 2, 2, 2, {70001, 1}, .window = {.taps = {3, 1}, .overhang = {1}}},
+    {"tall columns", 1, 2, 2, {70001, 1}, .window = {.taps = {3, 1}, .overhang = {1}}},
+    /* clang-format on */
 };
 
 enum { FAR = TDM_MAX_WINDOW_STEP };
 
 const geometry far_geometries[] = {
-    {"far strides",
-     9,
-     2,
-     2,
-     2,
-     {3, 40},
+    /* clang-format off */
+    {"far strides", 9, 2, 2, {3, 40},
      .window = {.taps = {2, 3}, .stride = {FAR}, .padding = {FAR}}},
-    {"far taps",
-     2,
-     2,
-     3,
-     2,
-     {2, 40},
+    {"far taps", 2, 2, 3, {2, 40},
      .window = {.taps = {2, 3}, .dilation = {1, FAR}, .padding = {0, FAR}}},
-    {"many far taps",
-     2,
-     2,
-     2,
-     2,
-     {3, 70},
+    {"many far taps", 2, 2, 2, {3, 70},
      .window = {.taps = {3, 67}, .dilation = {FAR}, .padding = {FAR, 1}}},
+    /* clang-format on */
 };
 
 const geometry tensor_core_geometry = {
-    "tensor cores", 4, 64, 64, 2, {12, 12}, .window = {.taps = {3, 3}, .padding = {1, 1}}};
+    "tensor cores", 4, 64, 64, {12, 12}, .window = {.taps = {3, 3}, .padding = {1, 1}}};

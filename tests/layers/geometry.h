@@ -7,14 +7,14 @@
 typedef struct geometry {
     const char *name;
     int64_t batch, channels, kernels;
-    int rank; /* spatial */
     int64_t extents[TDM_MAX_WINDOW_RANK];
     tdm_window window;                  /* with its taps, but perhaps not its size */
     bool unshared[TDM_MAX_WINDOW_RANK]; /* the kernels differ along that axis */
 
-    /* From measured(). Those that follow the first count over all spatial axes. */
+    /* From measured(). */
+    int rank; /* the number of axes that have taps */
     int64_t positions_along[TDM_MAX_WINDOW_RANK];
-    int64_t area, taps, positions;
+    int64_t area, taps, positions; /* over all those axes */
     int64_t *elements; /* under tap t at position p is [t positions + p]; -1 in the padding */
 } geometry;
 

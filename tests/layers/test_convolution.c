@@ -163,16 +163,13 @@ START_TEST(large_images_match_the_model)
 END_TEST
 
 static const geometry many_kernels[] = {
-    {"depthwise",
-     2,
-     300,
-     300,
-     2,
-     {9, 9},
+    /* clang-format off */
+    {"depthwise", 2, 300, 300, {9, 9},
      .window = {.taps = {3, 3}, .padding = {1, 1}, .groups = 300}},
-    {"pointwise", 3, 64, 96, 2, {14, 15}, .window = {.taps = {1, 1}}},
-    {"70001 kernels", 1, 2, 70001, 1, {3}, .window = {.taps = {2}}},
-    {"70001 places", 2, 1, 2, 1, {70002}, .window = {.taps = {2}}, .unshared = {true}},
+    {"pointwise", 3, 64, 96, {14, 15}, .window = {.taps = {1, 1}}},
+    {"70001 kernels", 1, 2, 70001, {3}, .window = {.taps = {2}}},
+    {"70001 places", 2, 1, 2, {70002}, .window = {.taps = {2}}, .unshared = {true}},
+    /* clang-format on */
 };
 
 START_TEST(many_kernels_match_the_model)
@@ -184,23 +181,14 @@ END_TEST
 
 /* The patches of each take over 256 MiB in double. Its name says where they are cut. */
 static const geometry vast_patches[] = {
-    {"between images", 5, 8, 1, 2, {64, 64}, .window = {.taps = {17, 17}, .padding = {8, 8}}},
-    {"between rows",
-     1,
-     32,
-     2,
-     2,
-     {300, 160},
+    /* clang-format off */
+    {"between images", 5, 8, 1, {64, 64}, .window = {.taps = {17, 17}, .padding = {8, 8}}},
+    {"between rows", 1, 32, 2, {300, 160},
      .window = {.taps = {9, 7}, .stride = {2}, .dilation = {1, 2}, .padding = {3, 6}, .groups = 2},
      .unshared = {true, false}},
-    {"in the padding",
-     1,
-     128,
-     1,
-     2,
-     {2, 300},
-     .window = {.taps = {1, 64}, .overhang = {0, 4500}},
-     .unshared = {true, false}},
+    {"in the padding", 1, 128, 1, {2, 300},
+     .window = {.taps = {1, 64}, .overhang = {0, 4500}}, .unshared = {true, false}},
+    /* clang-format on */
 };
 
 START_TEST(vast_patches_are_made_a_block_at_a_time)

@@ -5,8 +5,8 @@
 #include "tests/layers/suite.h"
 
 /* The results are 4 x 4. */
-static const geometry images = {"images", 2, 4, 6, 2, {5, 6}, .window = {.taps = {2, 3}}};
-static const geometry signals = {"signals", 2, 4, 6, 1, {5}, .window = {.taps = {2}}};
+static const geometry images = {"images", 2, 4, 6, {5, 6}, .window = {.taps = {2, 3}}};
+static const geometry signals = {"signals", 2, 4, 6, {5}, .window = {.taps = {2}}};
 
 static operands begin_call(operation op)
 {
@@ -109,27 +109,20 @@ static const struct {
     shape s;
     const char *words;
 } bad_shapes[] = {
+    /* clang-format off */
     {CONVOLVE, IN, {2, {2, 4}}, "in has shape [2, 4]; it must have a batch, channels and 1 to 3"},
     {MAX_POOL, IN, {6, {1, 1, 1, 1, 1, 1}}, "1 to 3 spatial axes"},
     {CONVOLVE, KERNELS, {5, {6, 1, 4, 2, 3}}, "it must have rank 4, or 6 if unshared"},
     {CONVOLVE, KERNELS, {4, {6, 3, 2, 3}}, "in's [2, 4, 5, 6] in 1 group(s) needs 4 on axis 1"},
     {CONVOLVE, KERNELS, {6, {6, 4, 4, 3, 2, 3}}, "needs 4 on axis 3"},
-    {CONVOLVE,
-     KERNELS,
-     {6, {6, 1, 3, 4, 2, 3}},
+    {CONVOLVE, KERNELS, {6, {6, 1, 3, 4, 2, 3}},
      "positions do not broadcast to out's [2, 6, 4, 4]"},
     {CONVOLVE, KERNELS, {4, {6, 4, 2, 2}}, "window->taps[1] is 3, but the tensors have 2"},
-    {CONVOLVE,
-     OUT,
-     {4, {2, 6, 4, 5}},
+    {CONVOLVE, OUT, {4, {2, 6, 4, 5}},
      "out has shape [2, 6, 4, 5], but this window on in's [2, 4, 5, 6] gives [2, 6, 4, 4]"},
-    {CONVOLVE_INPUT_GRADIENT,
-     IN_GRADIENT,
-     {4, {2, 4, 5, 7}},
+    {CONVOLVE_INPUT_GRADIENT, IN_GRADIENT, {4, {2, 4, 5, 7}},
      "gradient has shape [2, 6, 4, 4], but this window on out's [2, 4, 5, 7] gives [2, 6, 4, 5]"},
-    {CONVOLVE_KERNEL_GRADIENT,
-     KERNEL_GRADIENT,
-     {3, {6, 4, 2}},
+    {CONVOLVE_KERNEL_GRADIENT, KERNEL_GRADIENT, {3, {6, 4, 2}},
      "out has shape [6, 4, 2]; for in's"},
     {CONVOLVE_SPARSE, KERNELS, {2, {6, 4}}, "kernels has shape [6, 4]; it must have rank 3"},
     {CONVOLVE_SPARSE, KERNELS, {3, {6, 3, 2}}, "20 columns, which do not divide into 3 channels"},
@@ -145,6 +138,7 @@ static const struct {
     {BATCH_NORM, SCALE, {8, {4, 5, 6, 1, 1, 1, 1, 1}}, "from axis 1 on"},
     {BATCH_NORM, IN, {0}, "from axis 1 on"},
     {BATCH_NORM_INFERENCE, RUNNING_MEAN, {2, {4, 5}}, "running_mean has shape [4, 5], but scale"},
+    /* clang-format on */
 };
 
 START_TEST(a_bad_shape_is_named)

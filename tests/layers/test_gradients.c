@@ -5,28 +5,14 @@
 #include "tests/layers/suite.h"
 
 static const geometry geometries[] = {
-    {"signals",
-     2,
-     2,
-     3,
-     1,
-     {9},
+    /* clang-format off */
+    {"signals", 2, 2, 3, {9},
      .window = {.taps = {3}, .stride = {2}, .dilation = {2}, .padding = {2}, .overhang = {1}}},
-    {"images",
-     2,
-     2,
-     2,
-     2,
-     {4, 5},
+    {"images", 2, 2, 2, {4, 5},
      .window = {.taps = {3, 2}, .stride = {1, 2}, .padding = {1, 1}, .counts_padding = true}},
-    {"volumes",
-     1,
-     2,
-     2,
-     3,
-     {3, 3, 4},
-     .window = {.taps = {2, 2, 2}, .padding = {0, 1, 0}},
-     .unshared = {true, false, true}},
+    {"volumes", 1, 2, 2, {3, 3, 4},
+     .window = {.taps = {2, 2, 2}, .padding = {0, 1, 0}}, .unshared = {true, false, true}},
+    /* clang-format on */
 };
 
 /* A gradient's call, and the forward call on the same inputs. */

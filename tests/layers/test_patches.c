@@ -178,7 +178,7 @@ END_TEST
 START_TEST(long_sparse_signals_match_the_model)
 {
     static const geometry texts = {
-        "texts", 9, 50, 6, 1, {301}, .window = {.taps = {5}, .stride = {2}, .padding = {2}}};
+        "texts", 9, 50, 6, {301}, .window = {.taps = {5}, .stride = {2}, .padding = {2}}};
     run_sparse_trial(begin_listed_trial(&texts, 0), TDM_CSR);
     run_sparse_trial(begin_listed_trial(&texts, 1), TDM_CSC);
 }

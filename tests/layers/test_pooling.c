@@ -113,31 +113,21 @@ END_TEST
 
 /* The core makes a formula of a window that has over 128 taps. */
 static const geometry special_windows[] = {
-    {"128 taps", 2, 3, .rank = 1, {140}, {.taps = {128}, .stride = {3}, .padding = {2}}},
-    {"129 taps", 2, 3, .rank = 1, {140}, {.taps = {129}, .stride = {3}}},
-    {"large, with gaps",
-     2,
-     2,
-     .rank = 2,
-     {30, 27},
+    /* clang-format off */
+    {"128 taps", 2, 3, .extents = {140}, {.taps = {128}, .stride = {3}, .padding = {2}}},
+    {"129 taps", 2, 3, .extents = {140}, {.taps = {129}, .stride = {3}}},
+    {"large, with gaps", 2, 2, .extents = {30, 27},
      {.taps = {12, 11}, .stride = {5, 3}, .dilation = {2, 2}}},
-    {"large, padded",
-     2,
-     2,
-     .rank = 2,
-     {15, 14},
+    {"large, padded", 2, 2, .extents = {15, 14},
      {.taps = {12, 13}, .stride = {4, 2}, .padding = {3, 1}, .overhang = {-3, 4}}},
-    {"large, in the padding",
-     1,
-     2,
-     .rank = 1,
-     {9},
+    {"large, in the padding", 1, 2, .extents = {9},
      {.taps = {130}, .stride = {70}, .padding = {200}}},
-    {"large, on no image", 1, 2, .rank = 1, {0}, {.taps = {130}, .padding = {66}}},
-    {"small, in the padding", 2, 2, .rank = 2, {2, 3}, {.taps = {2, 2}, .padding = {3, 4}}},
-    {"astride the image", 2, 2, .rank = 1, {2}, {.taps = {2}, .dilation = {5}, .padding = {4}}},
-    {"global, small", 3, 5, .rank = 2, {7, 7}, {.taps = {7, 7}}},
-    {"global, volumes", 2, 3, .rank = 3, {5, 6, 7}, {.taps = {5, 6, 7}}},
+    {"large, on no image", 1, 2, .extents = {0}, {.taps = {130}, .padding = {66}}},
+    {"small, in the padding", 2, 2, .extents = {2, 3}, {.taps = {2, 2}, .padding = {3, 4}}},
+    {"astride the image", 2, 2, .extents = {2}, {.taps = {2}, .dilation = {5}, .padding = {4}}},
+    {"global, small", 3, 5, .extents = {7, 7}, {.taps = {7, 7}}},
+    {"global, volumes", 2, 3, .extents = {5, 6, 7}, {.taps = {5, 6, 7}}},
+    /* clang-format on */
 };
 
 START_TEST(special_windows_match_the_model)
@@ -162,8 +152,8 @@ START_TEST(large_images_pool_as_the_model_does)
 END_TEST
 
 static const geometry large_global_windows[] = {
-    {"global, long", 2, 3, .rank = 2, {130, 170}, {.taps = {130, 170}}},
-    {"global, many", 9, 300, .rank = 2, {7, 7}, {.taps = {7, 7}}},
+    {"global, long", 2, 3, .extents = {130, 170}, {.taps = {130, 170}}},
+    {"global, many", 9, 300, .extents = {7, 7}, {.taps = {7, 7}}},
 };
 
 START_TEST(large_global_windows_match_the_model)

@@ -13,32 +13,21 @@ static const char *backend_spec;
 /* An image and its result have one shape, so that a call can be made in place. Between them, these
  * take each of the core's ways to convolve and to pool. */
 static const geometry geometries[] = {
-    {"shared", 2, 4, 4, 1, {8}, .window = {.taps = {3}, .padding = {1}}},
-    {"unshared",
-     2,
-     2,
-     2,
-     2,
-     {3, 4},
-     .window = {.taps = {3, 3}, .padding = {1, 1}},
-     .unshared = {true, true}},
-    {"many taps",
-     1,
-     2,
-     2,
-     2,
-     {2, 6},
-     .window = {.taps = {1, 131}, .padding = {0, 65}},
-     .unshared = {true, false}},
+    /* clang-format off */
+    {"shared", 2, 4, 4, {8}, .window = {.taps = {3}, .padding = {1}}},
+    {"unshared", 2, 2, 2, {3, 4},
+     .window = {.taps = {3, 3}, .padding = {1, 1}}, .unshared = {true, true}},
+    {"many taps", 1, 2, 2, {2, 6},
+     .window = {.taps = {1, 131}, .padding = {0, 65}}, .unshared = {true, false}},
+    /* clang-format on */
 };
 
 /* A pass over these images needs more room than one over their channels. */
-static const geometry several_tiles = {"several tiles",        2, 2, 2, 1, {3000},
-                                       .window = {.taps = {2}}};
+static const geometry several_tiles = {"several tiles", 2, 2, 2, {3000}, .window = {.taps = {2}}};
 
 static bool applies(operation op, const geometry *g)
 {
-    return family_of(op) == tested_family && (op != CONVOLVE_SPARSE || g->rank == 1);
+    return family_of(op) == tested_family && (op != CONVOLVE_SPARSE || g->window.taps[1] == 0);
 }
 
 static operands begin_call(operation op, const geometry *model)
