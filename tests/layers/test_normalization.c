@@ -125,6 +125,21 @@ START_TEST(moments_over_any_axes_match_the_model)
 }
 END_TEST
 
+/* Summed only about that value, their variance would lose four digits. */
+START_TEST(a_far_first_value_costs_doubles_no_digits)
+{
+    for (int round = 1; round < 12; round += 2) {
+        begin_case("far first value %d", round);
+        batch b = new_batch((shape){2, {2, 10000}}, (shape){2, {2, 1}}, round);
+        b.in.values[0] += 1e6;
+        send(&b.in);
+        find_moments(&b);
+        compare_moments(&b);
+        end_case();
+    }
+}
+END_TEST
+
 /* ---- Batch normalisation ---- */
 
 typedef struct layer {
@@ -458,6 +473,7 @@ END_TEST
 void run_normalization_tests(reach most)
 {
     run_test(moments_over_any_axes_match_the_model);
+    run_test(a_far_first_value_costs_doubles_no_digits);
     run_test(batch_normalization_matches_the_model);
     run_test(old_statistics_with_no_share_may_be_nan);
     run_test(a_batch_with_no_share_spreads_no_nan);
