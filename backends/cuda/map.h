@@ -8,8 +8,9 @@ typedef enum map_family { MAP_PACKS, MAP_TILES, MAP_ROWS, MAP_COLUMNS } map_fami
 
 typedef enum map_access {
     ACCESS_DIRECT,
-    ACCESS_STAGED,  /* through a tile */
-    ACCESS_UNIFORM, /* one element, read once */
+    ACCESS_STAGED,   /* through a tile */
+    ACCESS_REPEATED, /* one element for each line */
+    ACCESS_UNIFORM,  /* one element, read once */
     ACCESS_IMMEDIATE,
 } map_access;
 

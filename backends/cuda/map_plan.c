@@ -89,6 +89,25 @@ static int describe_operands(map_variant *variant, launch_plan *plan, const tdm_
     return streams;
 }
 
+/* Several inputs that are the same all along a line, as in a normalisation, would cost more to
+ * fetch as packs than the data does. This marks them, and returns their number. One alone is left,
+ * so that a row and a column share a kernel. */
+static int mark_repeated(map_variant *variant, const launch_plan *plan, const tdm_call *call)
+{
+    view_set repeated = 0;
+    for (int k = call->output_count; k < call->operand_count; k++)
+        if (variant->accesses[k] == ACCESS_DIRECT && plan->arguments.views[k].strides[0] == 0)
+            repeated |= 1U << k;
+
+    int count = __builtin_popcount(repeated);
+    if (count < 2 || plan->lengths[0] < 2)
+        return 0;
+    for (int k = 0; k < call->operand_count; k++)
+        if (repeated >> k & 1)
+            variant->accesses[k] = ACCESS_REPEATED;
+    return count;
+}
+
 static uint8_t choose_unroll(const tdm_program *program, int loads, int streams)
 {
     if (program->step_count > long_program_steps)
@@ -138,6 +157,7 @@ void plan_map(launch_plan *plan, map_variant *variant, const tdm_call *call, int
         plan_tiles(plan, variant->tile_side);
     } else {
         variant->family = MAP_PACKS;
+        streams -= mark_repeated(variant, plan, call);
         variant->unroll = choose_unroll(call->program, loads_in_flight, streams);
         plan_packs(plan, variant->width, variant->unroll);
     }

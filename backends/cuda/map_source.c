@@ -206,7 +206,8 @@ static void write_loads(const writer *w)
           w->out);
     for (int k = 0; k < MAX_VIEWS; k++)
         if (is_packed[k])
-            fprintf(w->out, "        from.load(in.x%d, %d);\n", k, k);
+            fprintf(w->out, "        from.%s(in.x%d, %d);\n",
+                    w->variant->accesses[k] == ACCESS_REPEATED ? "load_repeated" : "load", k, k);
     fputs("    }\n", w->out);
 }
 

@@ -11,10 +11,15 @@ enum { CANDIDATES = MAX_DESCRIPTORS - 16, MOST_NOTES = 32 };
 /* An engine may take this much workspace, and twice the size of the operands besides. */
 enum { SPARE_WORKSPACE = 64 << 20 };
 
+/* This engine for the kernels' gradient has no numerical note, but it rounds as a transform does:
+ * sums of small whole numbers come out inexact. */
+enum { UNMARKED_TRANSFORM = 17 };
+
 typedef struct engine_search {
     dnn_plan *plan;
     cudnnHandle_t handle;
     descriptor graph;
+    tdm_primitive primitive;
     uint32_t unfit_numerics; /* a bit for each note */
     int64_t most_workspace;
 } engine_search;
@@ -61,7 +66,8 @@ static bool is_fit(const engine_search *s, descriptor configuration, int64_t *nu
         read_notes(engine, CUDNN_ATTR_ENGINE_BEHAVIOR_NOTE, CUDNN_TYPE_BEHAVIOR_NOTE);
     return !(numerics & s->unfit_numerics) &&
            !(behaviour & 1U << CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION) &&
-           read_one(engine, CUDNN_ATTR_ENGINE_GLOBAL_INDEX, CUDNN_TYPE_INT64, number);
+           read_one(engine, CUDNN_ATTR_ENGINE_GLOBAL_INDEX, CUDNN_TYPE_INT64, number) &&
+           !(s->primitive == TDM_CONVOLVE_KERNEL_GRADIENT && *number == UNMARKED_TRANSFORM);
 }
 
 static bool try_engine(const engine_search *s, descriptor configuration)
@@ -132,8 +138,12 @@ tdm_status make_plan(dnn_plan *plan, cudnnHandle_t handle, const dnn_problem *pr
                      bool allows_tf32)
 {
     *plan = (dnn_plan){0};
-    engine_search s = {plan, handle, push_graph(&plan->descriptors, handle, problem),
-                       unfit_numerics(problem, allows_tf32), SPARE_WORKSPACE};
+    engine_search s = {plan,
+                       handle,
+                       push_graph(&plan->descriptors, handle, problem),
+                       (tdm_primitive)problem->primitive,
+                       unfit_numerics(problem, allows_tf32),
+                       SPARE_WORKSPACE};
     for (int i = 0; i < 3; i++) {
         const dnn_tensor *x = &problem->operands[i];
         s.most_workspace += 2 * x->shape[BATCH] * x->strides[BATCH] *

@@ -158,15 +158,17 @@ template <int VIEWS, int WIDTH> struct Cursor {
             return;
         }
         const Stored *next = &element<Stored>(k);
-        if (WIDTH > 1 && is_whole() & (views[k].strides[0] == 0)) {
-#pragma unroll
-            for (int i = 0; i < WIDTH; i++)
-                pack[i] = *next;
-            return;
-        }
 #pragma unroll
         for (int i = 0; i < WIDTH; i++, next += views[k].strides[0])
             pack[i] = has(i) ? *next : padding;
+    }
+
+    /* For a view that is the same all along a line. The packs of a slot share one load. */
+    template <class Stored> INLINE void load_repeated(Pack<Stored, WIDTH> &pack, int k) const
+    {
+#pragma unroll
+        for (int i = 0; i < WIDTH; i++)
+            pack[i] = static_cast<const Stored *>(views[k].data)[offsets[k]];
     }
 
     template <class Stored> INLINE void store(const Pack<Stored, WIDTH> &pack, int k) const

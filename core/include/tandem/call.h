@@ -28,7 +28,8 @@ typedef enum tdm_primitive {
      * output's strides, which are positive, with the least last; reduced axes by an input's.
      *
      * An output may be exactly an input that no step before a reduction reads, so load an element
-     * of every input before storing that of any output. */
+     * of every input before storing that of any output. A program that does not reduce may follow
+     * another write to the user's tensors, so it should need no scratch, which could fail. */
     TDM_MAP,
 
     /* out (indices), in; sign. They have one rank, at least 2. The work runs along the last axis,
