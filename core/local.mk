@@ -3,6 +3,7 @@ pkgconfig_DATA = core/tandem.pc
 pkginclude_HEADERS = \
     core/include/tandem/backend.h \
     core/include/tandem/call.h \
+    core/include/tandem/files.h \
     core/include/tandem/nn.h \
     core/include/tandem/optimizers.h \
     core/include/tandem/program.h \

@@ -30,7 +30,8 @@ typedef enum tdm_status {
     TDM_ERR_UNSUPPORTED, /* the back end lacks a primitive */
     TDM_ERR_DATA,        /* a fault in data, such as a bad index; often an earlier call's */
     TDM_ERR_MISMATCH,    /* two back ends disagreed under cross-checking */
-    TDM_ERR_IO,          /* a file could not be written */
+    TDM_ERR_IO,          /* a file could not be read or written */
+    TDM_ERR_FORMAT,      /* a file is malformed, or does not hold what was asked for */
 } tdm_status;
 
 typedef enum tdm_dtype {
@@ -453,6 +454,7 @@ tdm_status tdm_set_stream(tdm_context *ctx, void *stream);
 }
 #endif
 
+#include <tandem/files.h>
 #include <tandem/nn.h>
 #include <tandem/optimizers.h>
 #include <tandem/sparse.h>
