@@ -40,10 +40,11 @@ include tests/cpu/local.mk
 include tests/cuda/local.mk
 include tests/crosscheck/local.mk
 include tests/examples/local.mk
+include tests/fuzz/local.mk
 else
 check-local:
 	@echo 'The tests need Check. Install it, then run configure again.' >&2; exit 1
 endif
 
 clean-local:
-	rm -rf tests/kernel-cache
+	rm -rf tests/kernel-cache fuzz
