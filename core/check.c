@@ -180,6 +180,14 @@ tdm_status check_options(const char *name, size_t size, size_t wanted, const cha
     return TDM_OK;
 }
 
+tdm_status check_choice(const char *name, int value, int most)
+{
+    if (value < 0 || value > most)
+        return tdm_fail(TDM_ERR_ARGUMENT, "options->%s is %d; it must be 0 to %d", name, value,
+                        most);
+    return TDM_OK;
+}
+
 tdm_status check_share(const char *name, double value)
 {
     if (!(value >= 0 && value <= 1))

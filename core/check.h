@@ -57,6 +57,9 @@ tdm_status check_same_off_axis(const char *name, const tdm_operand *x, const cha
 /* That a struct of the user's has the size that `macro` would give it. */
 tdm_status check_options(const char *name, size_t size, size_t wanted, const char *macro);
 
+/* A field of options that runs from 0 to `most`. */
+tdm_status check_choice(const char *name, int value, int most);
+
 /* From 0 to 1; and finite, from 0 up. */
 tdm_status check_share(const char *name, double value);
 tdm_status check_not_negative(const char *name, double value);

@@ -34,6 +34,10 @@ block *detach_scratch(tdm_context *ctx, const void *memory);
 
 const tdm_layer *backend_of(const tdm_context *ctx);
 
+/* As tdm_host_alloc() and tdm_host_free(). */
+tdm_status allocate_host(tdm_context *ctx, void **memory, size_t bytes);
+tdm_status free_host(tdm_context *ctx, void *memory);
+
 /* Queued calls may still use it. */
 void free_all_host_memory(tdm_context *ctx);
 void free_all_pattern_memory(tdm_context *ctx);

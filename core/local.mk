@@ -25,6 +25,31 @@ core_libtandem_la_SOURCES = \
     core/gemm_list.c \
     core/geometry.c core/geometry.h \
     core/index.c core/index.h \
+    core/io/bmat.c \
+    core/io/codes.c core/io/codes.h \
+    core/io/collect.c \
+    core/io/convert.c \
+    core/io/deliver.c \
+    core/io/formats.h \
+    core/io/gzip.c core/io/gzip.h \
+    core/io/kaldi.c core/io/kaldi.h \
+    core/io/kaldi_binary.c \
+    core/io/kaldi_text.c \
+    core/io/kaldi_write.c \
+    core/io/list.c core/io/list.h \
+    core/io/load.c core/io/load.h \
+    core/io/location.c core/io/location.h \
+    core/io/market_read.c \
+    core/io/market_write.c \
+    core/io/npy.c \
+    core/io/parcel.c core/io/parcel.h \
+    core/io/reader.c \
+    core/io/save.c core/io/save.h \
+    core/io/scan.c core/io/scan.h \
+    core/io/sink.c core/io/sink.h \
+    core/io/source.c core/io/source.h \
+    core/io/table.c core/io/table.h \
+    core/io/writer.c \
     core/layer.c \
     core/loader.c core/loader.h \
     core/lookup.c \
@@ -77,7 +102,7 @@ core_libtandem_la_SOURCES = \
     core/stack.c core/stack.h \
     core/storage.c core/storage.h \
     core/temporary.c core/temporary.h \
-    core/tensor.c \
+    core/tensor.c core/tensor.h \
     core/text.c core/text.h \
     core/transfer.c core/transfer.h \
     core/triangle.c core/triangle.h \

@@ -62,7 +62,7 @@ static int compare_addresses(const void *a, const void *b)
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
 }
 
-static tdm_status allocate_host(tdm_context *ctx, void **memory, size_t bytes)
+tdm_status allocate_host(tdm_context *ctx, void **memory, size_t bytes)
 {
     if (!memory)
         return tdm_fail(TDM_ERR_ARGUMENT, "memory is NULL");
@@ -87,7 +87,7 @@ tdm_status tdm_host_alloc(tdm_context *ctx, void **memory, size_t bytes)
     return finish(&r);
 }
 
-static tdm_status free_host(tdm_context *ctx, void *memory)
+tdm_status free_host(tdm_context *ctx, void *memory)
 {
     if (!tdelete(memory, &ctx->host_memory, compare_addresses))
         return tdm_fail(TDM_ERR_ARGUMENT,

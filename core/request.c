@@ -17,6 +17,13 @@ bool take_context(request *r, tdm_context *ctx)
     return true;
 }
 
+tdm_status take_owner(request *r, const char *name, uint64_t owner)
+{
+    r->owner = owner;
+    r->context = find_context(owner);
+    return r->context ? TDM_OK : tdm_fail(TDM_ERR_ARGUMENT, "the context of %s is closed", name);
+}
+
 static tdm_status refuse_failed(const char *name, const tdm_tensor *t)
 {
     char cause[MESSAGE_SIZE] = "the call that made it failed";

@@ -33,6 +33,9 @@ typedef struct request {
 
 bool take_context(request *r, tdm_context *ctx);
 
+/* For something that names its context by its serial number, and may outlive it. */
+tdm_status take_owner(request *r, const char *name, uint64_t owner);
+
 /* The storage of a tensor that is live and lies within it; else NULL. */
 storage *take_storage(request *r, const char *name, const tdm_tensor *t);
 

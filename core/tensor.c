@@ -1,4 +1,6 @@
 /* Element types, and the making and freeing of tensors. */
+#include "core/tensor.h"
+
 #include "core/check.h"
 #include "core/context.h"
 #include "core/geometry.h"
@@ -53,6 +55,17 @@ static void attach(tdm_tensor *t, const storage *s)
     t->slot = s->slot;
     t->generation = s->generation;
     t->owner = s->context->serial;
+}
+
+tdm_status publish_tensor(request *r, tdm_tensor *made, const tdm_operand *x)
+{
+    int64_t bytes = 0;
+    storage *s = NULL;
+    TRY(describe(made, &bytes, x->type, x->rank, x->shape));
+    TRY(wrap_storage(r->context, x->data, bytes, &s));
+    s->block = detach_scratch(r->context, x->data);
+    attach(made, s);
+    return TDM_OK;
 }
 
 /* What a new tensor holds: the host's packed bytes, else an operand's values, else zeros. */

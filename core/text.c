@@ -38,6 +38,53 @@ double parse_real(const char *text, const char **end)
     return value;
 }
 
+float parse_float(const char *text, const char **end)
+{
+    char *rest = NULL;
+    float value = strtof_l(text, &rest, c_locale);
+    *end = rest;
+    return value;
+}
+
+bool parse_integer(int64_t *value, const char *text, size_t length)
+{
+    size_t start = length > 0 && (*text == '-' || *text == '+');
+    int sign = start && *text == '-' ? -1 : 1;
+    int64_t number = 0;
+    for (size_t i = start; i < length; i++)
+        if (text[i] < '0' || text[i] > '9' || __builtin_mul_overflow(number, 10, &number) ||
+            __builtin_add_overflow(number, sign * (text[i] - '0'), &number))
+            return false;
+    *value = number;
+    return length > start;
+}
+
+static excerpt make_excerpt(const char *text, int most, const char *quote)
+{
+    excerpt e;
+    tdm_format(e.text, sizeof e.text, "%s%.*s%s%s", quote, most, text,
+               strnlen(text, most + 1) > (size_t)most ? "..." : "", quote);
+    for (char *c = e.text; *c; c++)
+        if (iscntrl_l((unsigned char)*c, c_locale))
+            *c = '?';
+    return e;
+}
+
+excerpt printable(const char *text)
+{
+    return make_excerpt(text, (int)(sizeof(excerpt) - sizeof "..."), "");
+}
+
+excerpt quoted(const char *text)
+{
+    return make_excerpt(text, 80, "\"");
+}
+
+bool same_start(const char *a, const char *b, size_t length)
+{
+    return strncasecmp_l(a, b, length, c_locale) == 0;
+}
+
 bool same_name(const char *a, const char *b)
 {
     return strcasecmp_l(a, b, c_locale) == 0;

@@ -39,7 +39,7 @@ static tdm_status from_nonzero_rows(request *r, tdm_sparse *made, bool by_column
     return store_rows(r, made, by_columns, in->shape[0], chosen, &values);
 }
 
-static tdm_status from_dense(request *r, tdm_sparse *made, tdm_sparse_format format, tdm_operand in)
+tdm_status from_dense(request *r, tdm_sparse *made, tdm_sparse_format format, tdm_operand in)
 {
     TRY(check_format(format));
     TRY(check_real("in", &in));

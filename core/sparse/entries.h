@@ -34,6 +34,9 @@ tdm_status assemble_entries(request *r, tdm_sparse *made, tdm_sparse_format form
 tdm_status assemble_rows(request *r, tdm_sparse *made, bool by_columns, int64_t rows,
                          const tdm_operand *indices, const tdm_operand *values);
 
+/* Publishes what is not 0 in a dense matrix. */
+tdm_status from_dense(request *r, tdm_sparse *made, tdm_sparse_format format, tdm_operand in);
+
 /* Publishes whole temporaries that are in order already. */
 tdm_status store_rows(request *r, tdm_sparse *made, bool by_columns, int64_t rows,
                       tdm_operand indices, const tdm_operand *values);

@@ -1,0 +1,187 @@
+#include "core/io/sink.h"
+
+#include "core/io/location.h"
+#include "core/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <float.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LONGEST_WRITE = 1 << 30 };
+
+static tdm_status refuse_sink(const sink *s, const char *cause)
+{
+    return tdm_fail(TDM_ERR_IO, "%s: cannot write: %s", printable(s->name).text, cause);
+}
+
+static void note_trouble(sink *s, const char *cause)
+{
+    if (!*s->trouble)
+        tdm_format(s->trouble, sizeof s->trouble, "%s", cause ? cause : strerror(errno));
+}
+
+tdm_status check_sink(const sink *s)
+{
+    return *s->trouble ? refuse_sink(s, s->trouble) : TDM_OK;
+}
+
+/* ---- Opening ---- */
+
+/* Beside the target, since a rename cannot leave its file system. Returns as open() does. */
+static int create_temporary(sink *s, mode_t mode)
+{
+    static atomic_uint serial;
+    const char *slash = strrchr(s->target, '/');
+    int directory = slash ? (int)(slash + 1 - s->target) : 0, descriptor = -1;
+    do {
+        int length = tdm_format(s->temporary, PATH_MAX, "%.*s.tandem-%ld-%u", directory, s->target,
+                                (long)getpid(), serial++);
+        errno = ENAMETOOLONG;
+        if (length < PATH_MAX)
+            descriptor = open(s->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    } while (descriptor < 0 && errno == EEXIST);
+
+    if (descriptor < 0)
+        *s->temporary = '\0';
+    return descriptor;
+}
+
+/* A link stays a link, and the file keeps its permissions. */
+static int create_successor(sink *s, const struct stat *old)
+{
+    if (!realpath(s->name, s->target) || faccessat(AT_FDCWD, s->target, W_OK, AT_EACCESS) != 0)
+        return -1;
+    int descriptor = create_temporary(s, S_IRUSR | S_IWUSR);
+    if (descriptor >= 0)
+        fchmod(descriptor, old->st_mode & ACCESSPERMS);
+    return descriptor;
+}
+
+/* Such a path leads to whatever the shell has opened, which is not ours to replace. */
+static bool names_descriptor(const char *path)
+{
+    return strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/stderr") == 0 ||
+           strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
+}
+
+static int create_file(sink *s)
+{
+    struct stat old;
+    if (stat(s->name, &old) != 0) {
+        memcpy(s->target, s->name, PATH_MAX);
+        return errno == ENOENT ? create_temporary(s, DEFFILEMODE) : -1;
+    }
+    if (S_ISREG(old.st_mode) && !names_descriptor(s->name))
+        return create_successor(s, &old);
+    return open(s->name, O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
+tdm_status open_sink(sink *s, const char *path)
+{
+    TRY(check_path(path));
+    bool is_output = strcmp(path, "-") == 0;
+    *s = (sink){.file = is_output ? stdout : NULL};
+    tdm_format(s->name, PATH_MAX, "%s", is_output ? "standard output" : path);
+    if (is_output)
+        return TDM_OK;
+
+    int descriptor = create_file(s);
+    s->file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (s->file)
+        return is_gzip(path) ? open_gzip(&s->gzip, path, descriptor, "wb") : TDM_OK;
+
+    tdm_status status = refuse_sink(s, strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return status;
+}
+
+/* ---- Writing ---- */
+
+void put_bytes(sink *s, const void *data, size_t bytes)
+{
+    if (s->key) {
+        const char *key = s->key;
+        s->key = NULL;
+        put_text(s, key);
+        put_text(s, " ");
+    }
+    s->offset += (int64_t)bytes;
+    for (size_t done = 0, count = 0; done < bytes && !*s->trouble; done += count) {
+        const char *from = (const char *)data + done;
+        count = bytes - done < LONGEST_WRITE ? bytes - done : LONGEST_WRITE;
+        if (s->gzip ? zlib.write(s->gzip, from, (unsigned)count) <= 0
+                    : fwrite(from, 1, count, s->file) < count)
+            note_trouble(s, s->gzip ? gzip_trouble(s->gzip) : NULL);
+    }
+}
+
+void put_text(sink *s, const char *text)
+{
+    put_bytes(s, text, strlen(text));
+}
+
+void put_format(sink *s, const char *format, ...)
+{
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    format_text(text, sizeof text, format, arguments);
+    va_end(arguments);
+    put_text(s, text);
+}
+
+void put_real(sink *s, double value, tdm_dtype type)
+{
+    put_format(s, "%.*g", type == TDM_F32 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG, value);
+}
+
+tdm_status flush_sink(sink *s)
+{
+    if (s->file && fflush(s->file) != 0)
+        note_trouble(s, NULL);
+    return check_sink(s);
+}
+
+/* ---- Closing ---- */
+
+static void close_files(sink *s, bool keeps)
+{
+    if (s->gzip && zlib.close(s->gzip) != 0)
+        note_trouble(s, NULL);
+    if (keeps && s->file &&
+        (fflush(s->file) != 0 || (*s->temporary && fsync(fileno(s->file)) != 0)))
+        note_trouble(s, NULL);
+    if (s->file && s->file != stdout && fclose(s->file) != 0)
+        note_trouble(s, NULL);
+    s->gzip = NULL;
+    s->file = NULL;
+}
+
+tdm_status seal_sink(sink *s)
+{
+    close_files(s, true);
+    return check_sink(s);
+}
+
+tdm_status commit_sink(sink *s)
+{
+    TRY(seal_sink(s));
+    if (*s->temporary && rename(s->temporary, s->target) != 0)
+        return refuse_sink(s, strerror(errno));
+    *s->temporary = '\0';
+    return TDM_OK;
+}
+
+void close_sink(sink *s)
+{
+    close_files(s, false);
+    if (*s->temporary)
+        unlink(s->temporary);
+    *s->temporary = '\0';
+}
