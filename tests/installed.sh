@@ -91,6 +91,15 @@ report "the library needs only the C library"
 report "the headers are valid C++"
 
 (
+    for header in "$(pkg-config --variable=includedir tandem)"/tandem/*.h; do
+        printf '#include <tandem/%s>\n' "${header##*/}" >alone.c
+        # shellcheck disable=SC2046 # a list of words
+        $CC -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only $(pkg-config --cflags tandem) alone.c || exit
+    done
+) >log 2>&1
+report "each header can be included alone"
+
+(
     needs /usr/share/i18n/locales/de_DE || exit 77
     localedef -i de_DE -f ISO-8859-1 "$work/de_DE" && build comma "$srcdir/tests/installed_locale.c" &&
         LSAN_OPTIONS=detect_leaks=0 LOCPATH=$work LC_ALL=de_DE ./comma >seen && cat seen &&
