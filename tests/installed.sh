@@ -84,7 +84,8 @@ report "the library needs only the C library"
 
 (
     needs c++ || exit 77
-    printf '#include <tandem/backend.h>\ntdm_adam_options o = TDM_ADAM_DEFAULTS;\n' >headers.cpp
+    printf '%s\n' '#include <tandem/backend.h>' 'tdm_adam_options o = TDM_ADAM_DEFAULTS;' \
+        'tdm_window w = TDM_WINDOW_DEFAULTS;' >headers.cpp
     # shellcheck disable=SC2046 # a list of words
     c++ -std=c++11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only $(pkg-config --cflags tandem) headers.cpp
 ) >log 2>&1

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const tdm_window default_window = {.size = sizeof default_window};
+static const tdm_window default_window = TDM_WINDOW_DEFAULTS;
 
 static tdm_status check_field(const char *name, int axis, int64_t value, int64_t least,
                               int64_t most)

@@ -41,6 +41,10 @@ typedef struct tdm_window {
     bool counts_padding; /* in the divisor of an average */
 } tdm_window;
 
+/* clang-format off */
+#define TDM_WINDOW_DEFAULTS {sizeof(tdm_window), {0}, {0}, {0}, {0}, {0}, 0, false}
+/* clang-format on */
+
 /* In C, a pointer to a window: TDM_WINDOW(.taps = {2, 2}, .stride = {2, 2}). */
 #define TDM_WINDOW(...) (&(const tdm_window){.size = sizeof(tdm_window), __VA_ARGS__})
 
