@@ -126,6 +126,7 @@ tdm_status tdm_sparse_axpby(tdm_tensor out, double alpha, tdm_sparse in, double 
         r.status = check_alike("out", &dense, "in", &outline);
     }
     if (r.status == TDM_OK)
-        r.status = write_entries(&r, TDM_SCATTER_ADD, &dense, alpha, s, beta);
+        r.status = alpha == 0 ? scale_output(&r, &dense, beta)
+                              : write_entries(&r, TDM_SCATTER_ADD, &dense, alpha, s, beta);
     return finish(&r);
 }

@@ -101,6 +101,9 @@ START_TEST(nan_spreads_from_entries_alone)
     assert_ok(tdm_fill(tdm_sparse_values(s), NAN));
     assert_ok(tdm_sparse_gemm(out, 0, s, x, 0.5));
     assert_holds(out, "2 2 2");
+    out = tensor("2 2 2; 4 4 4; 6 6 6");
+    assert_ok(tdm_sparse_axpby(out, 0, s, 0.5));
+    assert_holds(out, "1 1 1; 2 2 2; 3 3 3");
     end_case();
 }
 END_TEST

@@ -182,7 +182,8 @@ tdm_status tdm_sparse_gemv(tdm_tensor out, double alpha, tdm_sparse a, tdm_tenso
 tdm_sparse tdm_sparse_gemm_rows(double alpha, tdm_sparse a, tdm_tensor b);
 tdm_sparse tdm_gemm_sparse_columns(double alpha, tdm_tensor a, tdm_sparse b);
 
-/* out = alpha in + beta out. With beta == 1, only the positions of entries are touched. */
+/* out = alpha in + beta out, where `in` counts as a factor. With beta == 1, only the positions of
+ * entries are touched. */
 tdm_status tdm_sparse_axpby(tdm_tensor out, double alpha, tdm_sparse in, double beta);
 
 /* ---- Reductions, over the entries alone ----
