@@ -39,11 +39,11 @@ static bool merge_axes(tdm_operand *in, axis_list *order, const tdm_operand *mod
 }
 
 /* A temporary that the primitive takes as a packed vector. */
-static tdm_status make_statistic(request *r, tdm_operand *made, tdm_operand *vector,
+static tdm_status make_statistic(request *r, tdm_operand *made, tdm_operand *vector, tdm_dtype type,
                                  const tdm_operand *model, const axis_list *order)
 {
     *made = packed_in_order(*model, order->axes);
-    made->type = TDM_F64;
+    made->type = type;
     TRY(allocate_temporary(r, made));
     *vector = as_vector(*made);
     return TDM_OK;
@@ -74,23 +74,23 @@ tdm_status find_deviations(request *r, deviations *found, const tdm_operand *in,
         x[IN] = data;
         merge_axes(&x[IN], &order, model);
     }
-    TRY(make_statistic(r, &found->sums, &x[SUMS], model, &order));
-    TRY(make_statistic(r, &found->squares, &x[SQUARES], model, &order));
+    TRY(make_statistic(r, &found->sums, &x[SUMS], TDM_F64, model, &order));
+    TRY(make_statistic(r, &found->squares, &x[SQUARES], TDM_F64, model, &order));
+    TRY(make_statistic(r, &found->centres, &x[CENTRES], data.type, model, &order));
 
     /* About any one of its values, a variance loses at most log2(count) bits, which double can
-     * spare for float data. Double data is summed again, about the mean. */
-    found->centres = data;
+     * spare for float data. Double data is summed again, about the mean. A centre must be finite,
+     * or an infinite mean would come out as NaN. */
+    tdm_operand firsts = data;
     for (int axis = 0; axis < data.rank; axis++)
-        found->centres = part_of(found->centres, axis, 0, model->shape[axis]);
-    x[CENTRES] = (tdm_operand){data.data, data.type, 1, .shape = {x[IN].shape[1]},
-                               .strides = {x[IN].strides[1]}};
+        firsts = part_of(firsts, axis, 0, model->shape[axis]);
+    TRY(COMPUTE(r, "abs(a) < inf ? a : 0", found->centres, firsts));
     TRY(issue_deviations(r, x));
     if (data.type == TDM_F32)
         return TDM_OK;
 
-    const tdm_operand firsts = found->centres;
-    TRY(make_statistic(r, &found->centres, &x[CENTRES], model, &order));
-    TRY(COMPUTE(r, "a + b / c", found->centres, firsts, found->sums, found->count));
+    TRY(COMPUTE(r, "mean = a + b / c; abs(mean) < inf ? mean : a", found->centres, found->centres,
+                found->sums, found->count));
     return issue_deviations(r, x);
 }
 

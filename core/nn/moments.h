@@ -15,7 +15,7 @@ typedef struct deviations {
 #define MOMENTS "shift = b / d; mean = a + shift; variance = maximum(c / d - shift * shift, 0);"
 
 /* Over the axes where `model`, which has elements and the rank of `in`, has extent 1. The results
- * have its shape, and overlap nothing but `in`. */
+ * have its shape, and overlap nothing. */
 tdm_status find_deviations(request *r, deviations *found, const tdm_operand *in,
                            const tdm_operand *model);
 

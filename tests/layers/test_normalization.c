@@ -440,6 +440,25 @@ START_TEST(a_batch_with_no_share_spreads_no_nan)
 }
 END_TEST
 
+/* In each column: an infinity first, one later, both, and one before a NaN. */
+START_TEST(an_infinity_gives_the_mean_that_a_plain_sum_would)
+{
+    begin_case("infinite data");
+    tdm_dtype type = _i == 0 ? TDM_F32 : TDM_F64;
+    tdm_tensor in = own(tdm_matrix(tested, type, 2, 4));
+    tdm_tensor mean = own(tdm_matrix(tested, type, 1, 4)), variance = own(tdm_zeros_like(mean));
+    assert_ok(tdm_copy(in, own(tensor_from(tested, "inf 1 inf -inf; 1 -inf -inf nan"))));
+    assert_ok(tdm_moments(mean, variance, in));
+    assert_holds(tdm_slice(mean, 1, 0, 2), "inf -inf");
+
+    /* The sign of a NaN differs between back ends. */
+    assert_ok(tdm_eval_many(TDM_LIST(mean, variance), "a != a, b != b", TDM_LIST(mean, variance)));
+    assert_holds(mean, "0 0 1 1");
+    assert_holds(variance, "1 1 1 1");
+    end_case();
+}
+END_TEST
+
 START_TEST(an_empty_batch_leaves_the_running_statistics)
 {
     operands o = begin_worked_example();
@@ -477,6 +496,7 @@ void run_normalization_tests(reach most)
     run_test(batch_normalization_matches_the_model);
     run_test(old_statistics_with_no_share_may_be_nan);
     run_test(a_batch_with_no_share_spreads_no_nan);
+    run_rows(an_infinity_gives_the_mean_that_a_plain_sum_would, 2);
     run_test(an_empty_batch_leaves_the_running_statistics);
     run_test(a_constant_channel_gives_exactly_its_bias);
     if (most == MILLIONS)
