@@ -5,13 +5,6 @@
 
 #include <math.h>
 
-static tdm_status check_decay(const char *name, double value)
-{
-    if (!(value >= 0 && value < 1))
-        return tdm_fail(TDM_ERR_ARGUMENT, "%s is %g; it must be in [0, 1)", name, value);
-    return TDM_OK;
-}
-
 static double gain_of(double momentum, bool unit_gain)
 {
     return unit_gain ? 1 - momentum : 1;
@@ -22,7 +15,7 @@ static double gain_of(double momentum, bool unit_gain)
 static tdm_status check_sgd(const tdm_sgd_options *o)
 {
     TRY(check_options("options", o->size, sizeof *o, "TDM_SGD_DEFAULTS"));
-    TRY(check_decay("momentum", o->momentum));
+    TRY(check_share("momentum", o->momentum));
     return check_not_negative("weight_decay", o->weight_decay);
 }
 
@@ -77,8 +70,8 @@ tdm_status tdm_adagrad(tdm_tensor weights, tdm_tensor squares, tdm_tensor gradie
 static tdm_status check_fsadagrad(const tdm_fsadagrad_options *o)
 {
     TRY(check_options("options", o->size, sizeof *o, "TDM_FSADAGRAD_DEFAULTS"));
-    TRY(check_decay("decay", o->decay));
-    return check_decay("momentum", o->momentum);
+    TRY(check_share("decay", o->decay));
+    return check_share("momentum", o->momentum);
 }
 
 tdm_status tdm_fsadagrad(tdm_tensor weights, tdm_tensor squares, tdm_tensor velocity,
@@ -107,7 +100,7 @@ tdm_status tdm_fsadagrad(tdm_tensor weights, tdm_tensor squares, tdm_tensor velo
 static tdm_status check_rmsprop(const tdm_rmsprop_options *o)
 {
     TRY(check_options("options", o->size, sizeof *o, "TDM_RMSPROP_DEFAULTS"));
-    TRY(check_decay("decay", o->decay));
+    TRY(check_share("decay", o->decay));
     return check_not_negative("epsilon", o->epsilon);
 }
 
@@ -131,7 +124,7 @@ tdm_status tdm_rmsprop(tdm_tensor weights, tdm_tensor squares, tdm_tensor gradie
 static tdm_status check_adaptive_rmsprop(const tdm_adaptive_rmsprop_options *o)
 {
     TRY(check_options("options", o->size, sizeof *o, "TDM_ADAPTIVE_RMSPROP_DEFAULTS"));
-    TRY(check_decay("decay", o->decay));
+    TRY(check_share("decay", o->decay));
     TRY(check_not_negative("decrease", o->decrease));
     TRY(check_not_negative("inner_epsilon", o->inner_epsilon));
     /* No stride may return to 0, which marks a new element. */
@@ -171,15 +164,29 @@ tdm_status tdm_adaptive_rmsprop(tdm_tensor weights, tdm_tensor squares, tdm_tens
 
 /* ---- Adam ---- */
 
+static tdm_status check_beta(const char *name, double beta, bool is_corrected)
+{
+    if (beta == 1 && is_corrected)
+        return tdm_fail(TDM_ERR_ARGUMENT, "%s is 1, so its correction would divide by 0", name);
+    return check_share(name, beta);
+}
+
 static tdm_status check_adam(const tdm_adam_options *o, const tdm_tensor *step)
 {
     TRY(check_options("options", o->size, sizeof *o, "TDM_ADAM_DEFAULTS"));
-    TRY(check_decay("beta1", o->beta1));
-    TRY(check_decay("beta2", o->beta2));
+    bool corrects = step->kind != TENSOR_IMMEDIATE || step->immediate != INFINITY;
+    TRY(check_beta("beta1", o->beta1, corrects));
+    TRY(check_beta("beta2", o->beta2, corrects && !o->adamax));
     TRY(check_not_negative("epsilon", o->epsilon));
     if (step->kind == TENSOR_IMMEDIATE && !(step->immediate >= 1))
         return tdm_fail(TDM_ERR_ARGUMENT, "step is %g; it counts from 1", step->immediate);
     return check_not_negative("weight_decay", o->weight_decay);
+}
+
+/* A beta of 1 is never corrected, but an infinite step times its logarithm would be NaN. */
+static double log_of(double beta)
+{
+    return beta < 1 ? log(beta) : -INFINITY;
 }
 
 /* 1 - beta^step is -expm1(step log beta), which keeps its digits in float as beta nears 1. The
@@ -209,8 +216,8 @@ tdm_status tdm_adam(tdm_tensor weights, tdm_tensor mean, tdm_tensor variance, td
         .states = {{"weights", &weights}, {"mean", &mean}, {"variance", &variance}},
         .gradient = &gradient,
         .schedules = {{"rate", &rate}, {"step", &step}},
-        .constants = {o->beta1, gain_of(o->beta1, o->unit_gain), log(o->beta1), o->beta2,
-                      1 - o->beta2, log(o->beta2), o->epsilon, o->weight_decay},
+        .constants = {o->beta1, gain_of(o->beta1, o->unit_gain), log_of(o->beta1), o->beta2,
+                      1 - o->beta2, log_of(o->beta2), o->epsilon, o->weight_decay},
     });
 }
 
@@ -219,7 +226,7 @@ tdm_status tdm_adam(tdm_tensor weights, tdm_tensor mean, tdm_tensor variance, td
 static tdm_status check_adadelta(const tdm_adadelta_options *o)
 {
     TRY(check_options("options", o->size, sizeof *o, "TDM_ADADELTA_DEFAULTS"));
-    TRY(check_decay("decay", o->decay));
+    TRY(check_share("decay", o->decay));
     return check_not_negative("inner_epsilon", o->inner_epsilon);
 }
 

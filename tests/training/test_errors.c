@@ -1,4 +1,5 @@
 /* Bad arguments are refused by name, and change nothing. */
+#include <float.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -281,7 +282,8 @@ END_TEST
 
 #define FIELD(type, name) #name, offsetof(tdm_##type##_options, name)
 
-static const char share[] = "it must be in [0, 1)", amount[] = "it must be finite and not negative";
+static const char share[] = "it must be from 0 to 1";
+static const char amount[] = "it must be finite and not negative";
 
 /* Each is also tried with -1, NaN and INFINITY. */
 static const struct {
@@ -291,24 +293,24 @@ static const struct {
     double nearest; /* bad value */
     const char *words;
 } fields[] = {
-    {BY_SGD, FIELD(sgd, momentum), 1, share},
+    {BY_SGD, FIELD(sgd, momentum), 1 + DBL_EPSILON, share},
     {BY_SGD, FIELD(sgd, weight_decay), -1e-300, amount},
     {BY_ADAGRAD, FIELD(adagrad, epsilon), -1e-300, amount},
     {BY_ADAGRAD, FIELD(adagrad, inner_epsilon), -1e-300, amount},
-    {BY_FSADAGRAD, FIELD(fsadagrad, decay), 1, share},
-    {BY_FSADAGRAD, FIELD(fsadagrad, momentum), 1, share},
-    {BY_RMSPROP, FIELD(rmsprop, decay), 1, share},
+    {BY_FSADAGRAD, FIELD(fsadagrad, decay), 1 + DBL_EPSILON, share},
+    {BY_FSADAGRAD, FIELD(fsadagrad, momentum), 1 + DBL_EPSILON, share},
+    {BY_RMSPROP, FIELD(rmsprop, decay), 1 + DBL_EPSILON, share},
     {BY_RMSPROP, FIELD(rmsprop, epsilon), -1e-300, amount},
-    {BY_ADAPTIVE_RMSPROP, FIELD(adaptive_rmsprop, decay), 1, share},
+    {BY_ADAPTIVE_RMSPROP, FIELD(adaptive_rmsprop, decay), 1 + DBL_EPSILON, share},
     {BY_ADAPTIVE_RMSPROP, FIELD(adaptive_rmsprop, increase), 0, "it must be finite and above 0"},
     {BY_ADAPTIVE_RMSPROP, FIELD(adaptive_rmsprop, decrease), -1e-300, amount},
     {BY_ADAPTIVE_RMSPROP, FIELD(adaptive_rmsprop, least), 0, "they need 0 < least <= most"},
     {BY_ADAPTIVE_RMSPROP, FIELD(adaptive_rmsprop, inner_epsilon), -1e-300, amount},
-    {BY_ADAM, FIELD(adam, beta1), 1, share},
-    {BY_ADAM, FIELD(adam, beta2), 1, share},
+    {BY_ADAM, FIELD(adam, beta1), 1 + DBL_EPSILON, share},
+    {BY_ADAM, FIELD(adam, beta2), 1 + DBL_EPSILON, share},
     {BY_ADAM, FIELD(adam, epsilon), -1e-300, amount},
     {BY_ADAM, FIELD(adam, weight_decay), -1e-300, amount},
-    {BY_ADADELTA, FIELD(adadelta, decay), 1, share},
+    {BY_ADADELTA, FIELD(adadelta, decay), 1 + DBL_EPSILON, share},
     {BY_ADADELTA, FIELD(adadelta, inner_epsilon), -1e-300, amount},
 };
 
@@ -323,6 +325,20 @@ START_TEST(an_option_out_of_its_range_is_refused)
         expect_refusal(p, p->views, TDM_ERR_ARGUMENT, words);
         expect_refusal(p, p->views, TDM_ERR_ARGUMENT, fields[_i].words);
     }
+    end_case();
+}
+END_TEST
+
+START_TEST(a_beta_of_1_is_refused_where_it_would_be_corrected)
+{
+    problem *p = pose_plainly(&optimizers[BY_ADAM], DENSE_STEP);
+    tdm_adam_options *options = editable_options(p);
+    options->beta2 = 1;
+    expect_refusal(p, p->views, TDM_ERR_ARGUMENT,
+                   "beta2 is 1, so its correction would divide by 0");
+    options->beta1 = 1;
+    options->adamax = true;
+    expect_refusal_of(p, 5, tdm_scalar(7), TDM_ERR_ARGUMENT, "beta1 is 1, so its correction");
     end_case();
 }
 END_TEST
@@ -357,5 +373,6 @@ void run_error_tests(void)
     run_test(a_sparse_gradient_passes_as_nothing_else);
     run_rows(options_of_another_size_are_refused, OPTIMIZERS);
     run_rows(an_option_out_of_its_range_is_refused, LENGTH_OF(fields));
+    run_test(a_beta_of_1_is_refused_where_it_would_be_corrected);
     run_rows(bad_options_reach_the_error_handler, OPTIMIZERS);
 }

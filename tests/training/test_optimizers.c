@@ -144,6 +144,27 @@ START_TEST(adaptive_rmsprop_has_its_worked_values)
 }
 END_TEST
 
+START_TEST(a_momentum_or_a_decay_of_1_forgets_nothing)
+{
+    begin_case("no forgetting");
+    const tdm_tensor g = given("2"), rate = tdm_scalar(1);
+    tdm_tensor weights = given("0"), mean = given("4"), squares = given("16");
+    require_ok(tdm_sgd(weights, mean, g, rate, &(tdm_sgd_options){sizeof(tdm_sgd_options), 1}));
+    expect_values(weights, "-6");
+    require_ok(tdm_rmsprop(weights, squares, g, rate,
+                           &(tdm_rmsprop_options){sizeof(tdm_rmsprop_options), 1}));
+    expect_values(weights, "-6.5");
+
+    tdm_adam_options options = {sizeof options, .beta1 = 1, .beta2 = 1};
+    require_ok(tdm_adam(weights, mean, squares, g, rate, tdm_scalar(INFINITY), &options));
+    expect_values(weights, "-8.5");
+    options = (tdm_adam_options){sizeof options, .beta2 = 1, .adamax = true};
+    require_ok(tdm_adam(weights, mean, squares, g, rate, given("3"), &options));
+    expect_values(weights, "-8.625");
+    end_case();
+}
+END_TEST
+
 /* Such as a forbidden transition. */
 START_TEST(a_weight_of_minus_infinity_stays_so_without_decay)
 {
@@ -210,6 +231,7 @@ void run_optimizer_tests(void)
     run_test(adam_keeps_its_digits_in_float_as_its_betas_near_1);
     run_test(fsadagrad_has_its_worked_values);
     run_test(adaptive_rmsprop_has_its_worked_values);
+    run_test(a_momentum_or_a_decay_of_1_forgets_nothing);
     run_test(a_weight_of_minus_infinity_stays_so_without_decay);
     run_test(a_lazy_step_moves_a_stored_zero_and_leaves_the_rest);
     run_test(weights_may_be_the_values_of_their_gradient);

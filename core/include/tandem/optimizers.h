@@ -27,7 +27,8 @@ tdm_tensor tdm_sparse_gradient(tdm_sparse s);
 tdm_tensor tdm_lazy_gradient(tdm_sparse s);
 
 /* ---- Steps ----
- * In these formulas, `gain` is 1 - momentum under the option `unit_gain`, and else 1. */
+ * In these formulas, `gain` is 1 - momentum under the option `unit_gain`, and else 1. A
+ * `momentum`, `decay` or beta is from 0 to 1. */
 
 typedef struct tdm_sgd_options {
     size_t size; /* of this struct */
@@ -119,7 +120,8 @@ typedef struct tdm_adam_options {
  *     weights -= rate (weight_decay weights + mean / (1 - beta1^step) / (spread + epsilon))
  *
  * Adamax has spread = variance = max(beta2 variance, |g|). `step` counts from 1, and the caller
- * advances it. A step of INFINITY leaves out the corrections. */
+ * advances it. A step of INFINITY leaves out the corrections. A beta may be 1 only where it has no
+ * correction: at that step, as an immediate, or as Adamax's beta2. */
 tdm_status tdm_adam(tdm_tensor weights, tdm_tensor mean, tdm_tensor variance, tdm_tensor gradient,
                     tdm_tensor rate, tdm_tensor step, const tdm_adam_options *options);
 
