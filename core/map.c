@@ -32,7 +32,7 @@ static tdm_status check_counts(const map_job *job, const formula *f)
 {
     int count = job->input_count - (job->blend == BLEND_NONE ? 0 : BLEND_INPUTS);
     if (f->letter_count > count)
-        return tdm_fail(TDM_ERR_FORMULA, "the formula reads %c, but count is %d",
+        return tdm_fail(TDM_ERR_FORMULA, "the formula reads %c, but has only %d input(s)",
                         'a' + f->letter_count - 1, count);
     if (f->program.output_count != job->output_count)
         return tdm_fail(TDM_ERR_FORMULA, "the formula has %d result(s), for %d output(s)",

@@ -161,7 +161,7 @@ START_TEST(reductions_and_rankings_are_checked)
 {
     make_operands();
     assert_fails(tdm_map(x.wide, 1, "a", 14, &x.wide, 1), TDM_ERR_ARGUMENT, "at most 13");
-    assert_fails(tdm_map(x.wide, 1, "a + b", 1, &x.wide, 1), TDM_ERR_FORMULA, "count is 1");
+    assert_fails(tdm_map(x.wide, 1, "a + b", 1, &x.wide, 1), TDM_ERR_FORMULA, "has only 1 input");
     assert_fails(tdm_map(x.wide, 1, "a + p", 1, &x.wide, 1), TDM_ERR_FORMULA, "name is unknown");
     assert_fails(tdm_map(x.wide, 1, "a, a", 1, &x.wide, 0), TDM_ERR_FORMULA, "2 result(s)");
     assert_fails(tdm_iota(x.wide, 2), TDM_ERR_ARGUMENT, "axis 2");

@@ -70,7 +70,7 @@ static const struct {
     {"s = s; s", "this name is unknown"},
     {"x + 1", "this name is unknown"},
     {"A", "this name is unknown"},
-    {"a + c", "the formula reads c, but count is 2"},
+    {"a + c", "the formula reads c, but has only 2 input(s)"},
     {"a, b", "2 result(s), for 1 output(s)"},
     {"a,a,a,a,a,a,a,a,a", "more than 8 results"},
     {"relu(a)", "no such function; the choices are: abs, floor"},

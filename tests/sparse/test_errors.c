@@ -248,7 +248,8 @@ START_TEST(a_refused_call_changes_nothing)
     assert_fails(tdm_sparse_all_close(vector, o.a, o.b, 0, 0), TDM_ERR_SHAPE, "[6]");
     assert_fails(tdm_sparse_copy(o.a, small), TDM_ERR_SHAPE, "[2, 2]");
     assert_fails(tdm_sparse_eval(o.a, "a * b", 1, &o.x), TDM_ERR_SHAPE, "[6, 4]");
-    assert_fails(tdm_sparse_eval(o.a, "a * c", 1, &vector), TDM_ERR_FORMULA, "c");
+    assert_fails(tdm_sparse_eval(o.a, "a * c", 1, &vector), TDM_ERR_FORMULA,
+                 "reads c, but has only 2 input(s)");
     assert_fails(tdm_sparse_mask(o.a, o.x), TDM_ERR_SHAPE, "[6, 4]");
     assert_fails(tdm_sampled_gemm(o.a, 1, o.x, o.x, 0), TDM_ERR_SHAPE, "[6, 4]");
     assert_fails(tdm_sparse_offsets(at, small), TDM_ERR_ARGUMENT, "offsets");
