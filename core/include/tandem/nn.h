@@ -30,12 +30,12 @@ extern "C" {
 typedef struct tdm_window {
     size_t size; /* of this struct */
 
-    /* By default, as many as the kernels or patches have; for pooling, the image's extent. */
+    /* By default, as many as the kernels or patches have; without those, the image's extent. */
     int64_t taps[TDM_MAX_WINDOW_RANK];
-    int64_t stride[TDM_MAX_WINDOW_RANK];   /* by default 1 */
-    int64_t dilation[TDM_MAX_WINDOW_RANK]; /* likewise */
+    int64_t stride[TDM_MAX_WINDOW_RANK];   /* by default 1, in pooling too */
+    int64_t dilation[TDM_MAX_WINDOW_RANK]; /* by default 1 */
     int64_t padding[TDM_MAX_WINDOW_RANK];  /* at both ends */
-    int64_t overhang[TDM_MAX_WINDOW_RANK]; /* more padding at the far end, or less if negative */
+    int64_t overhang[TDM_MAX_WINDOW_RANK]; /* more at the far end; at least -padding */
 
     int64_t groups;      /* of channels, for a convolution; by default 1 */
     bool counts_padding; /* in the divisor of an average */

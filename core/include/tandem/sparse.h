@@ -158,7 +158,7 @@ tdm_status tdm_sparse_copy(tdm_sparse out, tdm_sparse in);
 
 /* Gives each entry the result of a formula. In that, a is the entry's value, and b, c, ... are the
  * inputs at its position: "a * b". They are dense or immediate, have any types, and broadcast to
- * the matrix. There is room for one input fewer than in tdm_eval(). */
+ * the matrix. There is room for one input fewer than in tdm_eval(), and no axis to reduce. */
 tdm_status tdm_sparse_eval(tdm_sparse out, const char *expression, size_t count,
                            const tdm_tensor *inputs);
 
