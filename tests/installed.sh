@@ -84,11 +84,21 @@ report "the library needs only the C library"
 
 (
     needs c++ || exit 77
-    printf '#include <tandem/backend.h>\ntdm_adam_options o = TDM_ADAM_DEFAULTS;\n' >headers.cpp
+    printf '%s\n' '#include <tandem/backend.h>' 'tdm_adam_options o = TDM_ADAM_DEFAULTS;' \
+        'tdm_window w = TDM_WINDOW_DEFAULTS;' >headers.cpp
     # shellcheck disable=SC2046 # a list of words
     c++ -std=c++11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only $(pkg-config --cflags tandem) headers.cpp
 ) >log 2>&1
 report "the headers are valid C++"
+
+(
+    for header in "$(pkg-config --variable=includedir tandem)"/tandem/*.h; do
+        printf '#include <tandem/%s>\n' "${header##*/}" >alone.c
+        # shellcheck disable=SC2046 # a list of words
+        $CC -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only $(pkg-config --cflags tandem) alone.c || exit
+    done
+) >log 2>&1
+report "each header can be included alone"
 
 (
     needs /usr/share/i18n/locales/de_DE || exit 77

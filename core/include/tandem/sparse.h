@@ -8,10 +8,12 @@
  * wait for the queued calls. If it fails, its result is invalid and carries the cause, as a
  * tensor's would.
  */
+
+/* Outside the guard, since it ends by including headers that need this one. */
+#include <tandem/tandem.h>
+
 #ifndef TANDEM_SPARSE_H
 #define TANDEM_SPARSE_H
-
-#include <tandem/tandem.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -156,7 +158,7 @@ tdm_status tdm_sparse_copy(tdm_sparse out, tdm_sparse in);
 
 /* Gives each entry the result of a formula. In that, a is the entry's value, and b, c, ... are the
  * inputs at its position: "a * b". They are dense or immediate, have any types, and broadcast to
- * the matrix. There is room for one input fewer than in tdm_eval(). */
+ * the matrix. There is room for one input fewer than in tdm_eval(), and no axis to reduce. */
 tdm_status tdm_sparse_eval(tdm_sparse out, const char *expression, size_t count,
                            const tdm_tensor *inputs);
 
@@ -180,7 +182,8 @@ tdm_status tdm_sparse_gemv(tdm_tensor out, double alpha, tdm_sparse a, tdm_tenso
 tdm_sparse tdm_sparse_gemm_rows(double alpha, tdm_sparse a, tdm_tensor b);
 tdm_sparse tdm_gemm_sparse_columns(double alpha, tdm_tensor a, tdm_sparse b);
 
-/* out = alpha in + beta out. With beta == 1, only the positions of entries are touched. */
+/* out = alpha in + beta out, where `in` counts as a factor. With beta == 1, only the positions of
+ * entries are touched. */
 tdm_status tdm_sparse_axpby(tdm_tensor out, double alpha, tdm_sparse in, double beta);
 
 /* ---- Reductions, over the entries alone ----
