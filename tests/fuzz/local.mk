@@ -6,8 +6,9 @@ FUZZ_SECONDS = 600
 FUZZ_FLAGS = -max_total_time=$(FUZZ_SECONDS)
 FUZZ_TARGETS = $(fuzz_targets)
 
-fuzz_targets = formula options
-fuzz_programs = $(fuzz_targets:%=fuzz/%)
+fuzz_readers = npy mtx kaldi scp bmat
+fuzz_targets = $(fuzz_readers) formula options
+fuzz_programs = $(fuzz_targets:%=fuzz/%) fuzz/make_seeds
 fuzz_modules = fuzz/tandem/reference.so fuzz/tandem/crosscheck.so fuzz/tandem/meter.so
 fuzz_cc = $(FUZZ_CC) $(AM_CFLAGS) $(FUZZ_CFLAGS) -fsanitize=address,undefined \
     -fno-sanitize-recover=all
@@ -29,14 +30,16 @@ fuzz/tandem/crosscheck.so: $(call fuzz_objects,$(modules_crosscheck_la_SOURCES) 
 $(fuzz_modules):
 	$(fuzz_link) -shared -Wl,-Bsymbolic -Wl,-z,nodelete
 
+$(fuzz_readers:%=fuzz/%): $(call fuzz_objects,tests/fuzz/folder.c tests/fuzz/reading.c)
 $(fuzz_programs): fuzz/%: $(call fuzz_objects,tests/fuzz/%.c tests/fuzz/fuzz.c) fuzz/libtandem.so
-	$(fuzz_link) -fsanitize=fuzzer -Wl,-rpath,'$$ORIGIN'
+	$(fuzz_link) -Wl,-rpath,'$$ORIGIN' $(if $(filter $*,$(fuzz_targets)),-fsanitize=fuzzer)
 
 fuzz_runs = $(fuzz_targets:%=fuzz-%)
 .PHONY: fuzz $(fuzz_runs)
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
-$(fuzz_runs): fuzz-%: fuzz/% $(fuzz_modules)
+$(fuzz_runs): fuzz-%: fuzz/% fuzz/make_seeds $(fuzz_modules)
 	@$(srcdir)/tests/fuzz/run fuzz $* $(FUZZ_FLAGS)
 
-EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzz.c tests/fuzz/fuzz.h \
+EXTRA_DIST += tests/fuzz/run tests/fuzz/make_seeds.c \
+    $(foreach name,folder fuzz reading,tests/fuzz/$(name).c tests/fuzz/$(name).h) \
     $(foreach kind,c dict seeds,$(fuzz_targets:%=tests/fuzz/%.$(kind)))
