@@ -264,6 +264,8 @@ static tdm_status find_by_index(request *r, tdm_object *object, tdm_reader *read
     tdm_status status = TDM_OK;
     if (reader->words & WORD_SCP) {
         status = load_location(object, l, entry->location);
+        if (status != TDM_OK)
+            status = blame_place(&reader->source, entry->offset, entry->line, status);
     } else {
         TRY(seek_source(l.source, entry->offset, entry->line));
         status = load_next(object, &l);

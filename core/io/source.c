@@ -56,13 +56,15 @@ tdm_status open_source(source *s, const char *path)
 
 /* ---- Messages ---- */
 
+tdm_status blame_place(const source *s, int64_t offset, int64_t line, tdm_status status)
+{
+    return tdm_fail(status, "%s, %s %" PRId64 ": %s", printable(s->name).text,
+                    line > 0 ? "line" : "byte", line > 0 ? line : offset, tdm_last_error());
+}
+
 tdm_status blame_source(const source *s, tdm_status status)
 {
-    if (s->line > 0)
-        return tdm_fail(status, "%s, line %" PRId64 ": %s", printable(s->name).text, s->line,
-                        tdm_last_error());
-    return tdm_fail(status, "%s, byte %" PRId64 ": %s", printable(s->name).text, offset_in(s),
-                    tdm_last_error());
+    return blame_place(s, offset_in(s), s->line, status);
 }
 
 tdm_status check_source(const source *s)

@@ -37,8 +37,9 @@ tdm_status seek_source(source *s, int64_t offset, int64_t line);
 /* TDM_ERR_FORMAT, with the name and the place. Trouble in reading takes precedence. */
 tdm_status refuse_source(const source *s, const char *format, ...) TDM_PRINTF(2, 3);
 
-/* Adds the name and the place to the latest error. */
+/* These add the name, and the present place or an earlier one, to the latest error. */
 tdm_status blame_source(const source *s, tdm_status status);
+tdm_status blame_place(const source *s, int64_t offset, int64_t line, tdm_status status);
 
 /* Whether what has been read is all that it seems, and not cut short by trouble. */
 tdm_status check_source(const source *s);
