@@ -156,3 +156,10 @@ tdm_status tdm_layer_declines(tdm_layer *layer, const tdm_call *call, bool *decl
     *declined = !slot_for(layer, call->primitive);
     return layer->vtable->declines ? layer->vtable->declines(layer, call, declined) : TDM_OK;
 }
+
+void tdm_layer_describe(tdm_layer *layer, FILE *file)
+{
+    /* An older module's vtable ends before this field. */
+    if (layer->vtable->size > offsetof(tdm_vtable, describe) && layer->vtable->describe)
+        layer->vtable->describe(layer, file);
+}

@@ -99,8 +99,8 @@ static const tdm_vtable *load_file(const char *path)
     return vtable;
 }
 
-/* Lists a directory's modules of one kind, but for those that an earlier directory hides. */
-static void list_modules(const char *directory, tdm_module_kind kind, name_list *names)
+/* Leaves out the modules that an earlier directory hides. */
+static void list_directory(const char *directory, tdm_module_visitor *visit, void *user)
 {
     struct dirent **entries = NULL;
     int count = scandir(directory, &entries, NULL, alphasort);
@@ -113,32 +113,58 @@ static void list_modules(const char *directory, tdm_module_kind kind, name_list 
             char found[PATH_MAX];
             tdm_format(here, sizeof here, "%s/%s", directory, name);
             *suffix = '\0';
-            if (find_module(name, found) && strcmp(found, here) == 0) {
-                const tdm_vtable *vtable = load_file(found);
-                if (vtable && vtable->kind == kind)
-                    add_name(names, name);
-            }
+            if (find_module(name, found) && strcmp(found, here) == 0)
+                visit(name, found, load_file(found), user);
         }
         free(entries[i]);
     }
     free(entries);
 }
 
+static bool came_earlier(const search *now)
+{
+    search s;
+    for (begin_search(&s); next_directory(&s) && s.rest != now->rest;)
+        if (strcmp(s.directory, now->directory) == 0)
+            return true;
+    return false;
+}
+
+void tdm_list_modules(tdm_module_visitor *visit, void *user)
+{
+    search s;
+    for (begin_search(&s); next_directory(&s);)
+        if (!came_earlier(&s))
+            list_directory(s.directory, visit, user);
+}
+
+typedef struct choices {
+    tdm_module_kind kind;
+    name_list names;
+} choices;
+
+static void add_choice(const char *name, const char *path, const tdm_vtable *vtable, void *user)
+{
+    (void)path;
+    choices *valid = user;
+    if (vtable && vtable->kind == valid->kind)
+        add_name(&valid->names, name);
+}
+
 static tdm_status refuse_name(const char *name, tdm_module_kind kind)
 {
-    name_list names = {0};
-    name_list directories = {0};
+    choices valid = {.kind = kind};
     if (kind == TDM_MODULE_BACKEND)
-        add_name(&names, "auto");
+        add_name(&valid.names, "auto");
+    tdm_list_modules(add_choice, &valid);
 
+    name_list directories = {0};
     search s;
-    for (begin_search(&s); next_directory(&s);) {
-        list_modules(s.directory, kind, &names);
+    for (begin_search(&s); next_directory(&s);)
         add_name(&directories, s.directory);
-    }
     return tdm_fail(TDM_ERR_BACKEND, "no %s named \"%.64s\"; the choices are: %s (looked in %s)",
                     kind == TDM_MODULE_BACKEND ? "back end" : "plug-in", name,
-                    names.text[0] ? names.text : "none", directories.text);
+                    valid.names.text[0] ? valid.names.text : "none", directories.text);
 }
 
 tdm_status load_module(const char *name, tdm_module_kind kind, const tdm_vtable **vtable)

@@ -8,6 +8,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#ifdef HAVE_X86_KERNELS
+#include <sleef.h>
+#endif
+
 enum { HUGE_PAGE = 2 << 20 };
 
 enum { ISA_AUTO, ISA_AVX512, ISA_AVX2, ISA_PORTABLE };
@@ -159,6 +163,32 @@ static tdm_status collect_fault(tdm_layer *self, tdm_fault *fault)
     return TDM_OK;
 }
 
+static void describe_processor(FILE *file)
+{
+    char line[256], model[sizeof line] = "the host's processor";
+    FILE *facts = fopen("/proc/cpuinfo", "re");
+    if (facts) {
+        while (fgets(line, sizeof line, facts) && sscanf(line, "model name : %[^\n]", model) != 1)
+            continue;
+        fclose(facts);
+    }
+    fprintf(file, "device: %s, %d logical cores\n", model, omp_get_num_procs());
+}
+
+static void describe(tdm_layer *self, FILE *file)
+{
+    const cpu_state *state = self->state;
+    describe_processor(file);
+    fprintf(file, "in use: threads=%d, isa=%s, gemm=%s\n", tdm_forked() ? 1 : state->threads,
+            state->isa->name, gemm_names[state->own_gemm ? GEMM_OWN : GEMM_OPENBLAS]);
+    fprintf(file, "BLAS: %s\n", openblas_get_config());
+    fprintf(file, "OpenMP: %d\n", _OPENMP);
+#ifdef HAVE_X86_KERNELS
+    fprintf(file, "SLEEF: built with %d.%d.%d\n", SLEEF_VERSION_MAJOR, SLEEF_VERSION_MINOR,
+            SLEEF_VERSION_PATCHLEVEL);
+#endif
+}
+
 static tdm_slot *const slots[] = {
     [TDM_MAP] = cpu_map,
     [TDM_ARGMAX] = cpu_argmax,
@@ -216,4 +246,5 @@ const tdm_vtable tdm_module = {
     .memory_space = "host",
     .measure_memory = measure_host_memory,
     .declines = cpu_declines,
+    .describe = describe,
 };

@@ -79,18 +79,30 @@ void cuda_leave(void)
 
 /* ---- Opening and closing ---- */
 
+static tdm_status explain_absence(cudaError_t error)
+{
+    int version = 0, needed = CUDART_VERSION / 1000;
+    if (cudaDriverGetVersion(&version) == cudaSuccess && version == 0)
+        return tdm_fail(TDM_ERR_BACKEND, "there is no NVIDIA driver (install one for CUDA %d)",
+                        needed);
+
+    tdm_status status = cuda_check(error, "find a GPU");
+    if (error == cudaErrorInsufficientDriver)
+        return tdm_fail(status, "%s (install a driver for CUDA %d)", tdm_last_error(), needed);
+    return tdm_fail(status,
+                    "%s (see that nvidia-smi lists one, and CUDA_VISIBLE_DEVICES allows it)",
+                    tdm_last_error());
+}
+
 static tdm_status find_gpu(int ordinal)
 {
     if (forked_after_use)
         return refuse_fork();
 
     int count = 0;
-    int version = 0;
     cudaError_t error = cudaGetDeviceCount(&count);
-    if (error != cudaSuccess && cudaDriverGetVersion(&version) == cudaSuccess && version == 0)
-        return tdm_fail(TDM_ERR_BACKEND, "there is no NVIDIA driver");
     if (error != cudaSuccess)
-        return cuda_check(error, "find a GPU");
+        return explain_absence(error);
 
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_driver);

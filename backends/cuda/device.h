@@ -65,6 +65,11 @@ index_check cuda_check_indices(cuda_device *device, const tdm_call *call,
 tdm_status cuda_sync(cuda_device *device, tdm_fault *fault);
 tdm_status cuda_set_stream(cuda_device *device, cudaStream_t stream);
 
+/* ---- describe.c ---- */
+
+/* No device need be current. */
+void cuda_describe(tdm_layer *self, FILE *file);
+
 /* ---- transfer.c ---- */
 
 tdm_status cuda_upload(cuda_device *device, void *memory, const void *host, size_t bytes);
@@ -112,6 +117,7 @@ cuda_primitive cuda_convolve;
 
 tdm_status cuda_declines(cuda_device *device, const tdm_call *call, bool *declined);
 tdm_status cuda_load_dnn(void);
+tdm_status cuda_dnn_version(size_t *version);
 
 void cuda_close_kernels(cuda_device *device);
 void cuda_close_blas(cuda_device *device);

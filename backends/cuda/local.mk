@@ -49,6 +49,7 @@ module_LTLIBRARIES += modules/cuda.la
 modules_cuda_la_SOURCES = \
     backends/cuda/argmax.c \
     backends/cuda/blas.c backends/cuda/blas.h \
+    backends/cuda/describe.c \
     backends/cuda/deviations.c \
     backends/cuda/device.c backends/cuda/device.h \
     backends/cuda/factor.c \

@@ -232,4 +232,5 @@ const tdm_vtable tdm_module = {
     .get_stream = get_stream,
     .set_stream = set_stream,
     .declines = declines,
+    .describe = cuda_describe,
 };

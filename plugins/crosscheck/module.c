@@ -143,10 +143,17 @@ static tdm_status check_call(tdm_layer *self, const tdm_call *call)
     verdict v;
     status = reach_verdict(&c->trial, &v);
     if (status == TDM_OK)
-        status = summary_count(c->summary, call->function, v.share);
+        status = summary_count(c->summary, call, v.share);
     if (status != TDM_OK)
         return cannot_check(c, status);
     return v.bad_count == 0 ? TDM_OK : react(c, &v);
+}
+
+static void describe(tdm_layer *self, FILE *file)
+{
+    const checker *c = self->state;
+    fprintf(file, "checks: %s against %s\n", backend_below(self), backend_below(c->trial.second));
+    summary_describe(c->summary, file);
 }
 
 const tdm_vtable tdm_module = {
@@ -161,4 +168,5 @@ const tdm_vtable tdm_module = {
     .upload = upload,
     .any = check_call,
     .release_pattern = release_pattern,
+    .describe = describe,
 };

@@ -1,4 +1,4 @@
-/* Tallies the checks of each public function, and writes them out at close or exit. */
+/* Tallies the checks of each public function and each primitive, and writes them out. */
 #include "plugins/crosscheck/summary.h"
 
 #include <inttypes.h>
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 typedef struct tally {
-    const char *function;
+    const char *name;
     uint64_t calls;
     uint64_t mismatches;
     double worst_share;
@@ -18,9 +18,11 @@ typedef struct tally {
 } tally;
 
 struct summary {
-    tally *tallies;
+    tally *functions;
+    tally *primitives;
     pid_t owner; /* a forked child inherits the summary, but it is not the child's to write */
     bool written;
+    bool described; /* since the latest call */
     summary *next;
 };
 
@@ -40,12 +42,12 @@ static void drop_lock(void)
 
 static void write_once(summary *s)
 {
-    if (s->written || s->owner != getpid())
+    if (s->written || s->described || s->owner != getpid())
         return;
     s->written = true;
 
     tally all = {0};
-    for (const tally *t = s->tallies; t; t = t->next) {
+    for (const tally *t = s->functions; t; t = t->next) {
         all.calls += t->calls;
         all.mismatches += t->mismatches;
     }
@@ -53,10 +55,10 @@ static void write_once(summary *s)
     flockfile(stderr);
     fprintf(stderr, "tandem crosscheck: %" PRIu64 " calls, %" PRIu64 " mismatches\n", all.calls,
             all.mismatches);
-    for (const tally *t = s->tallies; t; t = t->next) {
+    for (const tally *t = s->functions; t; t = t->next) {
         char share[32];
         tdm_format(share, sizeof share, "%.3g", t->worst_share);
-        fprintf(stderr, "  %-26s %8" PRIu64 " calls, worst error %s of tolerance\n", t->function,
+        fprintf(stderr, "  %-26s %8" PRIu64 " calls, worst error %s of tolerance\n", t->name,
                 t->calls, share);
     }
     funlockfile(stderr);
@@ -104,6 +106,15 @@ void summary_write(summary *s)
     drop_lock();
 }
 
+static void free_tallies(tally *t)
+{
+    while (t) {
+        tally *next = t->next;
+        free(t);
+        t = next;
+    }
+}
+
 void summary_close(summary *s)
 {
     take_lock();
@@ -111,39 +122,73 @@ void summary_close(summary *s)
     *link_to(s) = s->next;
     drop_lock();
 
-    while (s->tallies) {
-        tally *t = s->tallies;
-        s->tallies = t->next;
-        free(t);
-    }
+    free_tallies(s->functions);
+    free_tallies(s->primitives);
     free(s);
 }
 
-static tally *tally_for(summary *s, const char *function)
+/* Where a name is in a list, or else belongs. */
+static tally **place_of(tally **list, const char *name)
 {
-    tally **link = &s->tallies;
-    while (*link && strcmp((*link)->function, function) < 0)
-        link = &(*link)->next;
-    if (*link && strcmp((*link)->function, function) == 0)
-        return *link;
-
-    tally *t = malloc(sizeof *t);
-    if (t) {
-        *t = (tally){.function = function, .next = *link};
-        *link = t;
-    }
-    return t;
+    while (*list && strcmp((*list)->name, name) < 0)
+        list = &(*list)->next;
+    return list;
 }
 
-tdm_status summary_count(summary *s, const char *function, double share)
+static bool is_named(const tally *t, const char *name)
+{
+    return t && strcmp(t->name, name) == 0;
+}
+
+static bool add_call(tally **list, const char *name, double share)
+{
+    tally **link = place_of(list, name);
+    if (!is_named(*link, name)) {
+        tally *added = malloc(sizeof *added);
+        if (!added)
+            return false;
+        *added = (tally){.name = name, .next = *link};
+        *link = added;
+    }
+
+    tally *t = *link;
+    t->calls++;
+    t->mismatches += share > 1;
+    t->worst_share = fmax(t->worst_share, share);
+    return true;
+}
+
+tdm_status summary_count(summary *s, const tdm_call *call, double share)
 {
     take_lock();
-    tally *t = tally_for(s, function);
-    if (t) {
-        t->calls++;
-        t->mismatches += share > 1;
-        t->worst_share = fmax(t->worst_share, share);
+    s->described = false;
+    bool counted = add_call(&s->functions, call->function, share) &&
+                   add_call(&s->primitives, tdm_describe_primitive(call->primitive)->name, share);
+    drop_lock();
+    return counted ? TDM_OK : tdm_fail(TDM_ERR_MEMORY, "out of memory");
+}
+
+static void describe_primitive(summary *s, const char *name, FILE *file)
+{
+    const tally *t = *place_of(&s->primitives, name);
+    if (!is_named(t, name)) {
+        fprintf(file, "%-26s  not run\n", name);
+        return;
+    }
+    char share[32];
+    tdm_format(share, sizeof share, "%.3g", t->worst_share);
+    fprintf(file, "%-26s %8" PRIu64 " %11" PRIu64 "  %s\n", name, t->calls, t->mismatches, share);
+}
+
+void summary_describe(summary *s, FILE *file)
+{
+    take_lock();
+    s->described = true;
+    if (s->primitives) {
+        fprintf(file, "%-26s %8s %11s  %s\n", "primitive", "calls", "mismatches",
+                "worst error / tolerance");
+        for (tdm_primitive p = 0; tdm_describe_primitive(p); p++)
+            describe_primitive(s, tdm_describe_primitive(p)->name, file);
     }
     drop_lock();
-    return t ? TDM_OK : tdm_fail(TDM_ERR_MEMORY, "out of memory");
 }

@@ -11,7 +11,10 @@ tdm_status summary_open(summary **s);
 void summary_close(summary *s);
 
 /* Counts a checked call, whose worst error was `share` of its tolerance. */
-tdm_status summary_count(summary *s, const char *function, double share);
+tdm_status summary_count(summary *s, const tdm_call *call, double share);
+
+/* Writes a table by primitive. That stands in for the account, unless more calls follow. */
+void summary_describe(summary *s, FILE *file);
 
 /* Writes it now, for a process that is about to end abnormally. */
 void summary_write(summary *s);

@@ -6,6 +6,12 @@ tdm_status cuda_load_dnn(void)
     return tdm_fail(TDM_ERR_UNSUPPORTED, "the cuda back end was built without cuDNN");
 }
 
+tdm_status cuda_dnn_version(size_t *version)
+{
+    *version = 0;
+    return cuda_load_dnn();
+}
+
 void cuda_close_dnn(cuda_device *device)
 {
     (void)device;

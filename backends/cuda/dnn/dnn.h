@@ -11,6 +11,7 @@
 
 /* Set once cuda_load_dnn() has succeeded. */
 extern struct cudnn_functions {
+    __typeof__(cudnnGetVersion) *version;
     __typeof__(cudnnCreate) *create;
     __typeof__(cudnnDestroy) *destroy;
     __typeof__(cudnnSetStream) *set_stream;

@@ -6,6 +6,7 @@
 struct cudnn_functions cudnn;
 
 static const library_symbol symbols[] = {
+    {"cudnnGetVersion", &cudnn.version},
     {"cudnnCreate", &cudnn.create},
     {"cudnnDestroy", &cudnn.destroy},
     {"cudnnSetStream", &cudnn.set_stream},
@@ -24,6 +25,13 @@ static lazy_library library = {"cudnn", CUDNN_MAJOR, symbols, false};
 tdm_status cuda_load_dnn(void)
 {
     return load_library(&library);
+}
+
+tdm_status cuda_dnn_version(size_t *version)
+{
+    tdm_status status = cuda_load_dnn();
+    *version = status == TDM_OK ? cudnn.version() : 0;
+    return status;
 }
 
 bool is_out_of_memory(cudnnStatus_t result)

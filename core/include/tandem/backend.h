@@ -119,9 +119,24 @@ struct tdm_vtable {
     /* Whether the core should make a convolution out of other primitives. The record has no data
      * yet. By default a back end declines what it has no slot for. */
     tdm_status (*declines)(tdm_layer *self, const tdm_call *call, bool *declined);
+
+    /* Writes lines for people to read, such as "device 0: ..." or a library's version. */
+    void (*describe)(tdm_layer *self, FILE *file);
 };
 
 extern const tdm_vtable tdm_module;
+
+/* ---- Finding out what there is ---- */
+
+/* Loads each module that tdm_open() would find by its name, in the order of the search. For one
+ * that does not load, `vtable` is NULL and tdm_last_error() says why. The texts last for the visit.
+ */
+typedef void tdm_module_visitor(const char *name, const char *path, const tdm_vtable *vtable,
+                                void *user);
+void tdm_list_modules(tdm_module_visitor *visit, void *user);
+
+/* Asks this layer alone, which may have nothing to say. */
+void tdm_layer_describe(tdm_layer *layer, FILE *file);
 
 /* ---- Asking a layer, or the first one below it that answers ---- */
 
