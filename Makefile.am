@@ -35,4 +35,5 @@ include backends/cuda/local.mk
 include plugins/crosscheck/local.mk
 include examples/local.mk
 include bench/local.mk
+include tools/local.mk
 include tests/local.mk

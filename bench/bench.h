@@ -89,7 +89,7 @@ struct operands {
 };
 
 /* cases.c. The table ends with a row that has no name. */
-extern const struct bench_case cases[];
+extern const struct bench_case bench_cases[];
 tdm_status call_case(const struct bench_case *c, const struct operands *operands);
 
 /* operands.c */

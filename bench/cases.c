@@ -160,7 +160,7 @@ static tdm_status nce_step(const tdm_tensor *t)
      .vocabulary = (words), .width = 64, .odd_width = 63, SAMPLE('v', 11), .coupled = true, \
      .tolerance = LONG_SUM}
 
-const struct bench_case cases[] = {
+const struct bench_case bench_cases[] = {
     {"add", add, 1, {OUT("rc"), IN("rc"), IN("rc")}, SAMPLE('r', 61)},
     {"bias-relu", bias_relu, 1, {OUT("rc"), IN("rc"), IN("c")}, SAMPLE('r', 61)},
     {"gated-cell", gated_cell, 1, {OUT("rc"), IN("rc"), IN("rc"), IN("rc"), IN("rc")},

@@ -46,7 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("--device", required=True, choices=SIDES)
-    add("--cases", nargs="+", metavar="CASE", help=f"tandem_bench's cases, or {EPOCH} (all)")
+    add("--cases", nargs="+", metavar="CASE", help=f"cases of tandem bench, or {EPOCH} (all)")
     add(
         "--peers",
         nargs="*",
@@ -63,11 +63,12 @@ def parse_arguments() -> argparse.Namespace:
     if args.threads < 1 or args.timeout < 1:
         parser.error("--threads and --timeout must be at least 1")
     args.build = args.build.resolve()
-    args.bench = args.build / "bench/tandem_bench"
-    if not args.bench.is_file():
-        parser.error(f"{args.bench} is missing: build Tandem, or use --build DIR")
+    tandem = args.build / "tools/tandem"
+    if not tandem.is_file():
+        parser.error(f"{tandem} is missing: build Tandem, or use --build DIR")
     if args.side is None:
         args.side = SIDES[args.device]
+    args.bench = [str(tandem), "bench", "--json", f"--side={args.side}"]
     if args.peers is None:
         args.peers = DEFAULT_PEERS[args.device]
     args.peers = list(dict.fromkeys(args.peers))
@@ -75,10 +76,8 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def choose_cases(args: argparse.Namespace) -> list[Record]:
-    """Returns the chosen cases as tandem_bench describes them, and then the epoch."""
-    listing = subprocess.run(
-        [args.bench, f"--side={args.side}", "--list"], stdout=subprocess.PIPE, check=False
-    )
+    """Returns the chosen cases as tandem bench describes them, and then the epoch."""
+    listing = subprocess.run([*args.bench, "--list"], stdout=subprocess.PIPE, check=False)
     if listing.returncode:
         sys.exit(listing.returncode)
     known = [json.loads(line) for line in listing.stdout.splitlines()]
@@ -93,7 +92,7 @@ def choose_cases(args: argparse.Namespace) -> list[Record]:
 def plan(args: argparse.Namespace, cases: list[Record]) -> Iterator[Job]:
     names = [case["case"] for case in cases]
     if kernels := [name for name in names if name != EPOCH]:
-        yield Job(TANDEM, [str(args.bench), f"--side={args.side}", *kernels], kernels)
+        yield Job(TANDEM, [*args.bench, *kernels], kernels)
     if EPOCH in names:
         example = str(args.build / "examples/fashion_mlp")
         yield Job(TANDEM, [example, f"--epochs={EPOCHS}", f"--data={args.data}"], [EPOCH])

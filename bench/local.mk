@@ -1,7 +1,7 @@
-noinst_PROGRAMS += bench/tandem_bench
-bench_tandem_bench_SOURCES = bench/bench.h bench/cases.c bench/check.c bench/main.c \
-    bench/operands.c bench/patterns.c
-bench_tandem_bench_LDADD = core/libtandem.la -lm
+# What `tandem bench` runs.
+noinst_LTLIBRARIES += bench/libcases.la
+bench_libcases_la_SOURCES = bench/bench.h bench/cases.c bench/check.c bench/operands.c \
+    bench/patterns.c
 
 EXTRA_DIST += bench/compare.py bench/report.py bench/patterns.py bench/peer.py \
     bench/peer_compile.py bench/peer_cupy.py bench/peer_numpy.py bench/peer_openblas.py \

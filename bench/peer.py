@@ -1,6 +1,6 @@
-"""Checks and times one peer for compare.py, and prints JSON as tandem_bench does.
+"""Checks and times one peer for compare.py, and prints JSON as tandem bench does.
 
-Usage: peer.py PEER DEVICE CASES, where CASES is a JSON list of tandem_bench's descriptions.
+Usage: peer.py PEER DEVICE CASES, where CASES is a JSON list of tandem bench's descriptions.
 
 The module peer_PEER has the members of `Peer`. Each of its CASES takes the operands, outputs
 first, and returns a call without arguments. That call is what is timed, and it returns its output

@@ -15,6 +15,8 @@ test_libraries = tests/libharness.la core/libtandem.la $(CHECK_LIBS) -lm
 
 EXTRA_DIST += tests/golden.py tests/installed.sh tests/installed_locale.c
 
+include tests/conformance/cases.mk
+
 if HAVE_CHECK
 AM_CPPFLAGS += $(CHECK_CFLAGS)
 check_LTLIBRARIES += tests/libharness.la
@@ -41,6 +43,7 @@ include tests/cuda/local.mk
 include tests/crosscheck/local.mk
 include tests/examples/local.mk
 include tests/fuzz/local.mk
+include tests/tools/local.mk
 else
 check-local:
 	@echo 'The tests need Check. Install it, then run configure again.' >&2; exit 1

@@ -60,4 +60,9 @@ plan *new_plan(const test_case *c, tdm_context *reference);
 bool agrees_with_reference(tdm_context *ctx, plan *p, reach most, FILE *why);
 void free_plan(plan *p);
 
+/* For a context that judges its own results, as under crosscheck; the plan needs no reference. The
+ * trials are in order of reach, and one fails here only as perform() does. */
+int count_trials(const plan *p, reach most);
+bool perform_trial(tdm_context *ctx, const plan *p, int number, FILE *why);
+
 #endif

@@ -22,14 +22,8 @@ tests_conformance_rules_SOURCES = \
     tests/conformance/test_sizes.c
 
 check_LTLIBRARIES += tests/conformance/libconformance.la
+tests_conformance_libconformance_la_LIBADD = tests/conformance/libcases.la
 tests_conformance_libconformance_la_SOURCES = \
-    tests/conformance/accuracy.c \
-    tests/conformance/array.c \
-    tests/conformance/array.h \
-    tests/conformance/call.c \
-    tests/conformance/call.h \
-    tests/conformance/cases.c \
-    tests/conformance/cases.h \
     tests/conformance/examples.c \
     tests/conformance/examples.h \
     tests/conformance/examples_formulas.c \
@@ -37,18 +31,10 @@ tests_conformance_libconformance_la_SOURCES = \
     tests/conformance/examples_matrices.c \
     tests/conformance/examples_reductions.c \
     tests/conformance/examples_types.c \
-    tests/conformance/layout.c \
-    tests/conformance/layout.h \
     tests/conformance/main.c \
     tests/conformance/main.h \
-    tests/conformance/perform.c \
-    tests/conformance/plan.c \
-    tests/conformance/settings.c \
     tests/conformance/suite.c \
-    tests/conformance/suite.h \
-    tests/conformance/trial.c \
-    tests/conformance/trial.h \
-    tests/conformance/values.c
+    tests/conformance/suite.h
 
 tests_conformance_libconformance_la_CPPFLAGS = $(AM_CPPFLAGS)
 if HAVE_X86_KERNELS

@@ -236,3 +236,27 @@ bool agrees_with_reference(tdm_context *ctx, plan *p, reach most, FILE *why)
     }
     return true;
 }
+
+/* ---- Without the reference ---- */
+
+int count_trials(const plan *p, reach most)
+{
+    int count = 0;
+    while (count < p->entry_count && p->entries[count].setting->reach <= most)
+        count++;
+    return count;
+}
+
+bool perform_trial(tdm_context *ctx, const plan *p, int number, FILE *why)
+{
+    trial t;
+    outcome seen = {0};
+    build_trial(&t, p, &p->entries[number]);
+    bool ok = (!elements_share_memory(&t) || reconcile_values(ctx, &t, why)) &&
+              perform(ctx, &t, &seen, why);
+    if (!ok)
+        describe_trial(why, &t);
+    free_outcome(&seen);
+    free_trial(&t);
+    return ok;
+}

@@ -11,7 +11,7 @@ scripts=$(cd "$(dirname "$0")/../../bench" && pwd)
 bench() {
     chosen=$1
     shift
-    TANDEM_BACKEND=$chosen "$builddir/bench/tandem_bench" --side 32 "$@" >out 2>err
+    TANDEM_BACKEND=$chosen "$builddir/tools/tandem" bench --json --side 32 "$@" >out 2>err
 }
 
 refuses_unknown_case() {

@@ -1,13 +1,11 @@
-/* Checks and times the cases on the back end that TANDEM_BACKEND names, and prints a line of JSON
- * for each. compare.py runs it beside the peers, and docs/performance.md gives the method. */
-#include <err.h>
-#include <getopt.h>
-#include <stdio.h>
+/* tandem bench: checks and times the cases of bench/. compare.py runs it beside the peers, and
+ * docs/performance.md gives the method. */
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "bench/bench.h"
+#include "tools/command.h"
 
 /* peer.py times by the same rule. */
 #define BATCH_SECONDS 0.01
@@ -18,6 +16,7 @@ enum { MIN_SIDE = 32, MAX_SIDE = 1 << 20 };
 struct bench {
     tdm_context *ctx, *reference;
     int64_t side;
+    bool json;
     const char *failure;                 /* of the case in hand */
     tdm_sparse sparse[PATTERN_COUNT][2]; /* even and odd: made once, for all their cases */
 };
@@ -84,16 +83,31 @@ static double measure(struct bench *b, const struct bench_case *c, bool odd)
 
 /* ---- Output ---- */
 
+static void print_heading(const struct bench *b)
+{
+    const char *backend = tdm_backend_name(b->ctx);
+    if (b->json)
+        printf("{\"version\": \"Tandem %s (%s)\"}\n", tdm_version(), backend);
+    else
+        printf("Tandem %s on %s. X is %jd x %jd, and times are microseconds for a call.\n"
+               "%-16s %12s %12s\n",
+               tdm_version(), backend, (intmax_t)b->side, (intmax_t)b->side, "case", "time",
+               "odd size");
+}
+
 static bool run_case(struct bench *b, const struct bench_case *c)
 {
     b->failure = NULL;
     double seconds = measure(b, c, false);
     double odd_seconds = b->failure ? 0 : measure(b, c, true);
     if (b->failure)
-        printf("{\"case\": \"%s\", \"error\": \"%s\"}\n", c->name, b->failure);
-    else
+        printf(b->json ? "{\"case\": \"%s\", \"error\": \"%s\"}\n" : "%-16s %s\n", c->name,
+               b->failure);
+    else if (b->json)
         printf("{\"case\": \"%s\", \"seconds\": %.6g, \"odd_seconds\": %.6g}\n", c->name, seconds,
                odd_seconds);
+    else
+        printf("%-16s %12.2f %12.2f\n", c->name, 1e6 * seconds, 1e6 * odd_seconds);
     fflush(stdout);
     return !b->failure;
 }
@@ -136,30 +150,18 @@ static void describe_case(const struct bench_case *c, int64_t side)
 
 /* ---- The command ---- */
 
-static void usage(FILE *out)
-{
-    fputs("usage: tandem_bench [--side N] [--list] [CASE...]\n"
-          "Checks and times cases on the back end that TANDEM_BACKEND names, and prints JSON.\n"
-          "  --side N  the side of the matrix X (8192)\n"
-          "  --list    describe the cases' operands, and run nothing\n"
-          "The cases, all run if none is named:\n",
-          out);
-    for (const struct bench_case *c = cases; c->name; c++)
-        fprintf(out, "  %s\n", c->name);
-}
-
 static int64_t parse_side(const char *text)
 {
     char *end;
     long side = strtol(text, &end, 10);
     if (*end || side < MIN_SIDE || side > MAX_SIDE)
-        errx(2, "--side takes a whole number from %d to %d, not '%s'", MIN_SIDE, MAX_SIDE, text);
+        refuse("--side takes a whole number from %d to %d, not '%s'", MIN_SIDE, MAX_SIDE, text);
     return side;
 }
 
 static bool is_case(const char *name)
 {
-    const struct bench_case *c = cases;
+    const struct bench_case *c = bench_cases;
     while (c->name && strcmp(c->name, name) != 0)
         c++;
     return c->name;
@@ -179,53 +181,74 @@ static void note_failure(tdm_status status, const char *message, void *user)
     (void)status;
     struct bench *b = user;
     if (!b->failure)
-        warnx("%s", message);
+        complain("%s", message);
     b->failure = "a call failed";
 }
 
-static bool run_cases(int64_t side, char **names)
+static verdict run_cases(int64_t side, bool json, char **names)
 {
-    struct bench b = {.side = side};
-    if (tdm_open(&b.ctx, NULL, NULL) != TDM_OK || tdm_open(&b.reference, "reference", "") != TDM_OK)
-        errx(1, "%s", tdm_last_error());
+    struct bench b = {.side = side, .json = json};
+    b.ctx = open_or_exit(NULL, NULL);
+    b.reference = open_or_exit("reference", "");
     tdm_set_error_handler(b.ctx, note_failure, &b);
     tdm_set_error_handler(b.reference, note_failure, &b);
 
-    printf("{\"version\": \"Tandem %s (%s)\"}\n", tdm_version(), tdm_backend_name(b.ctx));
-    bool passed = true;
-    for (const struct bench_case *c = cases; c->name; c++)
+    print_heading(&b);
+    verdict result = FINE;
+    for (const struct bench_case *c = bench_cases; c->name; c++)
         if (is_chosen(c, names) && !run_case(&b, c))
-            passed = false;
+            result = FAILED;
     tdm_close(b.reference);
     tdm_close(b.ctx);
-    return passed;
+    return result;
 }
 
-int main(int argc, char **argv)
+static void list_cases(int64_t side, bool json, char **names)
+{
+    for (const struct bench_case *c = bench_cases; c->name; c++) {
+        if (!is_chosen(c, names))
+            continue;
+        if (json)
+            describe_case(c, side);
+        else
+            puts(c->name);
+    }
+}
+
+static verdict run(int argc, char **argv)
 {
     static const struct option options[] = {{"side", required_argument, NULL, 's'},
+                                            {"json", no_argument, NULL, 'j'},
                                             {"list", no_argument, NULL, 'l'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     int64_t side = FULL_SIDE;
-    bool list = false;
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+    bool json = false, list = false;
+    for (int option; (option = next_option(argc, argv, options)) != -1;) {
         switch (option) {
         case 's': side = parse_side(optarg); break;
+        case 'j': json = true; break;
         case 'l': list = true; break;
-        case 'h': usage(stdout); return 0;
-        default: usage(stderr); return 2;
         }
     }
     char **names = argv + optind;
     for (char **name = names; *name; name++)
         if (!is_case(*name))
-            errx(2, "there is no case '%s'; --help lists them", *name);
+            refuse("there is no case '%s'; --list names them", *name);
 
     if (!list)
-        return run_cases(side, names) ? 0 : 1;
-    for (const struct bench_case *c = cases; c->name; c++)
-        if (is_chosen(c, names))
-            describe_case(c, side);
-    return 0;
+        return run_cases(side, json, names);
+    list_cases(side, json, names);
+    return FINE;
 }
+
+const command bench_command = {
+    .name = "bench",
+    .operands = "[OPTION...] [CASE...]",
+    .summary = "time the benchmark's cases",
+    .help = "Checks and times cases, or all, on the back end that TANDEM_BACKEND names.\n"
+            "  --side N  the side of the matrix X, by which the cases are sized (8192)\n"
+            "  --json    print a line of JSON for each case, and not a table\n"
+            "  --list    name the cases, and run none; with --json, describe their operands\n",
+    .run = run,
+};

@@ -1,0 +1,48 @@
+#!/bin/sh
+# `tandem check` reaches every primitive, passes right back ends, and fails wrong ones.
+set -u
+primitives=$(sed -n 's/^ *\[TDM_[A-Z_]*\] = {"\([a-z_]*\)".*/\1/p' "$(dirname "$0")/../../core/primitives.c")
+# shellcheck source=tests/tools/tandem.sh
+. "$(dirname "$0")/tandem.sh"
+
+# passes DECLINED ARGUMENT...: every primitive is run and agrees, but for those that match DECLINED.
+passes() {
+    declined=$1
+    shift
+    exits 0 check "$@" && grep -Eqx '[1-9][0-9]* cases, 0 failed' out && [ -n "$primitives" ] || return
+    for primitive in $primitives; do
+        grep -Eqx "$primitive +[1-9][0-9]* +0  [0-9.e-]+" out ||
+            grep -E "^$primitive +not run" out | grep -Eq "^$declined" || return
+    done
+}
+
+shows_progress() {
+    grep -q '^\[1/[0-9]*\] fill$' err && grep -q '^\[\([0-9]*\)/\1\] ' err && ! grep -v '^\[' err
+}
+
+# catches PRIMITIVE CASE: the first call is spoilt, and only that primitive and that case are blamed.
+catches() {
+    exits 1 check --backend "spoiler:primitive=$1,call=1,element=-1" --against reference &&
+        grep -q "^FAILED $2: .*mismatch" out && grep -Eq "^$1 +[0-9]+ +1  " out &&
+        [ "$(grep -Ec '^[a-z_]+ +[0-9]+ +[1-9]' out)" = 1 ] && grep -q ' cases, 1 failed' out
+}
+
+fails_without_primitives() {
+    exits 1 check --backend idle --against reference && grep -q '^FAILED .*lacks the primitive' out
+}
+
+passes_on_cuda() {
+    passes convolve --backend cuda && sed 's/^/# /' out
+}
+
+check 'reference: every primitive is reached' passes none --backend reference --against reference
+check 'progress is all that goes to standard error' shows_progress
+check 'a product that is a thousandth off fails' catches gemm 'gemm over NaN'
+check 'so does such a convolution' catches convolve_kernel_gradient convolution
+check 'so does a back end that lacks primitives' fails_without_primitives
+check 'a back end that does not open is trouble' refuses abacus check --backend abacus
+check 'so is the other' refuses abacus check --backend reference --against abacus
+check 'the other takes one option' refuses 'at most one option' check --against cpu:isa=auto,threads=1
+on cpu 'it agrees with the reference' passes none --backend cpu:threads=2
+on cuda 'it agrees with the CPU' passes_on_cuda
+finish
