@@ -117,6 +117,11 @@ tdm_status tdm_writer_open(tdm_writer **writer, tdm_context *ctx, const char *sp
     return finish(&r);
 }
 
+bool tdm_writer_has_keys(const tdm_writer *writer)
+{
+    return writer && writer->words;
+}
+
 /* ---- Writing ---- */
 
 static tdm_status check_whole(const tdm_writer *writer)

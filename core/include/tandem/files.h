@@ -159,6 +159,9 @@ tdm_status tdm_reader_find(tdm_object *object, tdm_reader *reader, const char *k
 tdm_status tdm_writer_open(tdm_writer **writer, tdm_context *ctx, const char *specifier,
                            const tdm_save_options *options);
 
+/* Whether it writes a table, and so needs keys. */
+bool tdm_writer_has_keys(const tdm_writer *writer);
+
 /* A key has no white space, control character or byte 0xFF, and does not begin with "#". Outside a
  * table it is NULL or "". The writer goes on after a refusal, but not after a failure to write. */
 tdm_status tdm_writer_put(tdm_writer *writer, const char *key, const tdm_object *object);
