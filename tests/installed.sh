@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs Tandem, moves it, and uses it from outside the build tree as the README says.
-: "${srcdir:?}" "${builddir:?}" "${libdir:?}" "${pkgconfigdir:?}"
+: "${srcdir:?}" "${builddir:?}" "${libdir:?}" "${pkgconfigdir:?}" "${bindir:?}" "${mandir:?}"
 work=$(mktemp -d) || exit 1
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit 1
@@ -50,6 +50,12 @@ report "the README's example builds with pkg-config"
 
 { TANDEM_BACKEND=reference ./app >seen && test -s seen && diff expected seen; } >log 2>&1
 report "it finds its modules in a moved prefix, and prints what the README shows"
+
+{
+    "$work/moved$bindir/tandem" info >seen
+    grep "file: .*/moved.*/reference.so" seen && test -s "$work/moved$mandir/man1/tandem.1"
+} >log 2>&1
+report "so does the tandem command, which has its manual page"
 
 (
     needs "$lib/tandem/cpu.so" || exit 77

@@ -7,6 +7,7 @@ AM_TESTS_ENVIRONMENT = \
     export TANDEM_CACHE='$(abs_builddir)/tests/kernel-cache'; \
     export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' CC='$(CC)' MAKE='$(MAKE)'; \
     export CFLAGS='$(CFLAGS)' libdir='$(libdir)' pkgconfigdir='$(pkgconfigdir)'; \
+    export bindir='$(bindir)' mandir='$(mandir)'; \
     unset TANDEM_BACKEND TANDEM_PLUGINS TANDEM_LOG;
 
 # Test-only modules go in tests/modules/. Without -rpath, libtool would not make them shared.

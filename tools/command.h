@@ -21,6 +21,7 @@ typedef struct command {
 } command;
 
 extern const command info_command, check_command, bench_command;
+extern const command show_command, diff_command, convert_command;
 
 verdict run_command(const command *c, int argc, char **argv);
 

@@ -27,8 +27,8 @@ catches() {
         [ "$(grep -Ec '^[a-z_]+ +[0-9]+ +[1-9]' out)" = 1 ] && grep -q ' cases, 1 failed' out
 }
 
-fails_without_primitives() {
-    exits 1 check --backend idle --against reference && grep -q '^FAILED .*lacks the primitive' out
+fails_on_refusal() {
+    exits 1 check --backend spoiler:refuse=1 --against reference && grep -q '^FAILED fill: .*spoiler refuses' out
 }
 
 passes_on_cuda() {
@@ -39,7 +39,7 @@ check 'reference: every primitive is reached' passes none --backend reference --
 check 'progress is all that goes to standard error' shows_progress
 check 'a product that is a thousandth off fails' catches gemm 'gemm over NaN'
 check 'so does such a convolution' catches convolve_kernel_gradient convolution
-check 'so does a back end that lacks primitives' fails_without_primitives
+check 'so does a back end that refuses a call' fails_on_refusal
 check 'a back end that does not open is trouble' refuses abacus check --backend abacus
 check 'so is the other' refuses abacus check --backend reference --against abacus
 check 'the other takes one option' refuses 'at most one option' check --against cpu:isa=auto,threads=1
