@@ -15,9 +15,10 @@ fuzz_cc = $(FUZZ_CC) $(AM_CFLAGS) $(FUZZ_CFLAGS) -fsanitize=address,undefined \
 fuzz_objects = $(patsubst %.c,fuzz/objects/%.o,$(filter %.c,$1))
 fuzz_link = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(fuzz_cc) -o $@ $^
 
+# The stack's depth varies with its address, and would make runs of one seed differ.
 fuzz/objects/%.o: %.c
-	$(AM_V_CC)$(MKDIR_P) $(@D) && \
-	    $(fuzz_cc) $(DEFS) $(AM_CPPFLAGS) -fsanitize=fuzzer-no-link -fPIC -MMD -MP -c -o $@ $<
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(fuzz_cc) $(DEFS) $(AM_CPPFLAGS) -fsanitize=fuzzer-no-link \
+	    -fno-sanitize-coverage=stack-depth -fPIC -MMD -MP -c -o $@ $<
 -include $(wildcard fuzz/objects/*/*.d fuzz/objects/*/*/*.d fuzz/objects/*/*/*/*.d)
 
 fuzz/libtandem.so: $(call fuzz_objects,$(filter-out core/nn/%,$(core_libtandem_la_SOURCES)))
