@@ -1,20 +1,33 @@
-/* Solves Poisson's equation on a square grid, on the back end that TANDEM_BACKEND names.
+/* Solves Poisson's equation on a square grid, or a system whose matrix is in a file, on the back
+ * end that TANDEM_BACKEND names.
  *
- * The method is conjugate gradients, preconditioned by a V-cycle of smoothed-aggregation multigrid.
- * Its scalars are tensors of one element and stay on the device, so the host queues whole
- * iterations, and waits only now and then for the residual. tdm_close() frees what is left.
+ * The method is conjugate gradients, preconditioned by a V-cycle of smoothed-aggregation multigrid,
+ * or by the diagonal where there is no grid. Its scalars are tensors of one element and stay on the
+ * device, so the host queues whole iterations, and waits only now and then for the residual.
+ * tdm_close() frees what is left.
  */
 #include <err.h>
+#include <float.h>
 #include <getopt.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include <tandem/tandem.h>
 
 #include "command.h"
+#include "scalars.h"
 
 enum { MAX_SIDE = 20000 }; /* five entries a point make TDM_MAX_ENTRIES */
-enum { MAX_ITERATIONS = 200, ITERATIONS_PER_READ = 4 };
+enum { GRID_ITERATIONS = 200, FILE_ITERATIONS = 100000, ITERATIONS_PER_READ = 4 };
+
+struct settings {
+    const char *path; /* or NULL, for the grid */
+    int side, iterations;
+    double tolerance;
+};
+
+/* ---- The matrix ---- */
 
 /* The five-point Laplacian, with zeros beyond the edge of the grid. */
 static tdm_sparse laplacian(tdm_context *ctx, int side)
@@ -48,6 +61,38 @@ static tdm_sparse laplacian(tdm_context *ctx, int side)
     return a;
 }
 
+static tdm_tensor diagonal_of(tdm_context *ctx, tdm_sparse a)
+{
+    tdm_tensor diagonal = tdm_vector(ctx, TDM_F64, a.shape[0]);
+    tdm_sparse_diagonal(diagonal, a);
+    return diagonal;
+}
+
+/* Refuses what is plain from the entries. Only solving can show that the rest is not definite. */
+static tdm_sparse load_matrix(tdm_context *ctx, const char *path)
+{
+    tdm_sparse a =
+        tdm_load_sparse(ctx, path, TDM_LOADING(.type = TDM_F64, .sparse_format = TDM_CSR));
+    if (a.shape[0] != a.shape[1])
+        errx(1, "%s is not square: it is %jd x %jd", path, (intmax_t)a.shape[0],
+             (intmax_t)a.shape[1]);
+    if (a.shape[0] == 0)
+        errx(1, "%s has no rows", path);
+    if (!is_finite(tdm_sparse_values(a)))
+        errx(1, "%s has an entry that is not finite", path);
+
+    /* The program that made the matrix may have rounded its two triangles differently. */
+    tdm_tensor symmetric = tdm_vector(ctx, TDM_F64, 1);
+    tdm_sparse_all_close(symmetric, a, tdm_sparse_transpose(a), 1e-12, 0);
+    if (read_scalar(symmetric) == 0)
+        errx(1, "%s is not symmetric", path);
+
+    double least = evaluate_scalar("min(a)", TDM_LIST(diagonal_of(ctx, a)));
+    if (least <= 0)
+        errx(1, "%s is not positive definite: it has %g on its diagonal", path, least);
+    return a;
+}
+
 /* out = b - A x */
 static void residual(tdm_tensor out, tdm_sparse a, tdm_tensor x, tdm_tensor b)
 {
@@ -66,6 +111,18 @@ struct level {
     tdm_tensor weights;                   /* of a Jacobi sweep */
     tdm_sparse prolongation, restriction; /* P from the next grid, and P' to it */
 };
+
+/* Approximates a level's x from its b. */
+typedef void preconditioner(const struct level *level);
+
+static struct level make_level(tdm_sparse a, tdm_tensor weights)
+{
+    return (struct level){.a = a,
+                          .x = tdm_zeros_like(weights),
+                          .b = tdm_zeros_like(weights),
+                          .r = tdm_zeros_like(weights),
+                          .weights = weights};
+}
 
 static int coarser(int side)
 {
@@ -99,10 +156,7 @@ static void build_levels(struct level *level, tdm_context *ctx, tdm_sparse a, in
     tdm_sparse_norm(weights, a, 1);
     tdm_eval(weights, "4 / (3 * a)", 1, &weights);
 
-    *level = (struct level){.a = a, .weights = tdm_select(weights, 1, 0)};
-    level->x = tdm_zeros_like(level->weights);
-    level->b = tdm_zeros_like(level->weights);
-    level->r = tdm_zeros_like(level->weights);
+    *level = make_level(a, tdm_select(weights, 1, 0));
     if (side == 1)
         return;
 
@@ -115,11 +169,17 @@ static void build_levels(struct level *level, tdm_context *ctx, tdm_sparse a, in
     build_levels(level + 1, ctx, coarse, coarser(side));
 }
 
-/* Approximates x from b. The same sweep comes before and after, which keeps the cycle symmetric,
- * as conjugate gradients need. */
-static void v_cycle(const struct level *level)
+/* One sweep, from x = 0. */
+static void jacobi(const struct level *level)
 {
     tdm_multiply(level->x, level->weights, level->b);
+}
+
+/* The same sweep comes before and after, which keeps the cycle symmetric, as conjugate gradients
+ * need. */
+static void v_cycle(const struct level *level)
+{
+    jacobi(level);
     if (level->a.shape[0] > 1) {
         const struct level *coarse = level + 1;
         residual(level->r, level->a, level->x, level->b);
@@ -131,17 +191,24 @@ static void v_cycle(const struct level *level)
     tdm_eval(level->x, "a + b * c", TDM_LIST(level->x, level->weights, level->r));
 }
 
+static preconditioner *set_up(struct level *levels, tdm_context *ctx, tdm_sparse a,
+                              const struct settings *settings)
+{
+    if (!settings->path) {
+        build_levels(levels, ctx, a, settings->side);
+        return v_cycle;
+    }
+    tdm_tensor weights = diagonal_of(ctx, a);
+    tdm_divide(weights, tdm_scalar(1), weights);
+    *levels = make_level(a, weights);
+    return jacobi;
+}
+
 /* ---- Conjugate gradients ---- */
 
-/* This is the one place where the host waits for a number. */
 static double norm(tdm_tensor v)
 {
-    double value = 0;
-    tdm_tensor result = tdm_vector(tdm_context_of(v), TDM_F64, 1);
-    tdm_norm(result, v, 2);
-    tdm_read_scalar(&value, result);
-    tdm_free(result);
-    return value;
+    return evaluate_scalar("norm(a)", 1, &v);
 }
 
 /* A divisor is 0 before the first step, and if the residual vanishes between two reads. */
@@ -151,17 +218,19 @@ static void divide_or_zero(tdm_tensor out, tdm_tensor a, tdm_tensor b)
 }
 
 /* Solves A x = b from x = 0, and returns the number of iterations. */
-static int solve(tdm_tensor x, const struct level *finest, tdm_tensor b, double tolerance)
+static int solve(tdm_tensor x, const struct level *finest, preconditioner *precondition,
+                 tdm_tensor b, const struct settings *settings)
 {
-    tdm_tensor r = finest->b, z = finest->x; /* so that a V-cycle takes r to z */
+    tdm_tensor r = finest->b, z = finest->x; /* so that the preconditioner takes r to z */
     tdm_tensor p = tdm_zeros_like(x), ap = tdm_zeros_like(x);
     tdm_tensor rz = tdm_vector(tdm_context_of(x), TDM_F64, 1), last_rz = tdm_zeros_like(rz);
     tdm_tensor pap = tdm_zeros_like(rz), alpha = tdm_zeros_like(rz), beta = tdm_zeros_like(rz);
-    double goal = tolerance * norm(b);
+    tdm_tensor least_pap = tdm_zeros_like(rz);
+    double goal = settings->tolerance * norm(b);
 
     tdm_copy(r, b);
     for (int iteration = 1;; iteration++) {
-        v_cycle(finest);
+        precondition(finest);
         tdm_copy(last_rz, rz);
         tdm_dot(rz, r, z);
         divide_or_zero(beta, rz, last_rz);
@@ -169,20 +238,36 @@ static int solve(tdm_tensor x, const struct level *finest, tdm_tensor b, double 
 
         tdm_sparse_gemv(ap, 1, finest->a, p, 0);
         tdm_dot(pap, p, ap);
+        tdm_minimum(least_pap, least_pap, pap);
         divide_or_zero(alpha, rz, pap);
         tdm_eval_many(TDM_LIST(x, r), "a + e * b, c - e * d", TDM_LIST(x, p, r, ap, alpha));
 
-        if (iteration == MAX_ITERATIONS ||
-            (iteration % ITERATIONS_PER_READ == 0 && norm(r) <= goal))
+        bool is_last = iteration == settings->iterations;
+        if (!is_last && iteration % ITERATIONS_PER_READ != 0)
+            continue;
+        if (read_scalar(least_pap) < -DBL_MIN) /* nearer to 0, underflow may have set the sign */
+            errx(1, "the matrix is not positive definite: p' A p < 0 for a search direction p");
+        if (is_last || norm(r) <= goal)
             return iteration;
     }
 }
 
-/* Solves for a known answer, and returns the true residual: the solver's own drifts from it. */
-static double run(tdm_context *ctx, int side, double tolerance)
+/* A singular system converges too, but to another answer: A takes the error e to 0, within
+ * rounding. The weights put e' e on the scale of e' A e. */
+static void refuse_singular(const struct level *finest, tdm_tensor error)
 {
-    printf("backend %s\nunknowns %d\n", tdm_backend_name(ctx), side * side);
-    tdm_sparse a = laplacian(ctx, side);
+    tdm_sparse_gemv(finest->r, 1, finest->a, error, 0);
+    if (evaluate_scalar("sum(a * b)", TDM_LIST(error, finest->r)) <
+        16 * DBL_EPSILON * evaluate_scalar("sum(a * a / b)", TDM_LIST(error, finest->weights)))
+        errx(1, "the matrix is not positive definite: it is singular, within rounding");
+}
+
+/* Solves for a known answer, and returns the true residual: the solver's own drifts from it. */
+static double run(tdm_context *ctx, const struct settings *settings)
+{
+    tdm_sparse a =
+        settings->path ? load_matrix(ctx, settings->path) : laplacian(ctx, settings->side);
+    printf("backend %s\nunknowns %jd\n", tdm_backend_name(ctx), (intmax_t)a.shape[0]);
     tdm_tensor answer = tdm_vector(ctx, TDM_F64, a.shape[0]);
     tdm_tensor x = tdm_zeros_like(answer), b = tdm_zeros_like(answer), r = tdm_zeros_like(answer);
     tdm_uniform(answer, tdm_rng(ctx, 1), 0, 1); /* rough, and with a smooth part too: its mean */
@@ -190,15 +275,16 @@ static double run(tdm_context *ctx, int side, double tolerance)
 
     struct level levels[MAX_LEVELS];
     double start = now();
-    build_levels(levels, ctx, a, side);
+    preconditioner *precondition = set_up(levels, ctx, a, settings);
     tdm_sync(ctx);
     double ready = now();
-    int iterations = solve(x, levels, b, tolerance);
+    int iterations = solve(x, levels, precondition, b, settings);
     printf("iterations %d\nseconds %.3f to set up, %.3f to solve\n", iterations, ready - start,
            now() - ready);
 
     residual(r, a, x, b);
     tdm_subtract(x, x, answer);
+    refuse_singular(levels, x);
     double reached = norm(r) / norm(b);
     printf("residual %.2e\nerror %.2e\n", reached, norm(x) / norm(answer));
     return reached;
@@ -207,10 +293,13 @@ static double run(tdm_context *ctx, int side, double tolerance)
 /* ---- The command ---- */
 
 static const char usage[] =
-    "usage: cg [--side N] [--tolerance T]\n"
-    "Solves Poisson's equation, and prints the relative residual and error in the 2-norm.\n"
-    "  --side N       the grid has N x N unknowns (1000)\n"
-    "  --tolerance T  the relative residual to reach (1e-10)\n"
+    "usage: cg [--side N | FILE] [--tolerance T] [--iterations N]\n"
+    "Solves Poisson's equation, or a system with the matrix in FILE, for a known answer.\n"
+    "Prints the relative residual and error in the 2-norm.\n"
+    "  --side N        the grid has N x N unknowns (1000)\n"
+    "  FILE            a symmetric positive definite matrix, such as a Matrix Market file\n"
+    "  --tolerance T   the relative residual to reach (1e-10)\n"
+    "  --iterations N  give up after this many (200, or 100000 for a file)\n"
     "TANDEM_BACKEND=cuda, cpu or reference chooses where it runs.\n";
 
 static double parse_tolerance(const char *text)
@@ -222,29 +311,41 @@ static double parse_tolerance(const char *text)
     return tolerance;
 }
 
-int main(int argc, char **argv)
+static struct settings parse_settings(int argc, char **argv)
 {
     static const struct option options[] = {{"side", required_argument, NULL, 's'},
                                             {"tolerance", required_argument, NULL, 't'},
+                                            {"iterations", required_argument, NULL, 'i'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    int side = 1000;
-    double tolerance = 1e-10;
+    struct settings settings = {.tolerance = 1e-10};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {
-        case 's': side = parse_count("--side", optarg, MAX_SIDE); break;
-        case 't': tolerance = parse_tolerance(optarg); break;
-        case 'h': fputs(usage, stdout); return 0;
-        default: fputs(usage, stderr); return 2;
+        case 's': settings.side = parse_count("--side", optarg, MAX_SIDE); break;
+        case 't': settings.tolerance = parse_tolerance(optarg); break;
+        case 'i': settings.iterations = parse_count("--iterations", optarg, INT_MAX); break;
+        case 'h': fputs(usage, stdout); exit(0);
+        default: fputs(usage, stderr); exit(2);
         }
     }
+    if (optind < argc && !settings.side)
+        settings.path = argv[optind++];
     if (optind < argc)
         errx(2, "unexpected argument '%s'; see --help", argv[optind]);
+    if (!settings.side)
+        settings.side = 1000;
+    if (!settings.iterations)
+        settings.iterations = settings.path ? FILE_ITERATIONS : GRID_ITERATIONS;
+    return settings;
+}
 
+int main(int argc, char **argv)
+{
+    struct settings settings = parse_settings(argc, argv);
     tdm_context *ctx = open_context();
-    double reached = run(ctx, side, tolerance);
+    double reached = run(ctx, &settings);
     tdm_close(ctx);
-    if (!(reached <= tolerance))
-        errx(1, "did not converge to %g", tolerance);
+    if (!(reached <= settings.tolerance))
+        errx(1, "did not converge to %g", settings.tolerance);
     return 0;
 }

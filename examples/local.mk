@@ -1,6 +1,12 @@
 noinst_PROGRAMS += examples/cg
-examples_cg_SOURCES = examples/cg.c examples/command.h
+examples_cg_SOURCES = examples/cg.c examples/command.h examples/scalars.h
 examples_cg_LDADD = core/libtandem.la
+
+noinst_PROGRAMS += examples/tdnn
+examples_tdnn_SOURCES = examples/tdnn.c examples/checkpoint.h examples/command.h \
+    examples/parameters.h examples/rows.h examples/scalars.h examples/time_delay.h \
+    examples/utterances.h
+examples_tdnn_LDADD = core/libtandem.la -lm
 
 noinst_PROGRAMS += examples/word_vectors
 examples_word_vectors_SOURCES = examples/word_vectors.c examples/command.h examples/corpus.c \
@@ -16,6 +22,7 @@ examples_fashion_cnn_SOURCES = examples/fashion_cnn.c $(fashion_headers)
 examples_fashion_cnn_LDADD = core/libtandem.la $(ZLIB_LIBS) -lm
 examples_fashion_mlp_SOURCES = examples/fashion_mlp.c $(fashion_headers)
 examples_fashion_mlp_LDADD = core/libtandem.la $(ZLIB_LIBS) -lm
-examples_whiten_SOURCES = examples/whiten.c examples/command.h examples/fashion_data.h
+examples_whiten_SOURCES = examples/whiten.c examples/command.h examples/fashion_data.h \
+    examples/scalars.h
 examples_whiten_LDADD = core/libtandem.la $(ZLIB_LIBS)
 endif

@@ -14,6 +14,7 @@ struct parameter {
 struct parameters {
     tdm_tensor values, gradients, mean, variance;
     int64_t count, steps;
+    double weight_decay;
 };
 
 static struct parameters make_parameters(tdm_context *ctx)
@@ -40,10 +41,12 @@ static struct parameter add_parameter(struct parameters *all, int rank, const in
 
 static void take_adam_step(struct parameters *all, double rate)
 {
+    tdm_adam_options options = TDM_ADAM_DEFAULTS;
+    options.weight_decay = all->weight_decay;
     int64_t n = all->count;
     tdm_adam(tdm_slice(all->values, 0, 0, n), tdm_slice(all->mean, 0, 0, n),
              tdm_slice(all->variance, 0, 0, n), tdm_slice(all->gradients, 0, 0, n),
-             tdm_scalar(rate), tdm_scalar((double)++all->steps), NULL);
+             tdm_scalar(rate), tdm_scalar((double)++all->steps), &options);
 }
 
 #endif

@@ -11,6 +11,7 @@
 
 #include "command.h"
 #include "fashion_data.h"
+#include "scalars.h"
 
 #define TOLERANCE 1e-9
 
@@ -32,11 +33,8 @@ static double show(const char *title, tdm_tensor covariance)
               tdm_slice(tdm_slice(covariance, 0, MIDDLE, MIDDLE + 3), 1, MIDDLE, MIDDLE + 3));
 
     tdm_tensor excess = tdm_clone(covariance);
-    tdm_tensor greatest = tdm_vector(tdm_context_of(excess), excess.type, 1);
-    double distance = 0;
     tdm_subtract(tdm_diagonal(excess), tdm_diagonal(excess), tdm_scalar(1));
-    tdm_eval(greatest, "max(abs(a))", 1, &excess);
-    tdm_read_scalar(&distance, greatest);
+    double distance = evaluate_scalar("max(abs(a))", 1, &excess);
     printf("greatest distance from the identity %.3g\n", distance);
     return distance;
 }
