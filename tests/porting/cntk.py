@@ -3,6 +3,7 @@
 import numpy as np
 
 import cntk_convolution
+import cntk_files
 import cntk_losses
 import cntk_normalization
 import cntk_optimizers
@@ -485,4 +486,5 @@ RANDOM = [
 if __name__ == "__main__":
     dense = [*STORAGE, *COPIES, *METHODS, *OPCODES, *REDUCTIONS, *PRODUCTS, *INDEXING, *RANDOM]
     networks = cntk_convolution, cntk_normalization, cntk_losses, cntk_optimizers, cntk_sequences
-    main([*dense, *cntk_sparse.CASES, *(case for subject in networks for case in subject.CASES)])
+    subjects = cntk_sparse, *networks, cntk_files
+    main([*dense, *(case for subject in subjects for case in subject.CASES)])

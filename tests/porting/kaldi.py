@@ -3,9 +3,20 @@
 import numpy as np
 
 import kaldi_compression
+import kaldi_files
 import kaldi_losses
 import kaldi_sparse
-from maths import AWKWARD_ROWS, added, blend, changed, log_softmax, normals, sigmoid, uniforms
+from maths import (
+    AWKWARD_ROWS,
+    added,
+    blend,
+    block_diagonal,
+    changed,
+    log_softmax,
+    normals,
+    sigmoid,
+    uniforms,
+)
 from samples import (
     INF,
     NAN,
@@ -23,11 +34,6 @@ from samples import (
     positive,
     with_nan,
 )
-
-
-def block_diagonal(first: Array, second: Array) -> Array:
-    above, below = np.zeros((len(first), len(second.T))), np.zeros((len(second), len(first.T)))
-    return np.block([[first, above], [below, second]])
 
 
 def grouped(X: Array, g: int) -> Array:
@@ -463,5 +469,6 @@ RANDOM = [
 
 if __name__ == "__main__":
     groups = STORAGE, COPIES, ELEMENTWISE, REDUCTIONS, SOFTMAX, PRODUCTS, FACTORS, STRUCTURES
-    more_groups = INDEXING, RANDOM, kaldi_compression.CASES, kaldi_sparse.CASES, kaldi_losses.CASES
+    subjects = kaldi_compression, kaldi_sparse, kaldi_losses, kaldi_files
+    more_groups = INDEXING, RANDOM, *(subject.CASES for subject in subjects)
     main([case for group in (*groups, *more_groups) for case in group])

@@ -8,6 +8,8 @@ tests_porting_libporting_la_SOURCES = \
     tests/porting/recipes.h \
     tests/porting/sample.c \
     tests/porting/sample.h \
+    tests/porting/sample_file.c \
+    tests/porting/sample_file.h \
     tests/porting/sparse_text.c \
     tests/porting/sparse_text.h
 
@@ -34,14 +36,16 @@ PYTHON = python3
 KALDI_ROUNDS = 20
 kaldi_flags = -std=c++17 -DHAVE_OPENBLAS -DOPENFST_VER=10804 \
     -isystem '$(KALDI)/include/kaldi' -isystem '$(KALDI)/include'
+build_with_kaldi = $(CXX) $(kaldi_flags) -Wall -Wextra $(WERROR) -o $(1) $(srcdir)/$(1).cc \
+    -L'$(KALDI)/lib' -Wl,-rpath,'$(KALDI)/lib' -lkaldi-cudamatrix -lkaldi-matrix -lkaldi-base
 
-.PHONY: check-kaldi
-check-kaldi: all tests/porting/kaldi$(EXEEXT)
+.PHONY: check-kaldi have-kaldi
+have-kaldi:
 	@test -f '$(KALDI)/include/kaldi/cudamatrix/cu-matrix.h' || \
 	    { echo 'Give KALDI=DIR, where Kaldi is installed: see docs/porting/README.md.' >&2; exit 1; }
-	$(CXX) $(kaldi_flags) -Wall -Wextra $(WERROR) -o tests/porting/real_kaldi \
-	    $(srcdir)/tests/porting/real_kaldi.cc -L'$(KALDI)/lib' -Wl,-rpath,'$(KALDI)/lib' \
-	    -lkaldi-cudamatrix -lkaldi-matrix -lkaldi-base
+
+check-kaldi: all have-kaldi tests/porting/kaldi$(EXEEXT)
+	$(call build_with_kaldi,tests/porting/real_kaldi)
 	$(PYTHON) -B $(srcdir)/tests/porting/kaldi.py --random $(KALDI_ROUNDS) >tests/porting/drawn.txt
 	tests/porting/real_kaldi <tests/porting/drawn.txt >tests/porting/real_kaldi.txt
 	$(AM_TESTS_ENVIRONMENT) TANDEM_SAMPLES=tests/porting/real_kaldi.txt tests/porting/kaldi
@@ -52,6 +56,7 @@ EXTRA_DIST += \
     tests/porting/cntk.py \
     tests/porting/cntk.txt \
     tests/porting/cntk_convolution.py \
+    tests/porting/cntk_files.py \
     tests/porting/cntk_losses.py \
     tests/porting/cntk_normalization.py \
     tests/porting/cntk_optimizers.py \
@@ -60,6 +65,7 @@ EXTRA_DIST += \
     tests/porting/kaldi.py \
     tests/porting/kaldi.txt \
     tests/porting/kaldi_compression.py \
+    tests/porting/kaldi_files.py \
     tests/porting/kaldi_losses.py \
     tests/porting/kaldi_sparse.py \
     tests/porting/maths.py \

@@ -81,3 +81,8 @@ def normals(state: Array, m: int, n: int) -> Array:
     angles = 2 * np.pi * (words[1::2] >> 8) / 2**24
     pairs = np.stack([radii * np.cos(angles), radii * np.sin(angles)], axis=1)
     return np.float32(pairs.flat[: m * n]).reshape(m, n)
+
+
+def block_diagonal(first: Array, second: Array) -> Array:
+    above, below = np.zeros((len(first), len(second.T))), np.zeros((len(second), len(first.T)))
+    return np.block([[first, above], [below, second]])

@@ -424,6 +424,8 @@ int main()
 {
     SetLogHandler([](const LogMessageEnvelope &, const char *) {});
     for (std::string line; std::getline(std::cin, line);) {
+        if (line.find("\tpath=") != std::string::npos)
+            continue; // tests/exchange/ trades files with Kaldi
         std::string name = line.substr(0, line.find('\t'));
         try {
             sample = std::make_unique<Sample>(line);

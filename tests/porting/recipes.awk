@@ -25,7 +25,7 @@ function emit(name, code, line,    bare, words, count, i, word, seen) {
             declare(word, "int64_t", "integer")
         else if (word in is_real)
             declare(word, "double", "real")
-        else if (word ~ /^(ctx|cpu|type|format|window|host|bytes)$/)
+        else if (word ~ /^(ctx|cpu|type|format|window|host|bytes|path|specifier)$/)
             locals = locals sprintf("    __typeof__(given.%s) %s = given.%s;\n", word, word, word)
     }
     printf "\nstatic void recipe_%d(void)\n{\n%s", ++recipes, locals

@@ -3,6 +3,7 @@
 #define TESTS_PORTING_RECIPES_H
 
 #include <math.h>
+#include <stdio.h>
 #include <tandem/tandem.h>
 
 typedef struct porting_recipe {
@@ -21,6 +22,7 @@ extern struct surroundings {
     tdm_window window;
     void *host;
     size_t bytes;
+    const char *path, *specifier;
 } given;
 
 /* The variables of the sample in hand. A matrix that it lacks is invalid, for a recipe to assign.

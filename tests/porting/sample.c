@@ -8,6 +8,7 @@
 
 #include "backends/common/element.h"
 #include "tests/conformance/suite.h"
+#include "tests/porting/sample_file.h"
 #include "tests/porting/sparse_text.h"
 
 enum { MAX_VARIABLES = 32 };
@@ -138,6 +139,10 @@ static void take_input(variable *v, const char *text)
         given.format = parse_format(text);
         return;
     }
+    if (strcmp(v->name, "path") == 0) {
+        make_sample_file(text);
+        return;
+    }
     if (is_sparse_text(text)) {
         v->sparse = new_sparse(v->name, text);
         return;
@@ -251,6 +256,8 @@ static bool has_entries(const variable *v, const sparse_arrays *expected, FILE *
 
 static bool is_as_expected(const variable *v, FILE *why)
 {
+    if (strcmp(v->name, "path") == 0)
+        return sample_file_holds(v->expected, why);
     if (is_sparse_text(v->expected)) {
         sparse_arrays expected = parse_sparse(v->expected, given.type);
         bool ok = has_entries(v, &expected, why);
@@ -306,6 +313,8 @@ bool gives_expected_outputs(const porting_recipe *chosen, const char *sample, td
             outputs++;
         }
     }
+    if (given.path)
+        remove(given.path);
     free(given.host);
     free(fields);
     return ok && outputs > 0;

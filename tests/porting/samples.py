@@ -2,7 +2,7 @@
 
 A sample is a line of tab-separated fields: the recipe's name, NAME=INPUT for each input, and
 NAME>OUTPUT for each expected output. Values are numbers, arrays as parse_array() reads them, or
-sparse matrices and their formats as parse_sparse() does.
+sparse matrices and their formats as parse_sparse() does. The value of `path` is the file's bytes.
 """
 
 import argparse
@@ -67,6 +67,11 @@ class Draw:
 
 def positive(words: str = "m n") -> Function:
     return lambda draw: draw.positive(words) + 0.25
+
+
+def in_float(words: str = "m n") -> Function:
+    """Float in both runs of a sample, for an output that depends on the type."""
+    return lambda draw: np.float32(draw.reals(words))
 
 
 def few_values(words: str = "m n") -> Function:
@@ -155,6 +160,23 @@ class Elementwise(Case):
         self.edges = [special | edge for edge in [{}, *edges]]
 
 
+class Saving(Case):
+    """The definition gives the bytes of `path`, which must take the place of an older file's."""
+
+    def evaluate(self, inputs: Values) -> Values:
+        inputs["path"] = b"older"
+        return {"path": call(self.definition, inputs)}
+
+
+class Loading(Case):
+    """The definition gives the bytes of `path`, and then the outputs of loading it."""
+
+    def samples(self, draw: Draw, with_edges: bool) -> Iterator[tuple[Values, Values]]:
+        for overrides in [{}, *self.edges] if with_edges else [{}]:
+            content, outputs = call(self.definition, self.make_inputs(draw, overrides))
+            yield {"path": content}, outputs
+
+
 class Gradient(Case):
     """C as the gradient of sum(E Y) at X, by central differences of the definition Y = f(X)."""
 
@@ -188,6 +210,8 @@ def as_operand(name: str, value: Array) -> Array:
 
 
 def text_of(value: Array) -> str:
+    if isinstance(value, bytes):
+        return text_of(np.frombuffer(value, np.uint8))
     if isinstance(value, Format):
         return value.value
     if isinstance(value, Sparse):
