@@ -39,6 +39,7 @@ include tests/sparse/local.mk
 include tests/layers/local.mk
 include tests/training/local.mk
 include tests/porting/local.mk
+include tests/exchange/local.mk
 include tests/cpu/local.mk
 include tests/cuda/local.mk
 include tests/crosscheck/local.mk
