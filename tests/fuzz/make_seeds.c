@@ -50,11 +50,10 @@ static void save_npy(const samples *s)
 
 static void save_bmat(const samples *s)
 {
-    const tdm_object objects[] = {s->matrix, s->by_rows, s->by_columns};
-    for (size_t i = 0; i < COUNT(objects); i++)
+    const tdm_object *objects[] = {&s->matrix, &s->by_rows, &s->by_columns, NULL};
+    for (size_t i = 0; objects[i]; i++)
         for (tdm_dtype type = TDM_F32; type <= TDM_F64; type++)
-            must(
-                tdm_save(next_name(""), &objects[i], TDM_SAVING(.format = TDM_BMAT, .type = type)));
+            must(tdm_save(next_name(""), objects[i], TDM_SAVING(.format = TDM_BMAT, .type = type)));
 }
 
 /* Alone, and twice over in an archive. */
@@ -73,10 +72,11 @@ static void save_kaldi_object(tdm_context *ctx, const tdm_object *object, tdm_sa
 
 static void save_kaldi(const samples *s, tdm_context *ctx)
 {
-    const tdm_object objects[] = {s->matrix, s->vector, s->by_rows, s->packed, s->blocks};
-    for (size_t i = 0; i < COUNT(objects); i++)
+    const tdm_object *objects[] = {&s->matrix, &s->vector, &s->by_rows,
+                                   &s->packed, &s->blocks, NULL};
+    for (size_t i = 0; objects[i]; i++)
         for (tdm_dtype type = TDM_F32; type <= TDM_F64; type++)
-            save_kaldi_object(ctx, &objects[i], (tdm_save_options){.type = type});
+            save_kaldi_object(ctx, objects[i], (tdm_save_options){.type = type});
     save_kaldi_object(ctx, &s->integers, (tdm_save_options){0});
 
     const tdm_compression methods[] = {TDM_COMPRESS_QUARTILES, TDM_COMPRESS_16_BITS,

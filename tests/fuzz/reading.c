@@ -77,16 +77,21 @@ static bool same_objects(const tdm_object *a, const tdm_object *b)
 static void check_round_trip(tdm_context *ctx, const tdm_object *object)
 {
     tdm_load_options as_before = {sizeof as_before, object->format, .kind = object->kind};
-    if (object->kind == TDM_OBJECT_SPARSE) {
+    bool text = object->text;
+    if (object->kind == TDM_OBJECT_CODES) {
+        /* Any other form would decode them, and compressing anew may give other codes. */
+        as_before.format = TDM_KALDI;
+        text = false;
+    } else if (object->kind == TDM_OBJECT_SPARSE) {
         as_before.type = object->sparse.type;
         as_before.sparse_format = object->sparse.format;
-    } else if (object->kind != TDM_OBJECT_CODES) {
+    } else {
         as_before.type = object->tensor.type;
         as_before.rank = object->kind == TDM_OBJECT_DENSE ? object->tensor.rank : 0;
     }
 
     tdm_object again;
-    must(tdm_save("again", object, TDM_SAVING(.format = object->format, .text = object->text)));
+    must(tdm_save("again", object, TDM_SAVING(.format = as_before.format, .text = text)));
     must(tdm_load(&again, ctx, "again", &as_before));
     require(same_objects(object, &again), "what was saved loads to the same values");
     must(tdm_object_free(&again));
