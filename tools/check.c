@@ -11,8 +11,9 @@
 typedef struct checker {
     tdm_context *ctx;
     bool thorough;
-    int started, failed; /* cases */
-    char why[2048];      /* the case in hand failed */
+    const char *only;            /* what the names of the cases to run contain */
+    int chosen, started, failed; /* cases */
+    char why[2048];              /* the case in hand failed */
 } checker;
 
 /* ---- Progress: one line that changes on a terminal, and a line for each case elsewhere ---- */
@@ -26,7 +27,7 @@ static void clear_progress(void)
 static void show_progress(checker *c, const char *name)
 {
     clear_progress();
-    fprintf(stderr, "[%d/%d] %s%c", ++c->started, case_count + exercise_count, name,
+    fprintf(stderr, "[%d/%d] %s%c", ++c->started, c->chosen, name,
             isatty(STDERR_FILENO) ? ' ' : '\n');
 }
 
@@ -91,12 +92,24 @@ static void run_exercise(checker *c, const exercise *e)
         report_failure(c, e->name);
 }
 
-static verdict run_all(checker *c)
+static int count_chosen(const char *only)
+{
+    int count = 0;
+    for (int i = 0; i < case_count; i++)
+        count += strstr(cases[i].name, only) != NULL;
+    for (int i = 0; i < exercise_count; i++)
+        count += strstr(exercises[i].name, only) != NULL;
+    return count;
+}
+
+static verdict run_chosen(checker *c)
 {
     for (int i = 0; i < case_count; i++)
-        run_case(c, &cases[i]);
+        if (strstr(cases[i].name, c->only))
+            run_case(c, &cases[i]);
     for (int i = 0; i < exercise_count; i++)
-        run_exercise(c, &exercises[i]);
+        if (strstr(exercises[i].name, c->only))
+            run_exercise(c, &exercises[i]);
     clear_progress();
 
     tdm_layer_describe(tdm_outermost_layer(c->ctx), stdout);
@@ -121,24 +134,27 @@ static tdm_context *open_checked(const char *backend, const char *against)
 
 static verdict run(int argc, char **argv)
 {
-    static const struct option options[] = {{"backend", required_argument, NULL, 'b'},
-                                            {"against", required_argument, NULL, 'a'},
-                                            {"thorough", no_argument, NULL, 't'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    checker c = {0};
+    static const struct option options[] = {
+        {"backend", required_argument, NULL, 'b'}, {"against", required_argument, NULL, 'a'},
+        {"only", required_argument, NULL, 'o'},    {"thorough", no_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},          {0}};
+    checker c = {.only = ""};
     const char *backend = NULL, *against = NULL;
     for (int option; (option = next_option(argc, argv, options)) != -1;) {
         switch (option) {
         case 'b': backend = optarg; break;
         case 'a': against = optarg; break;
+        case 'o': c.only = optarg; break;
         case 't': c.thorough = true; break;
         }
     }
     take_operands(argc, argv, 0);
+    c.chosen = count_chosen(c.only);
+    if (c.chosen == 0)
+        refuse("no case has '%s' in its name", c.only);
 
     c.ctx = open_checked(backend, against);
-    verdict result = run_all(&c);
+    verdict result = run_chosen(&c);
     tdm_close(c.ctx);
     return result;
 }
@@ -151,6 +167,7 @@ const command check_command = {
             "share of its tolerance. Progress goes to standard error.\n"
             "  --backend B  the one to check, such as cuda:device=1 (as TANDEM_BACKEND says)\n"
             "  --against B  the other (cpu, or reference if the first is cpu)\n"
+            "  --only TEXT  run only the cases with this in their names\n"
             "  --thorough   try every layout of the operands, which takes minutes on a GPU\n",
     .run = run,
 };

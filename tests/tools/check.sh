@@ -20,15 +20,26 @@ shows_progress() {
     grep -q '^\[1/[0-9]*\] fill$' err && grep -q '^\[\([0-9]*\)/\1\] ' err && ! grep -v '^\[' err
 }
 
-# catches PRIMITIVE CASE: the first call is spoilt, and only that primitive and that case are blamed.
+# catches PRIMITIVE CASE ONLY: the first call is spoilt, and only that primitive and that case are blamed.
 catches() {
-    exits 1 check --backend "spoiler:primitive=$1,call=1,element=-1" --against reference &&
+    exits 1 check --backend "spoiler:primitive=$1,call=1,element=-1" --against reference --only "$3" &&
         grep -q "^FAILED $2: .*mismatch" out && grep -Eq "^$1 +[0-9]+ +1  " out &&
         [ "$(grep -Ec '^[a-z_]+ +[0-9]+ +[1-9]' out)" = 1 ] && grep -q ' cases, 1 failed' out
 }
 
 fails_on_refusal() {
-    exits 1 check --backend spoiler:refuse=1 --against reference && grep -q '^FAILED fill: .*spoiler refuses' out
+    exits 1 check --backend spoiler:refuse=1 --against reference --only fill &&
+        grep -q '^FAILED fill: .*spoiler refuses' out
+}
+
+# count_calls OPTION...
+count_calls() {
+    exits 0 check --backend reference --against reference --only axpby "$@" &&
+        awk '$1 == "map" { print $2 }' out
+}
+
+thorough_does_more() {
+    [ "$(count_calls --thorough)" -gt "$(count_calls)" ]
 }
 
 passes_on_cuda() {
@@ -37,9 +48,11 @@ passes_on_cuda() {
 
 check 'reference: every primitive is reached' passes none --backend reference --against reference
 check 'progress is all that goes to standard error' shows_progress
-check 'a product that is a thousandth off fails' catches gemm 'gemm over NaN'
-check 'so does such a convolution' catches convolve_kernel_gradient convolution
+check 'a product that is a thousandth off fails' catches gemm 'gemm over NaN' gemm
+check 'so does such a convolution' catches convolve_kernel_gradient convolution convolution
 check 'so does a back end that refuses a call' fails_on_refusal
+check 'a thorough check makes more calls' thorough_does_more
+check 'a choice of no case is trouble' refuses "no case has 'abacus'" check --only abacus
 check 'a back end that does not open is trouble' refuses abacus check --backend abacus
 check 'so is the other' refuses abacus check --backend reference --against abacus
 check 'the other takes one option' refuses 'at most one option' check --against cpu:isa=auto,threads=1
