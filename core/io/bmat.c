@@ -122,6 +122,7 @@ static tdm_status read_sparse(parcel *p, source *s, tdm_dtype type, int major)
     if (entries > 0)
         TRY(read_offsets(p, s, major, entries));
     p->sparse_format = major ? TDM_CSC : TDM_CSR;
+    p->may_repeat = true;
     return send_entries(p, type);
 }
 

@@ -19,8 +19,10 @@ static tdm_status spread_entries(parcel *p, const int64_t first[2], const int64_
         "row = a - c; col = b - d; row < 0 || row >= e || col < 0 || col >= f ? -1 : row * f + col",
         p->at[0], p->at[1], bounds[0], bounds[1], bounds[2], bounds[3]));
 
+    /* Adding would turn -0 into 0. */
     const tdm_operand all = as_vector(dense);
-    TRY(scatter_add_operand(p->r, &all, 1, &p->values, 0, &places));
+    TRY(p->may_repeat ? scatter_add_operand(p->r, &all, 1, &p->values, 0, &places)
+                      : scatter_distinct(p->r, TDM_SCATTER, &all, 1, &p->values, &places));
     p->values = dense;
     p->kind = TDM_OBJECT_DENSE;
     return TDM_OK;
@@ -171,16 +173,17 @@ tdm_status convert_exactly(parcel *p, tdm_operand *x, tdm_dtype type)
     if (given.type != TDM_I64 || type == TDM_I64)
         return TDM_OK;
 
+    /* INT64_MAX rounds up to 2^63, and saturates to itself on the way back. */
     int64_t changed = 0;
     tdm_operand back = *x, differs;
     TRY(replace_by_copy(p->r, &back, TDM_I64));
-    TRY(DERIVE(p->r, &differs, TDM_U8, "a != b", given, back));
+    TRY(DERIVE(p->r, &differs, TDM_U8, "a != b || a + 1 < a", given, back));
     differs = as_vector(differs);
     TRY(read_total(p->r, &changed, &differs));
     if (changed > 0)
         return tdm_fail(TDM_ERR_DATA,
                         "%" PRId64 " value(s) do not fit %s, which the format needs; ask for a "
-                                   "type to convert them anyway",
+                        "type to convert them anyway",
                         changed, tdm_dtype_name(type));
     return TDM_OK;
 }

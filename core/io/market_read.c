@@ -197,6 +197,7 @@ tdm_status read_market(parcel *p, source *s, const tdm_load_options *options)
     TRY(read_sizes(&m));
     m.type = m.layout == ARRAY && m.field == INTEGER ? TDM_I64 : text_type(options);
     TRY(read_lines(&m));
+    p->may_repeat = m.layout == COORDINATE;
     if (m.layout == COORDINATE)
         return send_entries(p, m.type);
 

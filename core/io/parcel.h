@@ -22,10 +22,11 @@ typedef struct parcel {
     codes codes;
     list blocks; /* of tdm_operand */
 
-    /* Of a sparse matrix. Entries come in any order, and repeats add up. */
+    /* Of a sparse matrix. Entries come in any order. */
     int64_t shape[2];
     tdm_operand at[2];
     tdm_sparse_format sparse_format;
+    bool may_repeat; /* and then repeats add up */
 
     /* The host's side of `values` and `at`. The last two hold int64_t. */
     list host, host_at[2];
