@@ -19,10 +19,9 @@ bool sees_bmat(source *s)
     size_t start = has_letter(s);
     if (sees_bytes(s, start, binary_start, sizeof binary_start))
         return true;
-    if (start > 0 && !is_blank(peek_at(s, start++)))
-        return false;
-    return sees_bytes(s, start, "BMAT", 4) &&
-           (is_blank(peek_at(s, start + 4)) || ends_line(peek_at(s, start + 4)));
+    while (start > 0 && start < sizeof(word) && is_blank(peek_at(s, start)))
+        start++;
+    return start != 1 && sees_word(s, start, "BMAT");
 }
 
 /* ---- Reading ---- */

@@ -6,11 +6,12 @@
 
 bool sees_kaldi(source *s, size_t distance)
 {
-    static const char *const starts[] = {"[", "rows=", BLOCKS_START, "FP ", "DP "};
+    static const char *const starts[] = {"[", "rows=", BLOCKS_START};
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
         if (sees_bytes(s, distance, starts[i], strlen(starts[i])))
             return true;
-    return sees_bytes(s, distance, KALDI_MARKER, MARKER_BYTES);
+    return sees_bytes(s, distance, KALDI_MARKER, MARKER_BYTES) || sees_word(s, distance, "FP") ||
+           sees_word(s, distance, "DP");
 }
 
 tdm_status read_kaldi(parcel *p, source *s, const tdm_load_options *options, kaldi_place place)

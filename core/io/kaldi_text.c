@@ -156,19 +156,27 @@ static tdm_status read_integers(parcel *p, source *s, bool has_any)
     return send_array(p, &p->values, vector_of(TDM_I32, length), p->host.data);
 }
 
+/* After a key alone on its line come either brackets or the next key, which may be "[noise]". */
+static bool reaches_brackets(source *s)
+{
+    while (skip_white_space(s) == '#')
+        skip_rest_of_line(s);
+    return sees_word(s, 0, "[") || sees_word(s, 0, "[]");
+}
+
 tdm_status read_kaldi_text(parcel *p, source *s, const tdm_load_options *options)
 {
     int first = skip_blanks(s);
     if (first == EOF)
         return refuse_next(s, "an object");
-    if (ends_line(first) && skip_white_space(s) != '[')
+    if (ends_line(first) && !reaches_brackets(s))
         return read_integers(p, s, false);
 
     if (peek(s) == '[')
         return read_brackets(p, s, options);
     if (take_text(s, "rows="))
         return read_sparse(p, s, text_type(options));
-    if (take_text(s, "FP ") || take_text(s, "DP "))
+    if (take_text(s, "FP") || take_text(s, "DP"))
         return read_packed(p, s, first == 'F' ? TDM_F32 : TDM_F64);
     if (take_text(s, BLOCKS_START)) {
         TRY(read_blocks(p, s, options));

@@ -76,6 +76,13 @@ static bool continues_word(int c)
     return c > ' ' && c != ';' && c != '[' && c != ']';
 }
 
+bool sees_word(source *s, size_t distance, const char *text)
+{
+    size_t end = distance + strlen(text);
+    return sees_bytes(s, distance, text, strlen(text)) &&
+           (is_blank(peek_at(s, end)) || ends_line(peek_at(s, end)));
+}
+
 /* As much as fits. */
 static void take_word(source *s, word *w)
 {

@@ -34,6 +34,9 @@ int skip_blanks(source *s);
 int skip_space(source *s);
 int skip_white_space(source *s);
 
+/* Whether `text` lies so far ahead, with white space after it. */
+bool sees_word(source *s, size_t distance, const char *text);
+
 /* Long enough for any double in fixed notation. */
 typedef struct word {
     char text[1200];
