@@ -26,10 +26,10 @@ struct tdm_reader {
     char cause[MESSAGE_SIZE];
 };
 
+/* A command is not among these: a script of them would pass for an empty table. */
 static bool is_unreadable(const tdm_reader *reader, tdm_status status)
 {
-    return reader->words & WORD_PERMISSIVE &&
-           (status == TDM_ERR_FORMAT || status == TDM_ERR_IO || status == TDM_ERR_ARGUMENT);
+    return reader->words & WORD_PERMISSIVE && (status == TDM_ERR_FORMAT || status == TDM_ERR_IO);
 }
 
 static tdm_status name_key(tdm_status status, const char *key)
