@@ -34,6 +34,14 @@ static tdm_status publish_array(parcel *p, tdm_tensor *t, tdm_operand x)
     return publish_tensor(p->r, t, &x);
 }
 
+static tdm_status check_is_matrix(const parcel *p)
+{
+    if (p->kind == TDM_OBJECT_DENSE && p->values.rank != 2)
+        return tdm_fail(TDM_ERR_FORMAT, "the shape is %s, which is no matrix's",
+                        shape_of(&p->values).text);
+    return TDM_OK;
+}
+
 static tdm_status deliver_sparse(tdm_sparse *made, parcel *p, const tdm_load_options *options)
 {
     if (p->kind == TDM_OBJECT_BLOCKS)
@@ -43,9 +51,7 @@ static tdm_status deliver_sparse(tdm_sparse *made, parcel *p, const tdm_load_opt
     if (options->type && options->type != TDM_F32 && options->type != TDM_F64)
         return tdm_fail(TDM_ERR_TYPE, "type is %s, but a sparse matrix is f32 or f64",
                         tdm_dtype_name(options->type));
-    if (p->kind == TDM_OBJECT_DENSE && p->values.rank != 2)
-        return tdm_fail(TDM_ERR_FORMAT, "the shape is %s, which is no matrix's",
-                        shape_of(&p->values).text);
+    TRY(check_is_matrix(p));
     TRY(options->type ? convert_values(p, options->type) : make_real(p, &p->values));
 
     tdm_sparse_format format = options->sparse_format ? options->sparse_format
@@ -62,7 +68,8 @@ static tdm_status deliver_sparse(tdm_sparse *made, parcel *p, const tdm_load_opt
         return from_dense(p->r, made, format, p->values);
 
     entry_list entries = {shape[major], shape[!major], .values = p->values};
-    TRY(make_keys(p->r, &entries.keys, (tdm_operand[]){p->at[major], p->at[!major]}, entries.cols, 0));
+    TRY(make_keys(p->r, &entries.keys, (tdm_operand[]){p->at[major], p->at[!major]}, entries.cols,
+                  0));
     return assemble_entries(p->r, made, format, entries);
 }
 
@@ -107,6 +114,7 @@ static tdm_status publish_widened(parcel *p, tdm_tensor *t, tdm_operand outline)
 
 static tdm_status deliver_codes(tdm_object *object, parcel *p)
 {
+    TRY(check_is_matrix(p));
     if (p->kind != TDM_OBJECT_CODES)
         TRY(make_codes(p, TDM_COMPRESS_AUTO));
     const codes_header *h = &p->codes.header;

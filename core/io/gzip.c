@@ -62,3 +62,11 @@ const char *gzip_trouble(gzip_file file)
     const char *colon = strstr(message, ": ");
     return code == 0 ? NULL : colon ? colon + 2 : message;
 }
+
+bool is_damaged(gzip_file file)
+{
+    enum { DATA_ERROR = -3, BUF_ERROR = -5 }; /* zlib's; the second is for an early end */
+    int code = 0;
+    zlib.describe(file, &code);
+    return code == DATA_ERROR || code == BUF_ERROR;
+}

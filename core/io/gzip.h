@@ -24,4 +24,7 @@ tdm_status open_gzip(gzip_file *opened, const char *path, int descriptor, const 
 /* What has gone wrong, or NULL. */
 const char *gzip_trouble(gzip_file file);
 
+/* Whether that lies in the data, and not with the system. */
+bool is_damaged(gzip_file file);
+
 #endif

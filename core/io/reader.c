@@ -181,7 +181,7 @@ static tdm_status next_in_script(request *r, tdm_object *object, tdm_reader *rea
     do {
         status = read_script_line(s, reader->key, where);
         if (status != TDM_OK)
-            return status == TDM_ERR_IO ? lose_place(reader, status) : status;
+            return *s->trouble ? lose_place(reader, status) : status;
         if (!*reader->key)
             return TDM_OK;
         status = load_location(object, entry_in(r, reader, &reader->target), where);

@@ -69,7 +69,10 @@ tdm_status blame_source(const source *s, tdm_status status)
 
 tdm_status check_source(const source *s)
 {
-    return *s->trouble ? blame_source(s, tdm_fail(TDM_ERR_IO, "%s", s->trouble)) : TDM_OK;
+    if (!*s->trouble)
+        return TDM_OK;
+    tdm_status status = s->gzip && is_damaged(s->gzip) ? TDM_ERR_FORMAT : TDM_ERR_IO;
+    return blame_source(s, tdm_fail(status, "%s", s->trouble));
 }
 
 tdm_status refuse_source(const source *s, const char *format, ...)
