@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONGEST_WRITE = 1 << 30 };
+enum { LONGEST_WRITE = 1 << 30, MOST_LINKS = 40 };
 
 static tdm_status refuse_sink(const sink *s, const char *cause)
 {
@@ -32,14 +32,38 @@ tdm_status check_sink(const sink *s)
 
 /* ---- Opening ---- */
 
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* Links stay links. realpath() would not do, since the last may lead to no file yet. */
+static bool find_target(sink *s)
+{
+    char link[PATH_MAX];
+    memcpy(s->target, s->name, PATH_MAX);
+    for (int hops = 0; hops < MOST_LINKS; hops++) {
+        int length = (int)readlink(s->target, link, sizeof link);
+        if (length < 0)
+            return true;
+        int kept = *link == '/' ? 0 : folder_length(s->target);
+        errno = ENAMETOOLONG;
+        if (kept + length >= PATH_MAX)
+            return false;
+        tdm_format(s->target + kept, PATH_MAX - kept, "%.*s", length, link);
+    }
+    errno = ELOOP;
+    return false;
+}
+
 /* Beside the target, since a rename cannot leave its file system. Returns as open() does. */
 static int create_temporary(sink *s, mode_t mode)
 {
     static atomic_uint serial;
-    const char *slash = strrchr(s->target, '/');
-    int directory = slash ? (int)(slash + 1 - s->target) : 0, descriptor = -1;
+    int folder = folder_length(s->target), descriptor = -1;
     do {
-        int length = tdm_format(s->temporary, PATH_MAX, "%.*s.tandem-%ld-%u", directory, s->target,
+        int length = tdm_format(s->temporary, PATH_MAX, "%.*s.tandem-%ld-%u", folder, s->target,
                                 (long)getpid(), serial++);
         errno = ENAMETOOLONG;
         if (length < PATH_MAX)
@@ -51,14 +75,20 @@ static int create_temporary(sink *s, mode_t mode)
     return descriptor;
 }
 
-/* A link stays a link, and the file keeps its permissions. */
+/* The file keeps its permissions, and its group and owner as far as the system allows. */
 static int create_successor(sink *s, const struct stat *old)
 {
-    if (!realpath(s->name, s->target) || faccessat(AT_FDCWD, s->target, W_OK, AT_EACCESS) != 0)
+    if (!find_target(s) || faccessat(AT_FDCWD, s->target, W_OK, AT_EACCESS) != 0)
         return -1;
     int descriptor = create_temporary(s, S_IRUSR | S_IWUSR);
-    if (descriptor >= 0)
-        fchmod(descriptor, old->st_mode & ACCESSPERMS);
+    if (descriptor < 0)
+        return -1;
+    bool keeps_group = fchown(descriptor, old->st_uid, old->st_gid) == 0 ||
+                       fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+
+    /* Another group gets no more than everyone had. */
+    mode_t mode = old->st_mode & ACCESSPERMS;
+    fchmod(descriptor, keeps_group ? mode : mode & (~S_IRWXG | (mode & S_IRWXO) << 3));
     return descriptor;
 }
 
@@ -72,10 +102,8 @@ static bool names_descriptor(const char *path)
 static int create_file(sink *s)
 {
     struct stat old;
-    if (stat(s->name, &old) != 0) {
-        memcpy(s->target, s->name, PATH_MAX);
-        return errno == ENOENT ? create_temporary(s, DEFFILEMODE) : -1;
-    }
+    if (stat(s->name, &old) != 0)
+        return errno == ENOENT && find_target(s) ? create_temporary(s, DEFFILEMODE) : -1;
     if (S_ISREG(old.st_mode) && !names_descriptor(s->name))
         return create_successor(s, &old);
     return open(s->name, O_WRONLY | O_APPEND | O_CLOEXEC);
