@@ -27,6 +27,12 @@ void begin_group(const char *name)
     group.obstacle[0] = '\0';
 }
 
+void skip_group(const char *reason)
+{
+    snprintf(group.obstacle, sizeof group.obstacle, "%s", reason);
+    group.may_skip = true;
+}
+
 /* Any machine may lack a GPU, but a CPU module that was built has to open. */
 static bool may_be_absent(const char *backend)
 {

@@ -28,6 +28,9 @@ void begin_group(const char *name);
  * lacks that back end, and else as failed. */
 bool begin_backend_group(const char *name, const char *backend);
 
+/* Makes the group's later tests count as skipped. */
+void skip_group(const char *reason);
+
 void run_test(const TTest *test);
 
 /* Runs a test once for each row of a table, which it sees as `_i`. */

@@ -109,7 +109,8 @@ report "each header can be included alone"
 (
     needs /usr/share/i18n/locales/de_DE || exit 77
     localedef -i de_DE -f ISO-8859-1 "$work/de_DE" && build comma "$srcdir/tests/installed_locale.c" &&
-        LSAN_OPTIONS=detect_leaks=0 LOCPATH=$work LC_ALL=de_DE ./comma >seen && cat seen &&
+        echo '[ 1.5 -2.5D-1 ]' | LSAN_OPTIONS=detect_leaks=0 LOCPATH=$work LC_ALL=de_DE ./comma >seen &&
+        cat seen && grep -F '[ 1.5 -0.25 ]' seen &&
         grep '^0,5 250 tdm_normal: mean is 0\.5 and stddev is -1\.5' seen
 ) >log 2>&1
 report "numbers keep their point in a decimal-comma locale"

@@ -38,6 +38,7 @@ include tests/conformance/local.mk
 include tests/sparse/local.mk
 include tests/layers/local.mk
 include tests/training/local.mk
+include tests/files/local.mk
 include tests/porting/local.mk
 include tests/exchange/local.mk
 include tests/cpu/local.mk

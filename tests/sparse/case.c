@@ -7,7 +7,8 @@
 
 typedef struct possession {
     struct possession *next;
-    void *memory;
+    void *thing;
+    void (*release)(void *thing);
     tdm_tensor tensor;
     tdm_sparse sparse;
 } possession;
@@ -28,9 +29,16 @@ static possession *new_possession(void)
     return current.possessions = p;
 }
 
+void *own_until_end(void *thing, void (*release)(void *thing))
+{
+    possession *p = new_possession();
+    p->release = release;
+    return p->thing = thing;
+}
+
 void *borrow(int64_t count, size_t size)
 {
-    return new_possession()->memory = checked(calloc(count + 1, size));
+    return own_until_end(checked(calloc(count + 1, size)), free);
 }
 
 tdm_tensor own(tdm_tensor t)
@@ -52,7 +60,8 @@ void drop_case(void)
             tdm_free(p->tensor);
         if (tdm_sparse_valid(p->sparse))
             tdm_sparse_free(p->sparse);
-        free(p->memory);
+        if (p->release)
+            p->release(p->thing);
         free(p);
     }
 }

@@ -19,6 +19,7 @@ void drop_case(void);
 void *borrow(int64_t count, size_t size);
 tdm_tensor own(tdm_tensor t);
 tdm_sparse own_sparse(tdm_sparse s);
+void *own_until_end(void *thing, void (*release)(void *thing));
 
 /* A seeded number below `limit`. */
 int64_t pick(int64_t limit);
