@@ -122,7 +122,7 @@ check 'a missing triangle' fails_with 1 'triangle.mtx is not symmetric' triangle
 check 'no entries' fails_with 1 'not positive definite: it has 0 on its diagonal' zeros.mtx
 check 'a negative diagonal' fails_with 1 'not positive definite: it has -3 on' negative.mtx
 check 'an indefinite matrix' is_not_definite reference indefinite.mtx "p' A p < 0"
-check 'a singular matrix' is_not_definite reference singular.mtx ''
+check 'a singular matrix' is_not_definite reference singular.mtx 'it is singular'
 
 # ---- Each back end ----
 
@@ -140,7 +140,7 @@ for backend in cpu cuda; do
     check "$backend: a file is clean under crosscheck" \
         crosschecked solves_file $backend chain.mtx 40 44 1e-7
 
-    # The bounds on the iterations are a tenth above SciPy's, with the same preconditioner.
+    # The bounds on the iterations are about a tenth above SciPy's, with the same preconditioner.
     check_real "$backend: solves 1138_bus" \
         solves_file $backend "$real_data/mtx/1138_bus.mtx" 1138 1100 1e-5
     check_real "$backend: solves bcsstk13" \

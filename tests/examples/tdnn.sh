@@ -120,10 +120,13 @@ fails_before_training() {
 check 'reference: resumes within an epoch and at its end' resumes reference small.ark 1 3 5
 check 'a finished run is only scored' only_scores_a_finished_run
 head -c 5000 unbroken.ark >half.ark
+# The generator's entry has 27 bytes, and the step's highest byte comes before it.
+{ head -c -28 unbroken.ark && printf '\377' && tail -c 27 unbroken.ark; } >negative.ark
 check 'a checkpoint of another shape' \
     keeps_checkpoint unbroken.ark "its 'feature-mean' is 1 x 3, not 1 x 2" echoes.ark
 check 'features in place of a checkpoint' keeps_checkpoint small.ark 'not a checkpoint' small.ark
 check 'a checkpoint that is cut short' keeps_checkpoint half.ark half.ark small.ark
+check 'a negative step' keeps_checkpoint negative.ark 'has a negative step' small.ark
 check 'a checkpoint that cannot be written' fails_before_training
 
 # ---- Each back end ----
