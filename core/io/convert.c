@@ -136,14 +136,14 @@ tdm_status crop(parcel *p, const file_location *where)
         return tdm_fail(TDM_ERR_FORMAT, "there are %d ranges for the shape %s", where->range_count,
                         shape_of(&x).text);
 
-    int64_t first[2] = {0}, shape[2] = {x.shape[0], x.shape[1]};
+    int64_t first[TDM_MAX_RANK] = {0};
     for (int axis = 0; axis < where->range_count; axis++)
-        TRY(fit_range(&first[axis], &shape[axis], where->ranges[axis], axis));
+        TRY(fit_range(&first[axis], &x.shape[axis], where->ranges[axis], axis));
     if (is_sparse)
-        return spread_entries(p, first, shape);
+        return spread_entries(p, first, x.shape);
 
     for (int axis = 0; axis < where->range_count; axis++)
-        p->values = part_of(p->values, axis, first[axis], shape[axis]);
+        p->values = part_of(p->values, axis, first[axis], x.shape[axis]);
     return replace_by_copy(p->r, &p->values, p->values.type);
 }
 

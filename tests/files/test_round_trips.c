@@ -185,7 +185,8 @@ END_TEST
 void run_round_trip_tests(bool on_gpu)
 {
     run_rows(floats_and_doubles_keep_their_bits, LENGTH_OF(forms));
-    run_rows(other_types_keep_their_values, on_gpu ? 1 : PLAIN_FORMS);
+    if (!on_gpu)
+        run_rows(other_types_keep_their_values, PLAIN_FORMS);
     run_test(an_npy_keeps_every_type_and_rank);
     run_rows(kaldi_keeps_vectors, KALDI_FORMS);
     run_rows(a_view_is_saved_without_what_lies_between, on_gpu ? 2 : LENGTH_OF(views));

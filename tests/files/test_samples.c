@@ -67,10 +67,10 @@ END_TEST
 
 static const struct habit {
     const char *name;
-    const char *before;     /* the whole file */
-    const char *old, *new;  /* everywhere */
-    tdm_file_format format; /* if it is for one alone */
+    const char *before;    /* the whole file */
+    const char *old, *new; /* everywhere */
     int (*change_case)(int);
+    tdm_file_format format; /* if it is for one alone */
     bool trims;
 } habits[] = {
     {"CRLF", "", "\n", "\r\n"},
@@ -80,7 +80,7 @@ static const struct habit {
     {"wide spaces", "", " ", "   "},
     {"spaces around lines", " ", "\n", " \t\n "},
     {"blank lines", "\n\r\n", "\n", "\n\n \n"},
-    {"comments", "% first\n", "\n", "\n% 1 2 3\n %\n", TDM_MATRIX_MARKET},
+    {"comments", "% first\n", "\n", "\n% 1 2 3\n %\n", .format = TDM_MATRIX_MARKET},
     {"remarks", "# first\n", "\n", "\n# 1 2 3 ]\n #\n"},
     {"capitals", "", .format = TDM_MATRIX_MARKET, .change_case = toupper},
     {"small letters", "", .format = TDM_MATRIX_MARKET, .change_case = tolower},
