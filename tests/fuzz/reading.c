@@ -6,10 +6,16 @@ enum { MOST_BYTES = 1 << 13, MOST_OBJECTS = 8 };
 
 /* ---- Comparing ---- */
 
+/* Kaldi has only this one, and saves others as it. */
+static bool is_empty_matrix(int rank, const int64_t *shape)
+{
+    return rank == 2 && shape[0] == 0 && shape[1] == 0;
+}
+
 static bool same_tensors(tdm_tensor a, tdm_tensor b)
 {
-    if (tdm_count(a) == 0 && tdm_count(b) == 0)
-        return true; /* Kaldi has only one empty matrix */
+    if (tdm_count(a) == 0 && is_empty_matrix(b.rank, b.shape))
+        return true;
     if (!same_values(a, b))
         return false;
 
@@ -31,6 +37,9 @@ static tdm_tensor positions_of(tdm_sparse s)
 
 static bool same_sparse(tdm_sparse a, tdm_sparse b)
 {
+    if (a.shape[0] == 0 && is_empty_matrix(2, b.shape))
+        return true;
+
     tdm_tensor in_a = positions_of(a);
     tdm_tensor in_b = positions_of(b);
     bool same = a.shape[0] == b.shape[0] && a.shape[1] == b.shape[1] && same_values(in_a, in_b) &&
@@ -56,10 +65,10 @@ static bool same_real(float a, float b)
 static bool same_codes(const tdm_object *a, const tdm_object *b)
 {
     if (tdm_count(a->tensor) == 0)
-        return tdm_count(b->tensor) == 0;
+        return same_tensors(a->tensor, b->tensor);
     return a->compression == b->compression && same_real(a->low, b->low) &&
            same_real(a->range, b->range) && same_values(a->tensor, b->tensor) &&
-           same_tensors(a->headers, b->headers);
+           (a->compression != TDM_COMPRESS_QUARTILES || same_values(a->headers, b->headers));
 }
 
 static bool same_objects(const tdm_object *a, const tdm_object *b)
@@ -76,6 +85,10 @@ static bool same_objects(const tdm_object *a, const tdm_object *b)
 
 static void check_round_trip(tdm_context *ctx, const tdm_object *object)
 {
+    /* Kaldi spells out each row of a sparse matrix, and has a limit on them. */
+    if (object->format == TDM_KALDI && object->sparse.shape[0] > MOST_BYTES)
+        return;
+
     tdm_load_options as_before = {sizeof as_before, object->format, .kind = object->kind};
     bool text = object->text;
     if (object->kind == TDM_OBJECT_CODES) {
