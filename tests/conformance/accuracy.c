@@ -49,7 +49,8 @@ static double log_loss_error(const trial *t, int output, double expected, double
     return fabs(scale) * probability_error(p > 0 ? p : 1, classes);
 }
 
-static double epsilons(const trial *t, int output, int64_t i)
+/* Long, so that a few times the greatest double is not infinite. */
+static long double epsilons(const trial *t, int output, int64_t i)
 {
     const array *first_input = &t->operands[t->output_count].values;
     const array *results = &t->expected.outputs[output];
@@ -60,7 +61,7 @@ static double epsilons(const trial *t, int output, int64_t i)
     switch (t->accuracy) {
     case FOUR_ULP:
         /* The expected value has its own error: a rounding in float, and libm's in double. */
-        return (4 + (results->type == TDM_F32 ? 0.5 : 2)) * exp2(logb(expected));
+        return (4 + (results->type == TDM_F32 ? 0.5 : 2)) * exp2l(logb(expected));
     case PAIRWISE: return tree_error((double)first_input->count) * element(term_sizes, i);
     case DOT_PRODUCT:
         /* Roundings of random terms add up like a random walk. */
@@ -84,6 +85,6 @@ double tolerance(const trial *t, int output, int64_t i)
 
     /* Below the least normal value, errors are no longer relative. */
     if (t->expected.outputs[output].type == TDM_F32)
-        return epsilons(t, output, i) * FLT_EPSILON + FLT_MIN;
-    return epsilons(t, output, i) * DBL_EPSILON + DBL_MIN;
+        return (double)(epsilons(t, output, i) * FLT_EPSILON) + FLT_MIN;
+    return (double)(epsilons(t, output, i) * DBL_EPSILON) + DBL_MIN;
 }

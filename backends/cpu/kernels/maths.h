@@ -55,9 +55,9 @@ INLINE vector by_lane_pairs(number (*function)(number, number), vector x, vector
              _mm256_i32gather_ps(x, (__m256i)load_chunk(at), SIZE), \
              _mm256_i32gather_pd(x, _mm_loadu_si128((const __m128i_u *)(at)), SIZE))
 
-#define vector_exp   BY_WIDTH(Sleef_expf16_u10avx512f,      Sleef_expd8_u10avx512f, \
+#define sleef_exp    BY_WIDTH(Sleef_expf16_u10avx512f,      Sleef_expd8_u10avx512f, \
                               Sleef_expf8_u10avx2,          Sleef_expd4_u10avx2)
-#define vector_expm1 BY_WIDTH(Sleef_expm1f16_u10avx512f,    Sleef_expm1d8_u10avx512f, \
+#define sleef_expm1  BY_WIDTH(Sleef_expm1f16_u10avx512f,    Sleef_expm1d8_u10avx512f, \
                               Sleef_expm1f8_u10avx2,        Sleef_expm1d4_u10avx2)
 #define vector_log   BY_WIDTH(Sleef_logf16_u10avx512f,      Sleef_logd8_u10avx512f, \
                               Sleef_logf8_u10avx2,          Sleef_logd4_u10avx2)
@@ -67,7 +67,7 @@ INLINE vector by_lane_pairs(number (*function)(number, number), vector x, vector
                               Sleef_tanhf8_u35avx2,         Sleef_tanhd4_u35avx2)
 #define vector_erf   BY_WIDTH(Sleef_erff16_u10avx512f,      Sleef_erfd8_u10avx512f, \
                               Sleef_erff8_u10avx2,          Sleef_erfd4_u10avx2)
-#define vector_pow   BY_WIDTH(Sleef_powf16_u10avx512f,      Sleef_powd8_u10avx512f, \
+#define sleef_pow    BY_WIDTH(Sleef_powf16_u10avx512f,      Sleef_powd8_u10avx512f, \
                               Sleef_powf8_u10avx2,          Sleef_powd4_u10avx2)
 #define sleef_turn   BY_WIDTH(Sleef_sincospif16_u35avx512f, Sleef_sincospid8_u35avx512f, \
                               Sleef_sincospif8_u35avx2,     Sleef_sincospid4_u35avx2)
@@ -108,6 +108,38 @@ INLINE vector vector_log1p(vector x)
     bitwise huge = (bitwise)(x > 0x1p100F);
     vector result = sleef_log1p(x);
     return true_words((chunk)huge) ? choose(huge, vector_log(x), result) : result;
+}
+
+/* In double, SLEEF's exponentials overflow two millionths too soon. Returns the lanes of a result
+ * that the C library should do again. */
+INLINE bitwise may_be_early(vector result)
+{
+    return SIZE == sizeof(double) ? (bitwise)(vector_abs(result) == INFINITY) : (bitwise){0};
+}
+
+INLINE vector mend_overflow(vector result, number (*function)(number), vector x)
+{
+    bitwise early = may_be_early(result);
+    return true_words((chunk)early) ? choose(early, by_lanes(function, x), result) : result;
+}
+
+INLINE vector vector_exp(vector x)
+{
+    return mend_overflow(sleef_exp(x), BY_PRECISION(expf, exp), x);
+}
+
+INLINE vector vector_expm1(vector x)
+{
+    return mend_overflow(sleef_expm1(x), BY_PRECISION(expm1f, expm1), x);
+}
+
+INLINE vector vector_pow(vector x, vector y)
+{
+    vector result = sleef_pow(x, y);
+    bitwise early = may_be_early(result);
+    if (!true_words((chunk)early))
+        return result;
+    return choose(early, by_lane_pairs(BY_PRECISION(powf, pow), x, y), result);
 }
 
 /* The cosine and sine of 2 pi `turns`. */
