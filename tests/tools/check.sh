@@ -46,7 +46,9 @@ passes_on_cuda() {
     passes convolve --backend cuda && sed 's/^/# /' out
 }
 
-check 'reference: every primitive is reached' passes none --backend reference --against reference
+host=cpu:threads=2
+with TANDEM_BACKEND=$host exits 0 info || host=reference
+check "$host: every primitive is reached, and agrees" passes none --backend $host --against reference
 check 'progress is all that goes to standard error' shows_progress
 check 'a product that is a thousandth off fails' catches gemm 'gemm over NaN' gemm
 check 'so does such a convolution' catches convolve_kernel_gradient convolution convolution
@@ -56,6 +58,5 @@ check 'a choice of no case is trouble' refuses "no case has 'abacus'" check --on
 check 'a back end that does not open is trouble' refuses abacus check --backend abacus
 check 'so is the other' refuses abacus check --backend reference --against abacus
 check 'the other takes one option' refuses 'at most one option' check --against cpu:isa=auto,threads=1
-on cpu 'it agrees with the reference' passes none --backend cpu:threads=2
 on cuda 'it agrees with the CPU' passes_on_cuda
 finish
