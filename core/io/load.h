@@ -19,7 +19,7 @@ typedef struct loading {
     const tdm_load_options *options;
     kaldi_place place;
     const file_location *where; /* for its ranges; may be NULL */
-    bool is_alone;         /* in its file */
+    bool is_alone;              /* in its file */
 } loading;
 
 /* `object` may be NULL, to pass over one. */
