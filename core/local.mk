@@ -29,6 +29,7 @@ core_libtandem_la_SOURCES = \
     core/io/codes.c core/io/codes.h \
     core/io/collect.c \
     core/io/convert.c \
+    core/io/decimal.h \
     core/io/deliver.c \
     core/io/formats.h \
     core/io/gzip.c core/io/gzip.h \

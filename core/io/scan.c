@@ -1,5 +1,6 @@
 #include "core/io/scan.h"
 
+#include "core/io/decimal.h"
 #include "core/text.h"
 
 #include <inttypes.h>
@@ -143,8 +144,22 @@ tdm_status scan_line_end(source *s)
 
 /* ---- Numbers ---- */
 
+/* Passes a number that was converted in the buffer, if it is surely a whole word. */
+static bool pass_number(source *s, const unsigned char *end)
+{
+    if (!end || end == s->end || continues_word(*end))
+        return false;
+    s->next += end - s->next;
+    return true;
+}
+
 tdm_status scan_integer(source *s, int64_t *value, int64_t least, int64_t most, const char *what)
 {
+    skip_blanks(s);
+    const unsigned char *end = take_short_integer(value, s->next);
+    if (end && *value >= least && *value <= most && pass_number(s, end))
+        return TDM_OK;
+
     word w;
     TRY(scan_word(s, &w, what));
     if (parse_integer(value, w.text, w.length) && *value >= least && *value <= most)
@@ -160,6 +175,10 @@ static double parse_as(tdm_dtype type, const char *text, const char **end)
 
 tdm_status scan_real(source *s, double *value, tdm_dtype type)
 {
+    skip_blanks(s);
+    if (pass_number(s, take_short_real(value, s->next, type)))
+        return TDM_OK;
+
     word w;
     const char *end = NULL;
     TRY(scan_word(s, &w, "a number"));

@@ -27,7 +27,7 @@ static tdm_status start_reading(source *s, const char *path)
     bool is_input = strcmp(path, "-") == 0;
     s->descriptor = -1;
     s->name = strdup(is_input ? "standard input" : path);
-    s->buffer = s->next = s->end = malloc(SOURCE_BUFFER);
+    s->buffer = s->next = s->end = calloc(SOURCE_BUFFER + 1, 1);
     if (!s->name || !s->buffer)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
 
@@ -88,6 +88,13 @@ tdm_status refuse_source(const source *s, const char *format, ...)
 
 /* ---- Bytes ---- */
 
+static void hold(source *s, size_t bytes)
+{
+    s->next = s->buffer;
+    s->end = s->buffer + bytes;
+    *s->end = '\0';
+}
+
 /* Returns how many came, which is 0 only at the end. */
 static size_t read_some(source *s, void *to, size_t bytes)
 {
@@ -117,8 +124,7 @@ bool fill_source(source *s, size_t count)
     memmove(s->buffer, s->next, held);
     while (held < count && !s->has_ended)
         held += read_some(s, s->buffer + held, SOURCE_BUFFER - held);
-    s->next = s->buffer;
-    s->end = s->buffer + held;
+    hold(s, held);
     return held >= count;
 }
 
@@ -141,7 +147,7 @@ tdm_status seek_source(source *s, int64_t offset, int64_t line)
         0)
         return tdm_fail(TDM_ERR_IO, "%s: cannot seek to byte %" PRId64, printable(name).text,
                         offset);
-    s->next = s->end = s->buffer;
+    hold(s, 0);
     s->end_offset = offset;
     s->has_ended = false;
     *s->trouble = '\0';

@@ -15,6 +15,7 @@ tests_files_files_SOURCES = \
     tests/files/test_conversions.c \
     tests/files/test_malformed.c \
     tests/files/test_memory.c \
+    tests/files/test_numbers.c \
     tests/files/test_public_data.c \
     tests/files/test_round_trips.c \
     tests/files/test_samples.c \

@@ -45,6 +45,7 @@ void run_program(void)
     enter(&(backend){"reference", .ctx = reference}, "files");
     run_spelling_tests();
     run_malformed_tests();
+    run_number_tests();
     run_compression_tests();
     run_table_tests();
     run_saving_tests();

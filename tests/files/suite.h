@@ -12,6 +12,7 @@ void run_sample_tests(void);
 void run_argument_tests(void);
 void run_compression_tests(void);
 void run_malformed_tests(void);
+void run_number_tests(void);
 void run_memory_limit_tests(tdm_context *metered);
 void run_public_data_tests(const char *folder);
 void run_saving_tests(void);

@@ -1,0 +1,78 @@
+/* The usual numbers of a large file, converted where they lie, several times as fast as by strtod()
+ * and to the same bits. Each function returns the end of the number, or NULL for one that it leaves
+ * to the C library. The text must end with something that is no part of a number. */
+#ifndef CORE_IO_DECIMAL_H
+#define CORE_IO_DECIMAL_H
+
+#include <float.h>
+#include <tandem/tandem.h>
+
+/* So many digits always fit 63 bits, and 10 to this power is exact in 64. */
+enum { MOST_DIGITS = 18, MOST_EXPONENT = 27 };
+
+/* Appends the digits to `number`, which may wrap. */
+static inline const unsigned char *take_digits(uint64_t *number, const unsigned char *text)
+{
+    uint64_t value = *number;
+    for (unsigned digit = 0; (digit = *text - (unsigned)'0') < 10; text++)
+        value = 10 * value + digit;
+    *number = value;
+    return text;
+}
+
+static inline const unsigned char *take_short_integer(int64_t *value, const unsigned char *text)
+{
+    uint64_t number = 0;
+    const unsigned char *start = text + (*text == '-' || *text == '+');
+    const unsigned char *end = take_digits(&number, start);
+    if (end == start || end - start > MOST_DIGITS)
+        return NULL;
+    *value = *text == '-' ? -(int64_t)number : (int64_t)number;
+    return end;
+}
+
+/* The digits and the power are exact in long double, so their product or quotient is rounded once.
+ * Rounding that again goes wrong only if it lies halfway between two results. */
+static inline bool scale_digits(double *value, uint64_t digits, int64_t exponent, tdm_dtype type)
+{
+    static const long double powers[MOST_EXPONENT + 1] = {
+        1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
+        1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
+        1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    if (LDBL_MANT_DIG < 64 || exponent < -MOST_EXPONENT || exponent > MOST_EXPONENT)
+        return false;
+
+    long double wide = (int64_t)digits;
+    wide = exponent < 0 ? wide / powers[-exponent] : wide * powers[exponent];
+    *value = type == TDM_F32 ? (float)wide : (double)wide;
+    long double beyond = wide + (wide - *value);
+    return wide == *value || beyond != (type == TDM_F32 ? (float)beyond : (double)beyond);
+}
+
+/* Rounds to TDM_F32 or TDM_F64. */
+static inline const unsigned char *take_short_real(double *value, const unsigned char *text,
+                                                   tdm_dtype type)
+{
+    uint64_t digits = 0;
+    const unsigned char *start = text + (*text == '-' || *text == '+');
+    const unsigned char *point = take_digits(&digits, start), *end = point;
+    if (*point == '.')
+        end = take_digits(&digits, point + 1);
+
+    int64_t places = end - point - (*point == '.'), exponent = 0;
+    int64_t length = point - start + places, zeros = 0;
+    for (const unsigned char *c = start; length - zeros > MOST_DIGITS && (*c == '0' || c == point);
+         c++)
+        zeros += c != point;
+    if (length == 0 || length - zeros > MOST_DIGITS)
+        return NULL;
+
+    if (*end == 'e' || *end == 'E')
+        end = take_short_integer(&exponent, end + 1);
+    if (!end || !scale_digits(value, digits, exponent - places, type))
+        return NULL;
+    *value = *text == '-' ? -*value : *value;
+    return end;
+}
+
+#endif
