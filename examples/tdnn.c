@@ -95,7 +95,7 @@ static void survey(struct trainer *t)
 
 static struct trainer make_trainer(tdm_context *ctx, const char *features)
 {
-    struct trainer t = {.table = {ctx, features}, .parameters = make_parameters(ctx)};
+    struct trainer t = {.table = {ctx, .specifier = features}, .parameters = make_parameters(ctx)};
     survey(&t);
     t.parameters.weight_decay = WEIGHT_DECAY;
     t.network =

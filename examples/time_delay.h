@@ -39,7 +39,9 @@ static int64_t span_of(const struct layer *layer)
 static struct network make_network(struct parameters *all, tdm_tensor rng, int64_t in_width,
                                    int64_t out_width, int64_t most_outputs)
 {
-    struct network net = {.layers = {{3, 1}, {3, 3}, {1, 1}}, .rng = rng};
+    struct network net = {
+        .layers = {{.taps = 3, .spacing = 1}, {.taps = 3, .spacing = 3}, {.taps = 1, .spacing = 1}},
+        .rng = rng};
     for (int i = 0; i < LAYERS; i++)
         net.context += span_of(&net.layers[i]);
 

@@ -105,8 +105,8 @@ tdm_status cpu_deviations(tdm_layer *self, const tdm_call *call)
     tdm_status status =
         cpu_reserve_rooms(self, 2, channels * job.slices * (int64_t)sizeof(double), &partials);
     if (status == TDM_OK)
-        status =
-            cpu_reserve_rooms(self, parts, sizeof(workspace) + levels * sizeof(double), &job.rooms);
+        status = cpu_reserve_rooms(
+            self, parts, (int64_t)(sizeof(workspace) + levels * sizeof(double)), &job.rooms);
     if (status != TDM_OK)
         return status;
 

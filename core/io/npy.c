@@ -138,10 +138,9 @@ static tdm_status refuse_type(const source *s, const char *descr, char letter)
 static tdm_status read_widened(parcel *p, source *s, tdm_operand outline, const char *code,
                                bool is_big_endian)
 {
-    static const tdm_dtype of_size[] = {[1] = TDM_U8, [2] = TDM_F16, [4] = TDM_I32, [8] = TDM_I64};
     size_t size = code[1] - '0';
     tdm_operand stored = outline;
-    stored.type = of_size[size];
+    stored.type = size == 1 ? TDM_U8 : size == 2 ? TDM_F16 : size == 4 ? TDM_I32 : TDM_I64;
     TRY(read_raw(s, &p->host_at[0], stored, is_big_endian));
 
     TRY(resize_list(&p->host, 0));

@@ -47,6 +47,7 @@ bool sees_entry(source *s)
 
 tdm_status read_key(source *s, table_key key)
 {
+    *key = '\0';
     while (skip_white_space(s) == '#') {
         skip_rest_of_line(s);
         if (peek(s) == '\0')

@@ -192,7 +192,7 @@ static tdm_status put(request *r, tdm_writer *writer, const char *key, const tdm
     if (!is_first && writer->options.format == TDM_MATRIX_MARKET)
         return tdm_fail(TDM_ERR_ARGUMENT, "a Matrix Market file holds only one matrix");
     job.place = is_first ? KALDI_FIRST : KALDI_AFTER_BINARY;
-    return put_in_sequence(writer, key, &job);
+    return put_in_sequence(writer, "", &job);
 }
 
 tdm_status tdm_writer_put(tdm_writer *writer, const char *key, const tdm_object *object)

@@ -131,7 +131,7 @@ tdm_sparse tdm_sparse_transpose(tdm_sparse s)
 {
     request r = {.function = __func__};
     const sparse turned = flipped(take_sparse(&r, "s", &s));
-    if (r.status == TDM_OK)
+    if (turned.pattern)
         s = handle_of(&turned, find_storage(s.slot, s.generation), TENSOR_VIEW);
     return finish_sparse(&r, &s);
 }
@@ -142,7 +142,7 @@ tdm_tensor tdm_sparse_values(tdm_sparse s)
     const sparse matrix = take_sparse(&r, "s", &s);
     tdm_tensor values = values_of(&s);
     values.kind = TENSOR_VIEW;
-    if (r.status == TDM_OK && is_whole(s.format)) {
+    if (matrix.pattern && is_whole(s.format)) {
         int across = !matrix.transposed;
         values.rank = 2;
         values.shape[!across] = matrix.pattern->row_indices.shape[0];

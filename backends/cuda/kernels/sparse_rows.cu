@@ -115,6 +115,7 @@ template <class Real> struct Argmax {
 };
 
 /* Counts round from 0 to `last`, and publishes what the thread has written. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): it does not look inside assembly. */
 INLINE unsigned take_ticket(unsigned *tickets, unsigned last)
 {
     unsigned ticket = 0;
