@@ -17,6 +17,13 @@ tdm_status allocate_temporary(request *r, tdm_operand *x)
     return tdm_scratch(r->context->top, bytes, &x->data);
 }
 
+void end_temporary(request *r, const tdm_operand *x)
+{
+    block *b = detach_scratch(r->context, x->data);
+    if (b)
+        pool_give(&r->context->pool, b);
+}
+
 static tdm_status make_in_order(request *r, tdm_operand *made, const tdm_operand *model,
                                 tdm_dtype type, const axis_list *order)
 {

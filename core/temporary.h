@@ -20,6 +20,9 @@ tdm_status make_positions(request *r, tdm_operand *made, const tdm_operand *mode
 /* A vector of any length that repeats one element. */
 tdm_status make_ones(request *r, tdm_operand *made, tdm_dtype type, int64_t length);
 
+/* Ends a whole temporary early, so that the request can use its memory again. */
+void end_temporary(request *r, const tdm_operand *x);
+
 /* Replaces x by a packed copy. */
 tdm_status replace_by_copy(request *r, tdm_operand *x, tdm_dtype type);
 

@@ -70,6 +70,8 @@ static tdm_status deliver_sparse(tdm_sparse *made, parcel *p, const tdm_load_opt
     entry_list entries = {shape[major], shape[!major], .values = p->values};
     TRY(make_keys(p->r, &entries.keys, (tdm_operand[]){p->at[major], p->at[!major]}, entries.cols,
                   0));
+    end_temporary(p->r, &p->at[0]);
+    end_temporary(p->r, &p->at[1]);
     return assemble_entries(p->r, made, format, entries);
 }
 

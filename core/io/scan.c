@@ -42,17 +42,6 @@ void skip_rest_of_line(source *s)
         s->next++;
 }
 
-int skip_blanks(source *s)
-{
-    int c = peek(s);
-    for (; is_blank(c); c = peek(s))
-        s->next++;
-    if (c != '%' && c != '#')
-        return c;
-    skip_rest_of_line(s);
-    return peek(s);
-}
-
 int skip_space(source *s)
 {
     do

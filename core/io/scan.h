@@ -28,9 +28,19 @@ bool take_line_end(source *s);
 /* Up to the line's end. It stops at a NUL, so that binary data is never taken for a comment. */
 void skip_rest_of_line(source *s);
 
-/* These return the next byte. The first passes blanks and a comment, the second line ends too, and
- * the third white space alone. */
-int skip_blanks(source *s);
+/* Passes blanks and a comment, and returns the next byte. */
+static inline int skip_blanks(source *s)
+{
+    int c = peek(s);
+    for (; is_blank(c); c = peek(s))
+        s->next++;
+    if (c != '%' && c != '#')
+        return c;
+    skip_rest_of_line(s);
+    return peek(s);
+}
+
+/* Likewise: the first passes line ends too, and the second white space alone. */
 int skip_space(source *s);
 int skip_white_space(source *s);
 

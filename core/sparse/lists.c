@@ -183,9 +183,14 @@ static tdm_status find_runs(request *r, tdm_operand *offsets, const tdm_operand 
 
 tdm_status group_keys(request *r, grouping *made, const tdm_operand *keys, int64_t bound)
 {
+    const void *given = keys->data;
     made->keys = *keys;
     TRY(order_keys(r, &made->keys, &made->order, bound));
     TRY(find_runs(r, &made->offsets, &made->keys));
+
+    /* Sorting has made a copy already, which will do if nothing repeats. */
+    if (made->keys.data != given && made->offsets.shape[0] > made->keys.shape[0])
+        return TDM_OK;
     const tdm_operand starts = part_of(made->offsets, 0, 0, made->offsets.shape[0] - 1);
     return pick(r, &made->keys, &made->keys, &starts);
 }
