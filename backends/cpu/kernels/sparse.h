@@ -33,11 +33,15 @@ INLINE number term_at(const cpu_sparse_product *p, int64_t entry)
     return ((const number *)p->values)[entry] * x[index_at(p->indices, entry) * p->b.row_stride];
 }
 
+/* Four at a time, since a short row is bound by its branches. */
 INLINE number dot_few(const cpu_sparse_product *p, int64_t first, int64_t end)
 {
     number sum = 0;
-    for (int64_t entry = first; entry < end; entry++)
-        sum += term_at(p, entry);
+    int64_t e = first;
+    for (; e + 4 <= end; e += 4)
+        sum += (term_at(p, e) + term_at(p, e + 1)) + (term_at(p, e + 2) + term_at(p, e + 3));
+    for (; e < end; e++)
+        sum += term_at(p, e);
     return sum;
 }
 
@@ -88,6 +92,9 @@ static __attribute__((noinline)) row_cut dot_usual_rows(const cpu_sparse_product
     cpu_sparse_product usual = *p;
     usual.indices.wide = false;
     usual.b.row_stride = 1;
+    if (usual.beta != 0)
+        return dot_short_rows(usual, at, end_row);
+    usual.beta = 0; /* which the compiler can now fold away */
     return dot_short_rows(usual, at, end_row);
 }
 
