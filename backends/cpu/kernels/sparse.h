@@ -45,17 +45,27 @@ INLINE number dot_few(const cpu_sparse_product *p, int64_t first, int64_t end)
     return sum;
 }
 
+/* Only the widest gathers beat separate loads. */
 INLINE vector gather_lanes(const cpu_sparse_product *p, int64_t first)
 {
     const number *x = p->b.data;
 #ifdef vector_gather
-    if (!p->indices.wide && p->b.row_stride == 1)
+    if (CHUNK == 64 && !p->indices.wide && p->b.row_stride == 1)
         return vector_gather(x, (const int32_t *)p->indices.data + first);
 #endif
     vector lanes;
+#pragma GCC unroll 16
     for (int lane = 0; lane < LANES; lane++)
         lanes[lane] = x[index_at(p->indices, first + lane) * p->b.row_stride];
     return lanes;
+}
+
+INLINE number dot_lanes(cpu_sparse_product p, int64_t first, int64_t end)
+{
+    vector sums = splat(0);
+    for (; first + LANES <= end; first += LANES)
+        sums = multiply_add(load((const number *)p.values + first), gather_lanes(&p, first), sums);
+    return add_lanes(sums) + dot_few(&p, first, end);
 }
 
 static number dot_many(const cpu_sparse_product *p, int64_t first, int64_t end)
@@ -64,10 +74,12 @@ static number dot_many(const cpu_sparse_product *p, int64_t first, int64_t end)
         int64_t middle = first + (end - first) / 2;
         return dot_many(p, first, middle) + dot_many(p, middle, end);
     }
-    vector sums = splat(0);
-    for (; first + LANES <= end; first += LANES)
-        sums = multiply_add(load((const number *)p->values + first), gather_lanes(p, first), sums);
-    return add_lanes(sums) + dot_few(p, first, end);
+    if (p->indices.wide || p->b.row_stride != 1)
+        return dot_lanes(*p, first, end);
+    cpu_sparse_product usual = *p;
+    usual.indices.wide = false;
+    usual.b.row_stride = 1;
+    return dot_lanes(usual, first, end);
 }
 
 /* Stops at a row that is worth a gather. With no call in it, the loop keeps to registers. */
