@@ -93,6 +93,26 @@ START_TEST(coordinates_come_in_any_order_and_add_up)
 }
 END_TEST
 
+/* Keys of one byte, of more, and crowded into the first rows, are each sorted in another way. */
+START_TEST(a_long_list_comes_in_any_order)
+{
+    enum { COUNT = 140000, ROWS = 16 };
+    static const int64_t shapes[][2] = {{16, ROWS}, {4000, ROWS}, {900000, ROWS}, {900000, 1}};
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+        int64_t cols = shapes[i][0], usual_rows = shapes[i][1];
+        begin_case("a long list, case %zu", i);
+        model given = empty_model(ROWS, cols, COUNT);
+        for (int e = 0; e < COUNT; e++)
+            append(&given, pick(e % 100 ? usual_rows : ROWS), pick(cols), (double)pick(9) + 1);
+        tdm_tensor row = anywhere(positions_of(given, 0)), col = anywhere(positions_of(given, 1));
+        tdm_tensor values = anywhere(values_of(given, TDM_F32));
+        expect_new(tdm_sparse_from_coo(tested, TDM_CSR, ROWS, cols, row, col, values), TDM_CSR,
+                   settled(given));
+        end_case();
+    }
+}
+END_TEST
+
 START_TEST(compressed_lines_come_in_any_order_and_add_up)
 {
     for (sample t = {.up_to = LARGE}; next_sample(&t);) {
@@ -307,6 +327,7 @@ END_TEST
 void run_import_tests(void)
 {
     run_test(coordinates_come_in_any_order_and_add_up);
+    run_test(a_long_list_comes_in_any_order);
     run_test(compressed_lines_come_in_any_order_and_add_up);
     run_test(whole_lines_come_in_any_order_and_add_up);
     run_test(each_row_may_select_one_column);
