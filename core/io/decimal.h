@@ -1,23 +1,43 @@
 /* The usual numbers of a large file, converted where they lie, several times as fast as by strtod()
  * and to the same bits. Each function returns the end of the number, or NULL for one that it leaves
- * to the C library. The text must end with something that is no part of a number. */
+ * to the C library. The text must end with something that is no part of a number, and seven bytes
+ * more must be readable. */
 #ifndef CORE_IO_DECIMAL_H
 #define CORE_IO_DECIMAL_H
 
 #include <float.h>
+#include <string.h>
 #include <tandem/tandem.h>
 
 /* So many digits always fit 63 bits, and 10 to this power is exact in 64. */
 enum { MOST_DIGITS = 18, MOST_EXPONENT = 27 };
 
+/* Each byte holds a digit, the lowest byte the first. Neighbours join in twos, fours and eights. */
+static inline uint64_t join_digits(uint64_t bytes)
+{
+    uint64_t twos = (10 * bytes + (bytes >> 8)) & 0x00FF00FF00FF00FF;
+    uint64_t fours = (100 * twos + (twos >> 16)) & 0x0000FFFF0000FFFF;
+    return (10000 * fours + (fours >> 32)) & 0xFFFFFFFF;
+}
+
 /* Appends the digits to `number`, which may wrap. */
 static inline const unsigned char *take_digits(uint64_t *number, const unsigned char *text)
 {
-    uint64_t value = *number;
-    for (unsigned digit = 0; (digit = *text - (unsigned)'0') < 10; text++)
-        value = 10 * value + digit;
-    *number = value;
-    return text;
+    static const uint32_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
+    const uint64_t each = 0x0101010101010101;
+    for (;; text += sizeof(uint64_t)) {
+        uint64_t bytes = 0;
+        memcpy(&bytes, text, sizeof bytes);
+        bytes ^= each * '0';
+        uint64_t beyond_nine = (bytes | (bytes + each * (0x80 - 10))) & each * 0x80;
+        if (beyond_nine == 0) {
+            *number = *number * 100000000 + join_digits(bytes);
+            continue;
+        }
+        int length = __builtin_ctzll(beyond_nine) / 8;
+        *number = *number * powers[length] + join_digits(bytes << 8 << 8 * (7 - length));
+        return text + length;
+    }
 }
 
 static inline const unsigned char *take_short_integer(int64_t *value, const unsigned char *text)

@@ -27,7 +27,7 @@ static tdm_status start_reading(source *s, const char *path)
     bool is_input = strcmp(path, "-") == 0;
     s->descriptor = -1;
     s->name = strdup(is_input ? "standard input" : path);
-    s->buffer = s->next = s->end = calloc(SOURCE_BUFFER + 1, 1);
+    s->buffer = s->next = s->end = calloc(SOURCE_BUFFER + sizeof(uint64_t), 1);
     if (!s->name || !s->buffer)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
 

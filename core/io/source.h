@@ -17,7 +17,7 @@ typedef struct source {
     int64_t size; /* -1 if it is not known */
     int64_t line; /* 0 likewise, and in binary data */
 
-    unsigned char *buffer, *next, *end; /* a NUL lies at `end` */
+    unsigned char *buffer, *next, *end; /* a NUL lies at `end`, and seven bytes after it */
     int64_t end_offset;
     bool has_ended;
     char trouble[128]; /* that ended the file early */
