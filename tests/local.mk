@@ -44,6 +44,9 @@ include tests/exchange/local.mk
 include tests/cpu/local.mk
 include tests/cuda/local.mk
 include tests/crosscheck/local.mk
+include tests/misuse/local.mk
+include tests/faults/local.mk
+include tests/differential/local.mk
 include tests/examples/local.mk
 include tests/fuzz/local.mk
 include tests/tools/local.mk
