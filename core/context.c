@@ -54,6 +54,7 @@ static tdm_status open_context(tdm_context **opened, const char *backend, const 
     tdm_context *ctx = calloc(1, sizeof *ctx);
     if (!ctx)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
+    ctx->origin = (tdm_origin){"tdm_open", 1, ctx->labels.text};
     enlist(ctx);
 
     tdm_status status =
@@ -78,8 +79,9 @@ void tdm_close(tdm_context *ctx)
     if (!delist(ctx))
         return;
 
+    begin_serving(ctx, __func__);
     while (ctx->storages)
-        destroy_storage(ctx->storages);
+        reclaim_storage(ctx->storages);
     release_scratch(ctx, NULL);
     free_all_host_memory(ctx);
     free_all_pattern_memory(ctx);

@@ -5,12 +5,20 @@
 #include "core/formula_cache.h"
 #include "core/storage.h"
 
+typedef struct label_stack {
+    char text[TDM_MAX_LABEL_LENGTH + 1];
+    uint8_t outer_lengths[TDM_MAX_LABEL_LENGTH / 2 + 1]; /* of the text before each label */
+    int depth;
+} label_stack;
+
 struct tdm_context {
     uint64_t serial; /* never 0 and never reused, so that a tensor can name a closed context */
     tdm_context *next_open;
 
     tdm_layer *top;
     uint64_t call_count;
+    tdm_origin origin;
+    label_stack labels;
 
     pool pool;
     storage *storages;
@@ -22,6 +30,12 @@ struct tdm_context {
     tdm_error_handler *handler;
     void *handler_data;
 };
+
+static inline void begin_serving(tdm_context *ctx, const char *function)
+{
+    ctx->origin.function = function;
+    ctx->origin.serial++;
+}
 
 /* NULL if that context is closed. */
 tdm_context *find_context(uint64_t serial);

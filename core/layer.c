@@ -2,6 +2,7 @@
  * it that a back end has every service. */
 #include <stdlib.h>
 #include <tandem/backend.h>
+#include <time.h>
 
 static tdm_slot *slot_for(const tdm_layer *layer, tdm_primitive primitive)
 {
@@ -159,7 +160,48 @@ tdm_status tdm_layer_declines(tdm_layer *layer, const tdm_call *call, bool *decl
 
 void tdm_layer_describe(tdm_layer *layer, FILE *file)
 {
-    /* An older module's vtable ends before this field. */
-    if (layer->vtable->size > offsetof(tdm_vtable, describe) && layer->vtable->describe)
+    if (layer->vtable->describe)
         layer->vtable->describe(layer, file);
+}
+
+/* ---- Marks ---- */
+
+/* NULL if they are the host's. */
+static tdm_layer *keeper_of_marks(tdm_layer *layer)
+{
+    while (layer && !layer->vtable->set_mark)
+        layer = layer->next;
+    return layer;
+}
+
+tdm_status tdm_layer_set_mark(tdm_layer *layer, void **mark)
+{
+    tdm_layer *keeper = keeper_of_marks(layer);
+    if (keeper)
+        return keeper->vtable->set_mark(keeper, mark);
+    if (!*mark && !(*mark = malloc(sizeof(struct timespec))))
+        return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
+    clock_gettime(CLOCK_MONOTONIC, *mark);
+    return TDM_OK;
+}
+
+tdm_status tdm_layer_time_marks(tdm_layer *layer, void *earlier, void *later, bool waits,
+                                double *seconds)
+{
+    tdm_layer *keeper = keeper_of_marks(layer);
+    if (keeper)
+        return keeper->vtable->time_marks(keeper, earlier, later, waits, seconds);
+
+    const struct timespec *from = earlier, *to = later;
+    *seconds = (double)(to->tv_sec - from->tv_sec) + (double)(to->tv_nsec - from->tv_nsec) / 1e9;
+    return TDM_OK;
+}
+
+void tdm_layer_release_mark(tdm_layer *layer, void *mark)
+{
+    tdm_layer *keeper = keeper_of_marks(layer);
+    if (keeper)
+        keeper->vtable->release_mark(keeper, mark);
+    else
+        free(mark);
 }

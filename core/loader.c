@@ -68,35 +68,47 @@ static bool find_module(const char *name, char path[PATH_MAX])
 
 static const char *flaw_of(const tdm_vtable *vtable)
 {
-    if (!vtable)
-        return "does not export tdm_module";
-    if (vtable->interface_version != TDM_MODULE_INTERFACE ||
-        vtable->size < offsetof(tdm_vtable, declines) + sizeof vtable->declines)
-        return "was built for another version of the module interface";
-    if (!vtable->name || (vtable->slot_count > 0 && !vtable->slots))
-        return "has an incomplete tdm_module";
+    if (!vtable->name || (vtable->slot_count > 0 && !vtable->slots) ||
+        (vtable->kind != TDM_MODULE_BACKEND && vtable->kind != TDM_MODULE_PLUGIN))
+        return "has an incomplete tdm_module: it needs a name, a kind, and any slots that it "
+               "counts";
     if (vtable->kind == TDM_MODULE_BACKEND && !(vtable->allocate && vtable->release &&
                                                 vtable->upload && vtable->download && vtable->sync))
-        return "lacks a service that every back end needs";
+        return "lacks one of allocate, release, upload, download and sync, which every back end "
+               "needs";
+    if (!vtable->set_mark != !vtable->time_marks || !vtable->set_mark != !vtable->release_mark)
+        return "has only some of set_mark, time_marks and release_mark";
     return NULL;
 }
 
-static const tdm_vtable *load_file(const char *path)
+static tdm_status copy_vtable(tdm_vtable *copy, const tdm_vtable *exported, const char *path)
+{
+    if (!exported)
+        return tdm_fail(TDM_ERR_BACKEND, "%s is no module: it does not export tdm_module", path);
+    if (exported->interface_version != TDM_MODULE_INTERFACE)
+        return tdm_fail(TDM_ERR_BACKEND,
+                        "%s was built for another version of the module interface: %u, and not %d",
+                        path, (unsigned)exported->interface_version, TDM_MODULE_INTERFACE);
+    if (exported->size < offsetof(tdm_vtable, memory_space))
+        return tdm_fail(TDM_ERR_BACKEND, "%s gives %zu as the size of its tdm_module", path,
+                        exported->size);
+
+    *copy = (tdm_vtable){0};
+    memcpy(copy, exported, exported->size < sizeof *copy ? exported->size : sizeof *copy);
+    const char *flaw = flaw_of(copy);
+    return flaw ? tdm_fail(TDM_ERR_BACKEND, "%s %s", path, flaw) : TDM_OK;
+}
+
+static tdm_status load_file(const char *path, tdm_vtable *vtable)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        tdm_fail(TDM_ERR_BACKEND, "cannot load %s: %s", path, dlerror());
-        return NULL;
-    }
+    if (!library)
+        return tdm_fail(TDM_ERR_BACKEND, "cannot load %s: %s", path, dlerror());
 
-    const tdm_vtable *vtable = dlsym(library, "tdm_module");
-    const char *flaw = flaw_of(vtable);
-    if (flaw) {
-        tdm_fail(TDM_ERR_BACKEND, "%s %s", path, flaw);
+    tdm_status status = copy_vtable(vtable, dlsym(library, "tdm_module"), path);
+    if (status != TDM_OK)
         dlclose(library);
-        return NULL;
-    }
-    return vtable;
+    return status;
 }
 
 /* Leaves out the modules that an earlier directory hides. */
@@ -111,10 +123,11 @@ static void list_directory(const char *directory, tdm_module_visitor *visit, voi
         if (suffix && strcmp(suffix, ".so") == 0) {
             char here[PATH_MAX];
             char found[PATH_MAX];
+            tdm_vtable vtable;
             tdm_format(here, sizeof here, "%s/%s", directory, name);
             *suffix = '\0';
             if (find_module(name, found) && strcmp(found, here) == 0)
-                visit(name, found, load_file(found), user);
+                visit(name, found, load_file(found, &vtable) == TDM_OK ? &vtable : NULL, user);
         }
         free(entries[i]);
     }
@@ -167,14 +180,11 @@ static tdm_status refuse_name(const char *name, tdm_module_kind kind)
                     valid.names.text[0] ? valid.names.text : "none", directories.text);
 }
 
-tdm_status load_module(const char *name, tdm_module_kind kind, const tdm_vtable **vtable)
+tdm_status load_module(const char *name, tdm_module_kind kind, tdm_vtable *vtable)
 {
     char path[PATH_MAX];
     if (!find_module(name, path))
         return refuse_name(name, kind);
-
-    *vtable = load_file(path);
-    if (!*vtable)
-        return TDM_ERR_BACKEND;
-    return (*vtable)->kind == kind ? TDM_OK : refuse_name(name, kind);
+    TRY(load_file(path, vtable));
+    return vtable->kind == kind ? TDM_OK : refuse_name(name, kind);
 }

@@ -51,6 +51,7 @@ core_libtandem_la_SOURCES = \
     core/io/source.c core/io/source.h \
     core/io/table.c core/io/table.h \
     core/io/writer.c \
+    core/label.c \
     core/layer.c \
     core/loader.c core/loader.h \
     core/lookup.c \

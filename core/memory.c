@@ -32,6 +32,11 @@ tdm_status tdm_get_memory_stats(tdm_context *ctx, tdm_memory_stats *stats)
     return finish(&r);
 }
 
+size_t tdm_memory_in_use(const tdm_layer *self)
+{
+    return self->context->pool.busy_bytes;
+}
+
 tdm_status tdm_trim(tdm_context *ctx)
 {
     request r = {.function = __func__};

@@ -7,6 +7,7 @@
 /* What a tdm_layer really is. */
 typedef struct configured_layer {
     tdm_layer layer;
+    tdm_vtable vtable;
     const char **values; /* for each of the module's options; NULL where it is not set */
     char spec[];         /* cut into the name and the values */
 } configured_layer;

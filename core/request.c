@@ -6,13 +6,20 @@
 
 #include <string.h>
 
+static void join_context(request *r, tdm_context *ctx)
+{
+    if (ctx && r->context != ctx)
+        begin_serving(ctx, r->function);
+    r->context = ctx;
+}
+
 bool take_context(request *r, tdm_context *ctx)
 {
     if (!ctx) {
         r->status = tdm_fail(TDM_ERR_ARGUMENT, "ctx is NULL");
         return false;
     }
-    r->context = ctx;
+    join_context(r, ctx);
     r->owner = ctx->serial;
     return true;
 }
@@ -20,7 +27,7 @@ bool take_context(request *r, tdm_context *ctx)
 tdm_status take_owner(request *r, const char *name, uint64_t owner)
 {
     r->owner = owner;
-    r->context = find_context(owner);
+    join_context(r, find_context(owner));
     return r->context ? TDM_OK : tdm_fail(TDM_ERR_ARGUMENT, "the context of %s is closed", name);
 }
 
@@ -75,7 +82,7 @@ storage *take_storage(request *r, const char *name, const tdm_tensor *t)
         r->status = tdm_fail(TDM_ERR_TENSOR, "%s belongs to another context (%s, not %s)", name,
                              tdm_backend_name(s->context), tdm_backend_name(r->context));
     else
-        r->context = s->context;
+        join_context(r, s->context);
     return r->status == TDM_OK ? s : NULL;
 }
 
@@ -117,6 +124,19 @@ tdm_status issue_simple(request *r, tdm_primitive primitive, int operand_count,
                                 .attributes = {attribute}});
 }
 
+/* NULL if no argument named one that is open. */
+static const tdm_context *context_of(const request *r)
+{
+    return r->context ? r->context : find_context(r->owner);
+}
+
+static void name_in_message(const request *r)
+{
+    const tdm_context *ctx = context_of(r);
+    const char *label = ctx ? ctx->labels.text : "";
+    tdm_fail(r->status, "%s%s%s: %s", r->function, *label ? " in " : "", label, tdm_last_error());
+}
+
 static void end_request(request *r)
 {
     if (r->context) {
@@ -124,13 +144,13 @@ static void end_request(request *r)
         limit_formulas(&r->context->formulas);
     }
     if (r->status != TDM_OK)
-        tdm_fail(r->status, "%s: %s", r->function, tdm_last_error());
+        name_in_message(r);
 }
 
 /* Comes last, since the handler may close the context or never return. */
 static void call_handler(const request *r)
 {
-    const tdm_context *ctx = r->context ? r->context : find_context(r->owner);
+    const tdm_context *ctx = context_of(r);
     if (ctx && ctx->handler)
         ctx->handler(r->status, tdm_last_error(), ctx->handler_data);
 }

@@ -1,5 +1,6 @@
 #include "core/stack.h"
 
+#include "core/context.h"
 #include "core/error.h"
 #include "core/loader.h"
 #include "core/options.h"
@@ -21,7 +22,7 @@ static tdm_status open_layer(configured_layer *layer, tdm_module_kind kind)
     char *settings = layer->spec;
     char *name = strsep(&settings, ":");
     lower_case(name);
-    TRY(load_module(name, kind, &layer->layer.vtable));
+    TRY(load_module(name, kind, &layer->vtable));
 
     tdm_status status = parse_options(layer, settings);
     if (status == TDM_OK && layer->layer.vtable->open)
@@ -39,7 +40,7 @@ static tdm_status push_layer(tdm_context *ctx, tdm_module_kind kind, const char 
     if (!layer)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
     memcpy(layer->spec, spec, length);
-    layer->layer = (tdm_layer){.context = ctx, .next = *top};
+    layer->layer = (tdm_layer){&layer->vtable, ctx, *top, .origin = &ctx->origin};
 
     tdm_status status = open_layer(layer, kind);
     if (status == TDM_OK)

@@ -2,6 +2,7 @@
 
 #include "core/context.h"
 #include "core/error.h"
+#include "core/geometry.h"
 #include "core/process.h"
 #include "core/sparse/pattern.h"
 
@@ -37,7 +38,19 @@ static storage *unused_slot(void)
     return fresh;
 }
 
-tdm_status wrap_storage(tdm_context *ctx, void *memory, int64_t bytes, storage **created)
+static tdm_status announce(storage *s, const tdm_operand *values)
+{
+    tdm_status status = TDM_OK;
+    for (tdm_layer *layer = s->context->top; layer && status == TDM_OK; layer = layer->next)
+        if (layer->vtable->note_tensor)
+            status = layer->vtable->note_tensor(layer, s->slot, values);
+    if (status != TDM_OK)
+        destroy_storage(s);
+    return status;
+}
+
+tdm_status wrap_storage(tdm_context *ctx, const tdm_operand *values, void *memory, int64_t bytes,
+                        storage **created)
 {
     lock_process();
     storage *s = unused_slot();
@@ -57,14 +70,15 @@ tdm_status wrap_storage(tdm_context *ctx, void *memory, int64_t bytes, storage *
     ctx->storages = s;
     s->generation++;
     *created = s;
-    return TDM_OK;
+    return announce(s, values);
 }
 
-tdm_status create_storage(tdm_context *ctx, int64_t bytes, storage **created)
+tdm_status create_storage(tdm_context *ctx, const tdm_tensor *t, int64_t bytes, storage **created)
 {
     block *taken = NULL;
     TRY(pool_take(&ctx->pool, ctx->top, (size_t)bytes, &taken));
-    tdm_status status = wrap_storage(ctx, taken->memory, bytes, created);
+    const tdm_operand values = operand_of(t, taken->memory);
+    tdm_status status = wrap_storage(ctx, &values, taken->memory, bytes, created);
     if (status == TDM_OK)
         (*created)->block = taken;
     else
@@ -73,6 +87,14 @@ tdm_status create_storage(tdm_context *ctx, int64_t bytes, storage **created)
 }
 
 void destroy_storage(storage *s)
+{
+    for (tdm_layer *layer = s->context->top; layer; layer = layer->next)
+        if (layer->vtable->forget_tensor)
+            layer->vtable->forget_tensor(layer, s->slot);
+    reclaim_storage(s);
+}
+
+void reclaim_storage(storage *s)
 {
     s->generation++;
     if (s->block)

@@ -20,9 +20,14 @@ typedef struct storage {
     struct storage *previous;
 } storage;
 
-tdm_status create_storage(tdm_context *ctx, int64_t bytes, storage **created);
-tdm_status wrap_storage(tdm_context *ctx, void *memory, int64_t bytes, storage **created);
+/* These tell the layers what the storage holds. */
+tdm_status create_storage(tdm_context *ctx, const tdm_tensor *t, int64_t bytes, storage **created);
+tdm_status wrap_storage(tdm_context *ctx, const tdm_operand *values, void *memory, int64_t bytes,
+                        storage **created);
 void destroy_storage(storage *s);
+
+/* Destroys what the program left, and tells no layer. */
+void reclaim_storage(storage *s);
 
 /* NULL if that generation of the slot has ended, or never was. */
 storage *find_storage(uint32_t slot, uint64_t generation);

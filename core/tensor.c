@@ -62,7 +62,7 @@ tdm_status publish_tensor(request *r, tdm_tensor *made, const tdm_operand *x)
     int64_t bytes = 0;
     storage *s = NULL;
     TRY(describe(made, &bytes, x->type, x->rank, x->shape));
-    TRY(wrap_storage(r->context, x->data, bytes, &s));
+    TRY(wrap_storage(r->context, x, x->data, bytes, &s));
     s->block = detach_scratch(r->context, x->data);
     attach(made, s);
     return TDM_OK;
@@ -80,7 +80,7 @@ static tdm_status create(request *r, tdm_tensor *t, tdm_dtype type, int rank, co
     int64_t bytes = 0;
     storage *s = NULL;
     TRY(describe(t, &bytes, type, rank, shape));
-    TRY(create_storage(r->context, bytes, &s));
+    TRY(create_storage(r->context, t, bytes, &s));
     attach(t, s);
 
     tdm_operand all = operand_of(t, s->memory);
@@ -182,7 +182,8 @@ static tdm_status wrap(tdm_context *ctx, tdm_tensor *t, const char *space, char 
         TRY(check_foreign(ctx, t, &data, &bytes));
 
     storage *s = NULL;
-    TRY(wrap_storage(ctx, data, bytes, &s));
+    const tdm_operand values = operand_of(t, data);
+    TRY(wrap_storage(ctx, &values, data, bytes, &s));
     attach(t, s);
     return TDM_OK;
 }

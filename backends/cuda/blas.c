@@ -43,6 +43,7 @@ tdm_status cuda_start_blas(cuda_device *device)
         if (status == TDM_OK)
             status = check_blas(cublas.create(&handle), "start");
         device->blas = status == TDM_OK ? handle : NULL;
+        cuda_skip_set_up(device);
     }
     if (status == TDM_OK && !device->blas_has_stream)
         status = check_blas(cublas.set_stream(device->blas, device->stream), "take the stream");

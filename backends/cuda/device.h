@@ -25,6 +25,8 @@ typedef struct cuda_device {
     bool allows_tf32;
     bool uses_dnn; /* until it turns out to be missing */
 
+    cudaEvent_t fresh_mark; /* the latest, until a call has followed it */
+
     device_ledger *ledger;
     uint64_t checks;         /* calls that have read indices */
     uint64_t checks_fetched; /* how many there were when the fault was last fetched */
@@ -69,6 +71,16 @@ tdm_status cuda_set_stream(cuda_device *device, cudaStream_t stream);
 
 /* No device need be current. */
 void cuda_describe(tdm_layer *self, FILE *file);
+
+/* ---- mark.c ---- */
+
+tdm_status cuda_set_mark(cuda_device *device, void **mark);
+tdm_status cuda_time_marks(void *earlier, void *later, bool waits, double *seconds);
+void cuda_release_mark(cuda_device *device, void *mark);
+
+/* For a call that has compiled or loaded code, and has yet to queue its work. Moves the mark before
+ * it, so that the GPU's idle time does not count as the call's. */
+void cuda_skip_set_up(cuda_device *device);
 
 /* ---- transfer.c ---- */
 

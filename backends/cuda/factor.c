@@ -48,6 +48,7 @@ static tdm_status start_solver(cuda_device *device)
         if (status != TDM_OK)
             return status;
         device->solver = handle;
+        cuda_skip_set_up(device);
     }
     return check_solver(cusolver.set_stream(device->solver, device->stream), "take the stream");
 }

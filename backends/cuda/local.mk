@@ -57,6 +57,7 @@ modules_cuda_la_SOURCES = \
     backends/cuda/index.c \
     backends/cuda/keys.c \
     backends/cuda/map.c \
+    backends/cuda/mark.c \
     backends/cuda/module.c \
     backends/cuda/random.c \
     backends/cuda/softmax.c \

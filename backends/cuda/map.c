@@ -86,6 +86,7 @@ tdm_status cuda_map(cuda_device *device, const tdm_call *call)
             return status;
         }
         *link = kernel;
+        cuda_skip_set_up(device);
     }
     return cuda_launch(device, (*link)->handle, &plan, NULL);
 }

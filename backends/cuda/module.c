@@ -188,14 +188,39 @@ static tdm_status declines(tdm_layer *self, const tdm_call *call, bool *declined
     return status != TDM_OK ? status : leave_with(cuda_declines(self->state, call, declined));
 }
 
+static tdm_status set_mark(tdm_layer *self, void **mark)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status : leave_with(cuda_set_mark(self->state, mark));
+}
+
+static tdm_status time_marks(tdm_layer *self, void *earlier, void *later, bool waits,
+                             double *seconds)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status : leave_with(cuda_time_marks(earlier, later, waits, seconds));
+}
+
+static void release_mark(tdm_layer *self, void *mark)
+{
+    if (cuda_enter(self->state) != TDM_OK)
+        return;
+    cuda_release_mark(self->state, mark);
+    cuda_leave();
+}
+
 static tdm_status run(tdm_layer *self, const tdm_call *call)
 {
     if ((size_t)call->primitive >= sizeof primitives / sizeof *primitives)
         return tdm_fail(TDM_ERR_UNSUPPORTED, "the cuda back end lacks the primitive %s",
                         tdm_describe_primitive(call->primitive)->name);
 
-    tdm_status status = cuda_enter(self->state);
-    return status != TDM_OK ? status : leave_with(primitives[call->primitive](self->state, call));
+    cuda_device *device = self->state;
+    tdm_status status = cuda_enter(device);
+    if (status == TDM_OK)
+        status = leave_with(primitives[call->primitive](device, call));
+    device->fresh_mark = NULL;
+    return status;
 }
 
 static const tdm_option options[] = {
@@ -233,4 +258,7 @@ const tdm_vtable tdm_module = {
     .set_stream = set_stream,
     .declines = declines,
     .describe = cuda_describe,
+    .set_mark = set_mark,
+    .time_marks = time_marks,
+    .release_mark = release_mark,
 };

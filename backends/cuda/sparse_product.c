@@ -67,6 +67,7 @@ static tdm_status start_sparse(cuda_device *device)
         if (status != TDM_OK)
             return status;
         device->sparse = handle;
+        cuda_skip_set_up(device);
     }
     return check_sparse(cusparse.set_stream(device->sparse, device->stream), "take the stream");
 }

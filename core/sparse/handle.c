@@ -80,7 +80,7 @@ tdm_status publish_like(request *r, tdm_sparse *made, const sparse *s, tdm_opera
     const sparse matrix = {s->pattern, s->transposed, as_vector(values)};
     int64_t bytes = entries_of(&matrix) * (int64_t)tdm_dtype_size(values.type);
     storage *slot = NULL;
-    TRY(wrap_storage(r->context, values.data, bytes, &slot));
+    TRY(wrap_storage(r->context, &matrix.values, values.data, bytes, &slot));
     slot->block = detach_scratch(r->context, values.data);
     slot->pattern = s->pattern;
     slot->value_type = values.type;

@@ -23,12 +23,20 @@ extern "C" {
 
 typedef struct tdm_vtable tdm_vtable;
 
+/* The call of a public function that a context is serving. It may make several records. */
+typedef struct tdm_origin {
+    const char *function; /* lives for ever */
+    uint64_t serial;      /* rises from one such call to the next */
+    const char *label;    /* of the program's region, or ""; the next such call may change it */
+} tdm_origin;
+
 /* The core makes layers. A module sets only `state`. */
 typedef struct tdm_layer {
     const tdm_vtable *vtable;
     tdm_context *context;
     struct tdm_layer *next; /* NULL for a back end */
     void *state;
+    const tdm_origin *origin;
 } tdm_layer;
 
 typedef enum tdm_fault_kind {
@@ -122,6 +130,21 @@ struct tdm_vtable {
 
     /* Writes lines for people to read, such as "device 0: ..." or a library's version. */
     void (*describe)(tdm_layer *self, FILE *file);
+
+    /* Marks time the queue without waiting for it. A layer has all three or none, and by default a
+     * mark is a reading of the host's clock. `set_mark` uses *mark again unless it is NULL, and
+     * whatever it leaves there needs releasing, even after a failure. `seconds` is -1 if the queue
+     * has not reached `later` and `waits` is false. At exit, another thread may ask for that. */
+    tdm_status (*set_mark)(tdm_layer *self, void **mark);
+    tdm_status (*time_marks)(tdm_layer *self, void *earlier, void *later, bool waits,
+                             double *seconds);
+    void (*release_mark)(tdm_layer *self, void *mark);
+
+    /* The program gets a tensor or a sparse matrix with these values, or frees one. Every layer is
+     * told, but not of what tdm_close() frees. No two live ones have the same id. A failure ends
+     * the tensor, and then even a layer that did not take note hears that it is freed. */
+    tdm_status (*note_tensor)(tdm_layer *self, uint64_t id, const tdm_operand *values);
+    void (*forget_tensor)(tdm_layer *self, uint64_t id);
 };
 
 extern const tdm_vtable tdm_module;
@@ -129,7 +152,8 @@ extern const tdm_vtable tdm_module;
 /* ---- Finding out what there is ---- */
 
 /* Loads each module that tdm_open() would find by its name, in the order of the search. For one
- * that does not load, `vtable` is NULL and tdm_last_error() says why. The texts last for the visit.
+ * that does not load, `vtable` is NULL and tdm_last_error() says why. The arguments last for the
+ * visit.
  */
 typedef void tdm_module_visitor(const char *name, const char *path, const tdm_vtable *vtable,
                                 void *user);
@@ -155,6 +179,10 @@ tdm_status tdm_layer_download_async(tdm_layer *layer, void *host, const void *me
 tdm_status tdm_layer_get_stream(tdm_layer *layer, void **stream);
 tdm_status tdm_layer_set_stream(tdm_layer *layer, void *stream);
 tdm_status tdm_layer_declines(tdm_layer *layer, const tdm_call *call, bool *declined);
+tdm_status tdm_layer_set_mark(tdm_layer *layer, void **mark);
+tdm_status tdm_layer_time_marks(tdm_layer *layer, void *earlier, void *later, bool waits,
+                                double *seconds);
+void tdm_layer_release_mark(tdm_layer *layer, void *mark);
 
 /* TDM_ERR_UNSUPPORTED asks the caller to go through the host. */
 tdm_status tdm_layer_upload_peer(tdm_layer *layer, void *memory, const void *peer, size_t bytes);
@@ -178,6 +206,9 @@ tdm_status tdm_scratch(tdm_layer *self, size_t bytes, void **memory);
  * pattern 0 it is scratch. */
 tdm_status tdm_pattern_memory(tdm_layer *self, uint64_t pattern, size_t bytes, void **memory,
                               bool *is_new);
+
+/* The bytes that the context's tensors and the running call's scratch memory take now. */
+size_t tdm_memory_in_use(const tdm_layer *self);
 
 /* The value of one of the module's options. The last two fail with a message for the user.
  * `choices` ends with NULL. */

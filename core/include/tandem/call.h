@@ -271,7 +271,7 @@ typedef struct tdm_primitive_info {
     int32_t terms_operand; /* a sum has at most as many terms as this operand has positions */
     int32_t terms_axis;    /* on this axis; -1 is the last */
     bool pairwise;         /* the terms are added pairwise or in a wider type, and not in turn */
-    bool updates;          /* the outputs may be read as well as written */
+    bool updates;          /* the outputs are read as well, unless there is a beta of 0 */
     bool ragged; /* sums differ in length, which the call on ones gives; see TDM_SPARSE_GEMM */
     uint32_t terms_axes; /* if not 0, a bit for each of several axes that replace `terms_axis` */
 } tdm_primitive_info;

@@ -91,6 +91,14 @@ const char *tdm_last_error(void);
 typedef void tdm_error_handler(tdm_status status, const char *message, void *user);
 tdm_status tdm_set_error_handler(tdm_context *ctx, tdm_error_handler *handler, void *user);
 
+/* Begin and end a region of the program, whose label shows in messages and in the plug-ins'
+ * reports. Regions nest, as "train/forward". A label is UTF-8 without control characters, and is
+ * copied. */
+tdm_status tdm_push_label(tdm_context *ctx, const char *label);
+tdm_status tdm_pop_label(tdm_context *ctx);
+
+#define TDM_MAX_LABEL_LENGTH 255 /* bytes, of nested labels with their slashes */
+
 /* ---- Tensors ----
  * A constructor or view that fails returns an invalid tensor, and any call given that tensor fails
  * with the original cause. */
