@@ -32,7 +32,7 @@ include core/local.mk
 include backends/reference/local.mk
 include backends/cpu/local.mk
 include backends/cuda/local.mk
-include plugins/crosscheck/local.mk
+include plugins/local.mk
 include examples/local.mk
 include bench/local.mk
 include tools/local.mk

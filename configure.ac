@@ -44,7 +44,7 @@ Tandem $PACKAGE_VERSION will be built with:
   cuda back end       $cuda_summary
   cpu back end        $cpu_summary
   reference back end  yes
-  plug-ins            crosscheck
+  plug-ins            crosscheck, fallback, finite, profile, trace
   examples            $have_zlib
   tests               $have_check
   prefix              $prefix

@@ -1,6 +1,5 @@
 /* tandem check: runs the conformance suite's cases, and exercises for the primitives that those do
  * not reach. The crosscheck plug-in judges each call, and keeps the account. */
-#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -119,19 +118,6 @@ static verdict run_chosen(checker *c)
 
 /* ---- The command ---- */
 
-static tdm_context *open_checked(const char *backend, const char *against)
-{
-    if (!against)
-        return open_or_exit(backend, "crosscheck");
-    if (!*against || strpbrk(against, ",+"))
-        refuse("--against takes a back end with at most one option, not '%s'", against);
-
-    char plugins[PATH_MAX];
-    if (snprintf(plugins, sizeof plugins, "crosscheck:against=%s", against) >= PATH_MAX)
-        refuse("the argument of --against is too long");
-    return open_or_exit(backend, plugins);
-}
-
 static verdict run(int argc, char **argv)
 {
     static const struct option options[] = {
@@ -153,7 +139,7 @@ static verdict run(int argc, char **argv)
     if (c.chosen == 0)
         refuse("no case has '%s' in its name", c.only);
 
-    c.ctx = open_checked(backend, against);
+    c.ctx = open_checked(backend, against, "same");
     verdict result = run_chosen(&c);
     tdm_close(c.ctx);
     return result;

@@ -1,6 +1,7 @@
 #include "tools/command.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,4 +106,16 @@ tdm_context *open_or_exit(const char *backend, const char *plugins)
     if (tdm_open(&ctx, backend, plugins) != TDM_OK)
         exit(complain("%s", tdm_last_error()));
     return ctx;
+}
+
+tdm_context *open_checked(const char *backend, const char *against, const char *precision)
+{
+    if (against && (!*against || strpbrk(against, ",+")))
+        refuse("--against takes a back end with at most one option, not '%s'", against);
+
+    char plugins[PATH_MAX];
+    if (snprintf(plugins, sizeof plugins, "crosscheck:precision=%s%s%s", precision,
+                 against ? ",against=" : "", against ? against : "") >= PATH_MAX)
+        refuse("the argument of --against is too long");
+    return open_or_exit(backend, plugins);
 }

@@ -20,7 +20,7 @@ typedef struct command {
     verdict (*run)(int argc, char **argv);
 } command;
 
-extern const command info_command, check_command, bench_command;
+extern const command info_command, check_command, replay_command, bench_command;
 extern const command show_command, diff_command, convert_command;
 
 verdict run_command(const command *c, int argc, char **argv);
@@ -36,6 +36,9 @@ char **take_operands(int argc, char **argv, int count);
 _Noreturn void refuse(const char *format, ...) TDM_PRINTF(1, 2);
 
 tdm_context *open_or_exit(const char *backend, const char *plugins);
+
+/* The same under crosscheck. `against` may be NULL. */
+tdm_context *open_checked(const char *backend, const char *against, const char *precision);
 
 /* ---- Output ---- */
 

@@ -13,8 +13,10 @@ tools_tandem_SOURCES = \
     tools/info.c \
     tools/input.c tools/input.h \
     tools/main.c \
+    tools/replay.c \
     tools/show.c
-tools_tandem_LDADD = bench/libcases.la tests/conformance/libcases.la core/libtandem.la -lm
+tools_tandem_LDADD = bench/libcases.la tests/conformance/libcases.la plugins/common/libcommon.la \
+    core/libtandem.la -lm
 
 # The run path is relative, so that the prefix can move.
 tools_tandem_LDFLAGS = \

@@ -4,9 +4,9 @@
 
 #include "tools/command.h"
 
-static const command *const commands[] = {&info_command, &check_command, &bench_command,
-                                          &show_command, &diff_command,  &convert_command,
-                                          NULL};
+static const command *const commands[] = {
+    &info_command, &check_command, &replay_command,  &bench_command,
+    &show_command, &diff_command,  &convert_command, NULL};
 
 static verdict print_help(void)
 {

@@ -1,9 +1,10 @@
 /* Moves operands between back ends. Only transfers are used: if the first back end packed its own
  * views, a fault in its copying would reach both sides of the comparison. */
-#include "plugins/crosscheck/mirror.h"
+#include "plugins/common/mirror.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+#include "plugins/common/record.h"
 
 enum {
     WINDOW_BYTES = 1 << 20, /* the most that is read at once, gaps and all */
@@ -23,7 +24,7 @@ tdm_status buffer_reserve(buffer *b, size_t bytes)
 /* ---- Blocks: an operand's elements in the order of their addresses ---- */
 
 typedef struct block {
-    const char *start;
+    char *start;
     int64_t element_size;
     int rank;
     int axes[TDM_MAX_RANK]; /* the operand's, by falling stride */
@@ -33,10 +34,7 @@ typedef struct block {
 
 static bool has_data(const tdm_operand *operand)
 {
-    for (int axis = 0; axis < operand->rank; axis++)
-        if (operand->shape[axis] == 0)
-            return false;
-    return !operand->immediate;
+    return !operand->immediate && count_elements(operand) > 0;
 }
 
 static int64_t origin_of(const tdm_operand *operand)
@@ -51,7 +49,7 @@ static int64_t origin_of(const tdm_operand *operand)
 static block block_of(const tdm_operand *operand)
 {
     block b = {.element_size = (int64_t)tdm_dtype_size(operand->type)};
-    b.start = (const char *)operand->data - origin_of(operand) * b.element_size;
+    b.start = (char *)operand->data - origin_of(operand) * b.element_size;
 
     for (int axis = 0; axis < operand->rank; axis++) {
         int64_t stride = llabs(operand->strides[axis]);
@@ -121,28 +119,14 @@ static void pack_strides(tdm_operand *twin, const block *b)
     }
 }
 
-static tdm_status reserve_remote(mirror *m, tdm_layer *second)
-{
-    if (m->bytes <= m->remote_capacity)
-        return TDM_OK;
-    if (m->remote)
-        tdm_layer_release(second, m->remote);
-
-    tdm_status status = tdm_layer_allocate(second, m->bytes, &m->remote);
-    m->remote_capacity = status == TDM_OK ? m->bytes : 0;
-    if (status != TDM_OK)
-        m->remote = NULL;
-    return status;
-}
-
-tdm_status mirror_plan(mirror *m, const tdm_operand *source, tdm_layer *second)
+void mirror_plan(mirror *m, const tdm_operand *source)
 {
     m->source = m->twin = *source;
     m->twin.data = NULL;
     m->count = m->origin = 0;
     m->bytes = 0;
     if (!has_data(source))
-        return TDM_OK;
+        return;
 
     block b = block_of(source);
     if (is_copied_whole(&b)) {
@@ -153,11 +137,29 @@ tdm_status mirror_plan(mirror *m, const tdm_operand *source, tdm_layer *second)
     }
     m->count = (int64_t)m->bytes / b.element_size;
     m->origin = origin_of(&m->twin);
+}
 
-    tdm_status status = reserve_remote(m, second);
-    if (status == TDM_OK)
-        m->twin.data = (char *)m->remote + m->origin * b.element_size;
-    return status;
+static size_t remote_bytes(const mirror *m)
+{
+    return m->count * tdm_dtype_size(m->remote_type);
+}
+
+tdm_status mirror_reserve(mirror *m, tdm_layer *second, tdm_dtype type)
+{
+    m->remote_type = type;
+    if (remote_bytes(m) > m->remote_capacity) {
+        if (m->remote)
+            tdm_layer_release(second, m->remote);
+        tdm_status status = tdm_layer_allocate(second, remote_bytes(m), &m->remote);
+        m->remote_capacity = status == TDM_OK ? remote_bytes(m) : 0;
+        if (status != TDM_OK) {
+            m->remote = NULL;
+            return status;
+        }
+    }
+    if (m->count > 0)
+        m->twin.data = (char *)m->remote + m->origin * tdm_dtype_size(type);
+    return TDM_OK;
 }
 
 void mirror_free(mirror *m, tdm_layer *second)
@@ -192,30 +194,46 @@ void mirror_position(const mirror *m, int64_t place, int64_t *position)
 
 /* ---- Transfers ---- */
 
-/* Packs axes `axis` and up of a block that lies at `from`, and returns the end of what it wrote. */
-static char *pick(char *to, const char *from, const block *b, int axis)
+typedef struct passage {
+    tdm_layer *first;
+    bool stores;
+    char *window;
+} passage;
+
+/* Goes through axes `axis` and up of a block that lies at `spread`, and returns the end of their
+ * part of `packed`. */
+static char *exchange(const passage *p, char *packed, char *spread, const block *b, int axis)
 {
-    if (axis == b->rank)
-        return mempcpy(to, from, b->element_size);
+    if (axis == b->rank) {
+        memcpy(p->stores ? spread : packed, p->stores ? packed : spread, b->element_size);
+        return packed + b->element_size;
+    }
     for (int64_t i = 0; i < b->shape[axis]; i++)
-        to = pick(to, from + i * b->strides[axis], b, axis + 1);
-    return to;
+        packed = exchange(p, packed, spread + i * b->strides[axis], b, axis + 1);
+    return packed;
 }
 
-/* Halves a block until each part is one run, or is short and close enough to read with its gaps. */
-static tdm_status fetch_packed(tdm_layer *first, char *to, block whole, char *window)
+static tdm_status move_run(const passage *p, char *host, char *memory, size_t bytes)
+{
+    return p->stores ? tdm_layer_upload(p->first, memory, host, bytes)
+                     : tdm_layer_download(p->first, host, memory, bytes);
+}
+
+/* Halves a block until each part is one run, or is short and close enough to move with its gaps. */
+static tdm_status move_packed(const passage *p, char *packed, block whole)
 {
     block b = as_runs(whole);
     if (b.rank == 0)
-        return tdm_layer_download(first, to, b.start, b.element_size);
+        return move_run(p, packed, b.start, b.element_size);
 
     int64_t span = spanned_bytes(&b);
     int64_t runs = packed_bytes(&b) / b.element_size;
     if (span <= WINDOW_BYTES && span / (b.element_size + GAP_BYTES) < runs - 1) {
-        tdm_status status = tdm_layer_download(first, window, b.start, span);
-        if (status == TDM_OK)
-            pick(to, window, &b, 0);
-        return status;
+        tdm_status status = tdm_layer_download(p->first, p->window, b.start, span);
+        if (status != TDM_OK)
+            return status;
+        exchange(p, packed, p->window, &b, 0);
+        return p->stores ? move_run(p, p->window, b.start, span) : TDM_OK;
     }
 
     int axis = 0;
@@ -226,32 +244,50 @@ static tdm_status fetch_packed(tdm_layer *first, char *to, block whole, char *wi
     rest.shape[axis] -= b.shape[axis];
     rest.start += b.shape[axis] * b.strides[axis];
 
-    tdm_status status = fetch_packed(first, to, b, window);
-    return status == TDM_OK ? fetch_packed(first, to + packed_bytes(&b), rest, window) : status;
+    tdm_status status = move_packed(p, packed, b);
+    return status == TDM_OK ? move_packed(p, packed + packed_bytes(&b), rest) : status;
+}
+
+tdm_status mirror_prepare(const mirror *m, buffer *copy, buffer *window)
+{
+    stretch s = stretch_of(&m->source);
+    tdm_status status = buffer_reserve(copy, m->bytes);
+    bool has_gaps = s.end - s.start > m->bytes;
+    return status == TDM_OK && has_gaps ? buffer_reserve(window, WINDOW_BYTES) : status;
+}
+
+static tdm_status move(const mirror *m, tdm_layer *first, bool stores, buffer *copy, buffer *window)
+{
+    tdm_status status = mirror_prepare(m, copy, window);
+    if (status != TDM_OK || m->bytes == 0)
+        return status;
+
+    const passage p = {first, stores, window->data};
+    block b = block_of(&m->source);
+    return is_copied_whole(&b) ? move_run(&p, copy->data, b.start, m->bytes)
+                               : move_packed(&p, copy->data, b);
 }
 
 tdm_status mirror_fetch(const mirror *m, tdm_layer *first, buffer *into, buffer *window)
 {
-    tdm_status status = buffer_reserve(into, m->bytes);
-    if (status != TDM_OK || m->bytes == 0)
-        return status;
+    return move(m, first, false, into, window);
+}
 
-    block b = block_of(&m->source);
-    if (is_copied_whole(&b))
-        return tdm_layer_download(first, into->data, b.start, m->bytes);
-    status = buffer_reserve(window, WINDOW_BYTES);
-    return status == TDM_OK ? fetch_packed(first, into->data, b, window->data) : status;
+tdm_status mirror_store(const mirror *m, tdm_layer *first, buffer *from, buffer *window)
+{
+    return move(m, first, true, from, window);
 }
 
 tdm_status mirror_send(const mirror *m, tdm_layer *second, const buffer *from)
 {
-    return m->bytes == 0 ? TDM_OK : tdm_layer_upload(second, m->remote, from->data, m->bytes);
+    return m->bytes == 0 ? TDM_OK
+                         : tdm_layer_upload(second, m->remote, from->data, remote_bytes(m));
 }
 
 tdm_status mirror_receive(const mirror *m, tdm_layer *second, buffer *into)
 {
-    tdm_status status = buffer_reserve(into, m->bytes);
+    tdm_status status = buffer_reserve(into, remote_bytes(m));
     if (status != TDM_OK || m->bytes == 0)
         return status;
-    return tdm_layer_download(second, into->data, m->remote, m->bytes);
+    return tdm_layer_download(second, into->data, m->remote, remote_bytes(m));
 }

@@ -1,6 +1,6 @@
-/* Copies of an operand of the first back end: one on the host and one on the second back end. */
-#ifndef PLUGINS_CROSSCHECK_MIRROR_H
-#define PLUGINS_CROSSCHECK_MIRROR_H
+/* Copies of an operand of the first back end: one on the host, and perhaps one on a second. */
+#ifndef PLUGINS_COMMON_MIRROR_H
+#define PLUGINS_COMMON_MIRROR_H
 
 #include <tandem/backend.h>
 
@@ -21,18 +21,23 @@ typedef struct mirror {
     int64_t origin;   /* where element (0, 0, ..) lies among them */
     size_t bytes;
     buffer host;
+    tdm_dtype remote_type; /* which replaces the twin's on the second back end */
     void *remote;
     size_t remote_capacity;
 } mirror;
 
-/* Lays out the copies of `source` and makes room on the second back end. Moves no data. */
-tdm_status mirror_plan(mirror *m, const tdm_operand *source, tdm_layer *second);
+/* Lays out the copies of `source`, and makes room on the second back end. Neither moves data. */
+void mirror_plan(mirror *m, const tdm_operand *source);
+tdm_status mirror_reserve(mirror *m, tdm_layer *second, tdm_dtype type);
 void mirror_free(mirror *m, tdm_layer *second);
 
-/* Reads the source as it is now. `window` is working space. */
+/* Read and write the source. `window` is working space. Once a mirror is prepared for them, they
+ * fail only if a transfer does. */
+tdm_status mirror_prepare(const mirror *m, buffer *copy, buffer *window);
 tdm_status mirror_fetch(const mirror *m, tdm_layer *first, buffer *into, buffer *window);
+tdm_status mirror_store(const mirror *m, tdm_layer *first, buffer *from, buffer *window);
 
-/* Write and read the twin. */
+/* Write and read the twin, in the remote type. */
 tdm_status mirror_send(const mirror *m, tdm_layer *second, const buffer *from);
 tdm_status mirror_receive(const mirror *m, tdm_layer *second, buffer *into);
 
@@ -49,5 +54,10 @@ typedef struct stretch {
 } stretch;
 
 stretch stretch_of(const tdm_operand *operand);
+
+static inline bool stretches_meet(stretch a, stretch b)
+{
+    return a.start < b.end && b.start < a.end;
+}
 
 #endif

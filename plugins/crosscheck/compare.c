@@ -16,7 +16,7 @@ static double share_of(const difference *d)
     return d->tolerance > 0 ? d->error / d->tolerance : INFINITY;
 }
 
-static void weigh(verdict *v, const difference *d)
+void weigh(verdict *v, const difference *d)
 {
     double share = share_of(d);
     v->bad_count += share > 1;
@@ -151,8 +151,8 @@ static bool outputs_are_identical(const trial *t)
 
 tdm_status compare(trial *t, verdict *v)
 {
-    *v = (verdict){0};
-    if (outputs_are_identical(t))
+    *v = t->is_widened ? compare_digits(t) : (verdict){0};
+    if (t->is_widened || outputs_are_identical(t))
         return TDM_OK;
 
     switch (t->info->comparison) {

@@ -15,19 +15,23 @@ typedef struct difference {
 } difference;
 
 typedef struct verdict {
-    int64_t bad_count; /* of elements beyond their tolerance */
-    double share;      /* the greatest error over its tolerance */
-    difference worst;  /* unless `share` is 0 */
+    int64_t bad_count;     /* of elements beyond their tolerance */
+    double share;          /* the greatest error over its tolerance */
+    difference worst;      /* unless `share` is 0 */
+    double relative_error; /* the greatest, up to 1, of a widened call */
 } verdict;
 
 tdm_status compare(trial *t, verdict *v);
 
 /* ---- For the files of the comparisons ---- */
 
+verdict compare_digits(const trial *t);
 tdm_status compare_sum(trial *t, verdict *v);
 verdict compare_exponential(const trial *t);
 verdict compare_program(const trial *t);
 tdm_status compare_residual(const trial *t, verdict *v);
+
+void weigh(verdict *v, const difference *d);
 
 /* A tolerance of 0 asks for the same bits, and only an infinite one lets a NaN meet a number. */
 typedef double tolerance_rule(void *state, const difference *d);

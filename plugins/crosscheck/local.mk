@@ -15,8 +15,9 @@ modules_crosscheck_la_SOURCES = \
     plugins/crosscheck/compare_program.c \
     plugins/crosscheck/compare_residual.c \
     plugins/crosscheck/compare_sum.c \
-    plugins/crosscheck/mirror.c \
-    plugins/crosscheck/mirror.h \
+    plugins/crosscheck/digits.c \
+    plugins/crosscheck/dump.c \
+    plugins/crosscheck/dump.h \
     plugins/crosscheck/module.c \
     plugins/crosscheck/report.c \
     plugins/crosscheck/report.h \
@@ -25,4 +26,4 @@ modules_crosscheck_la_SOURCES = \
     plugins/crosscheck/trial.c \
     plugins/crosscheck/trial.h
 modules_crosscheck_la_LDFLAGS = $(module_flags)
-modules_crosscheck_la_LIBADD = plugins/crosscheck/libranges.la core/libtandem.la -lm
+modules_crosscheck_la_LIBADD = plugins/crosscheck/libranges.la $(plugin_libraries)

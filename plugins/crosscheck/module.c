@@ -8,16 +8,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plugins/crosscheck/dump.h"
 #include "plugins/crosscheck/report.h"
 #include "plugins/crosscheck/summary.h"
 
 enum { ON_MISMATCH_FAIL, ON_MISMATCH_WARN, ON_MISMATCH_ABORT };
 static const char *const reactions[] = {"fail", "warn", "abort", NULL};
 
+enum { PRECISION_SAME, PRECISION_F64 };
+static const char *const precisions[] = {"same", "f64", NULL};
+
 static const tdm_option options[] = {
     {"against", "", "the second back end; if empty, cpu, or reference when the first is cpu"},
     {"every", "1", "check only each Nth call"},
     {"on_mismatch", "fail", "after the report: fail the call, warn only, or abort"},
+    {"precision", "same",
+     "f64 runs the second back end in double, to show where float loses digits"},
+    {"dump", "", "a folder in which to save the first mismatching call, for tandem replay"},
     {NULL, NULL, NULL},
 };
 
@@ -26,7 +33,9 @@ typedef struct checker {
     int on_mismatch;
     int64_t calls_seen;
     trial trial;
-    summary *summary;
+    summary summary;
+    census tensors;
+    const char *dump; /* "" once a call is saved there */
 } checker;
 
 static const char *second_backend(const tdm_layer *self)
@@ -34,25 +43,30 @@ static const char *second_backend(const tdm_layer *self)
     const char *against = tdm_option_text(self, "against");
     if (*against)
         return against;
-    return strcmp(backend_below(self), "cpu") == 0 ? "reference" : "cpu";
+    return strcmp(backend_below(self)->name, "cpu") == 0 ? "reference" : "cpu";
 }
 
 static tdm_status start(checker *c, tdm_layer *self)
 {
+    int precision = PRECISION_SAME;
+    c->dump = tdm_option_text(self, "dump");
     tdm_status status = tdm_option_integer(self, "every", 1, INT64_MAX, &c->every);
     if (status == TDM_OK)
         status = tdm_option_choice(self, "on_mismatch", reactions, &c->on_mismatch);
+    if (status == TDM_OK)
+        status = tdm_option_choice(self, "precision", precisions, &precision);
+    if (status == TDM_OK && *c->dump)
+        status = prepare_dump(c->dump);
     if (status == TDM_OK)
         status = trial_open(&c->trial, self->next, second_backend(self));
     if (status != TDM_OK)
         return status;
 
-    tdm_log_line(TDM_LOG_INFO, "checking %s against %s", backend_below(self),
-                 backend_below(c->trial.second));
-    status = summary_open(&c->summary);
-    if (status != TDM_OK)
-        trial_close(&c->trial);
-    return status;
+    tdm_log_line(TDM_LOG_INFO, "checking %s against %s", backend_below(self)->name,
+                 backend_below(c->trial.second)->name);
+    c->trial.widens = precision == PRECISION_F64;
+    summary_open(&c->summary);
+    return TDM_OK;
 }
 
 static tdm_status open_crosscheck(tdm_layer *self)
@@ -72,7 +86,8 @@ static tdm_status open_crosscheck(tdm_layer *self)
 static void close_crosscheck(tdm_layer *self)
 {
     checker *c = self->state;
-    summary_close(c->summary);
+    summary_close(&c->summary);
+    census_free(&c->tensors);
     trial_close(&c->trial);
     free(c);
 }
@@ -88,6 +103,17 @@ static void release_pattern(tdm_layer *self, uint64_t pattern)
 {
     const checker *c = self->state;
     tdm_layer_release_pattern(c->trial.second, pattern);
+}
+
+static tdm_status note_tensor(tdm_layer *self, uint64_t id, const tdm_operand *values)
+{
+    return census_add(&((checker *)self->state)->tensors, self->origin, id, values);
+}
+
+static void forget_tensor(tdm_layer *self, uint64_t id)
+{
+    checker *c = self->state;
+    census_remove(&c->tensors, census_find(&c->tensors, id));
 }
 
 static tdm_status run_first(checker *c, const tdm_call *call)
@@ -110,19 +136,33 @@ static tdm_status reach_verdict(trial *t, verdict *v)
     return status == TDM_OK ? compare(t, v) : status;
 }
 
+static void save_call(checker *c, text *report)
+{
+    lock_accounts(); /* other contexts may have the same folder */
+    tdm_status status = dump_trial(&c->trial, c->dump, report->bytes);
+    unlock_accounts();
+    if (status == TDM_OK)
+        say(report, "\n  saved in %s", c->dump);
+    else
+        say(report, "\n  not saved: %s", tdm_last_error());
+    c->dump = "";
+}
+
 static tdm_status react(checker *c, const verdict *v)
 {
-    report_mismatch(&c->trial, v);
-    if (c->on_mismatch == ON_MISMATCH_ABORT) {
-        summary_write(c->summary);
-        abort();
-    }
+    text report = {0};
+    say_mismatch(&report, &c->trial, v, &c->tensors);
+    if (*c->dump)
+        save_call(c, &report);
+    fprintf(stderr, "%s\n", report.bytes);
+    if (c->on_mismatch == ON_MISMATCH_ABORT)
+        account_abort(&c->summary.account);
     return c->on_mismatch == ON_MISMATCH_FAIL ? fail_with_mismatch(&c->trial, v) : TDM_OK;
 }
 
 static tdm_status cannot_check(const checker *c, tdm_status status)
 {
-    return tdm_fail(status, "cannot check against %s: %s", backend_below(c->trial.second),
+    return tdm_fail(status, "cannot check against %s: %s", backend_below(c->trial.second)->name,
                     tdm_last_error());
 }
 
@@ -134,6 +174,8 @@ static tdm_status check_call(tdm_layer *self, const tdm_call *call)
 
     /* The second back end goes first, so that a call it refuses changes nothing. */
     tdm_status status = trial_begin(&c->trial, call);
+    if (status == TDM_OK)
+        status = summary_expect(&c->summary, call, self->origin->label);
     if (status != TDM_OK)
         return cannot_check(c, status);
     status = run_first(c, call);
@@ -142,18 +184,18 @@ static tdm_status check_call(tdm_layer *self, const tdm_call *call)
 
     verdict v;
     status = reach_verdict(&c->trial, &v);
-    if (status == TDM_OK)
-        status = summary_count(c->summary, call, v.share);
     if (status != TDM_OK)
         return cannot_check(c, status);
+    summary_count(&c->summary, &v);
     return v.bad_count == 0 ? TDM_OK : react(c, &v);
 }
 
 static void describe(tdm_layer *self, FILE *file)
 {
-    const checker *c = self->state;
-    fprintf(file, "checks: %s against %s\n", backend_below(self), backend_below(c->trial.second));
-    summary_describe(c->summary, file);
+    checker *c = self->state;
+    fprintf(file, "checks: %s against %s\n", backend_below(self)->name,
+            backend_below(c->trial.second)->name);
+    summary_describe(&c->summary, file);
 }
 
 const tdm_vtable tdm_module = {
@@ -169,4 +211,6 @@ const tdm_vtable tdm_module = {
     .any = check_call,
     .release_pattern = release_pattern,
     .describe = describe,
+    .note_tensor = note_tensor,
+    .forget_tensor = forget_tensor,
 };

@@ -1,16 +1,14 @@
-/* What the user is told of a mismatch. */
+/* Puts a mismatch into words. */
 #ifndef PLUGINS_CROSSCHECK_REPORT_H
 #define PLUGINS_CROSSCHECK_REPORT_H
 
+#include "plugins/common/census.h"
 #include "plugins/crosscheck/compare.h"
 
-/* Writes the whole account to standard error. */
-void report_mismatch(const trial *t, const verdict *v);
+/* Several lines, without the last one's end. */
+void say_mismatch(text *report, const trial *t, const verdict *v, const census *tensors);
 
-/* Makes one line of it the thread's latest failure. */
+/* Sets the thread's latest failure, and returns TDM_ERR_MISMATCH. */
 tdm_status fail_with_mismatch(const trial *t, const verdict *v);
-
-/* The name of the back end at the bottom of a stack of layers. */
-const char *backend_below(const tdm_layer *layer);
 
 #endif

@@ -2,7 +2,8 @@
 #include "plugins/crosscheck/trial.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+#include "backends/common/element.h"
 
 enum {
     TABLE_LEAST_BYTES = 1 << 16,
@@ -41,10 +42,30 @@ bool trial_reads(const trial *t, int operand)
     return operand >= t->call->output_count || t->info->updates;
 }
 
+static tdm_status send_widened(trial *t, const mirror *m)
+{
+    tdm_status status = buffer_reserve(&t->spare, m->count * sizeof(double));
+    if (status != TDM_OK)
+        return status;
+    for (int64_t i = 0; i < m->count; i++)
+        store_real(t->spare.data, TDM_F64, i, load_real(m->host.data, m->twin.type, i));
+    return mirror_send(m, t->second, &t->spare);
+}
+
 static tdm_status copy_across(trial *t, mirror *m)
 {
     tdm_status status = mirror_fetch(m, t->first, &m->host, &t->spare);
-    return status == TDM_OK ? mirror_send(m, t->second, &m->host) : status;
+    if (status != TDM_OK)
+        return status;
+    return m->remote_type == m->twin.type ? mirror_send(m, t->second, &m->host)
+                                          : send_widened(t, m);
+}
+
+static tdm_status make_room(const trial *t, mirror *m, const tdm_operand *source)
+{
+    mirror_plan(m, source);
+    return mirror_reserve(m, t->second,
+                          t->is_widened && !is_integer_type(source->type) ? TDM_F64 : source->type);
 }
 
 /* ---- Tables ---- */
@@ -57,13 +78,6 @@ static bool is_table(const trial *t, int operand)
     stretch s = stretch_of(&t->call->operands[operand]);
     size_t bytes = s.end - s.start;
     return bytes >= TABLE_LEAST_BYTES && bytes / TABLE_LEAST_RATIO >= t->operands[0]->bytes;
-}
-
-static bool is_same_view(const tdm_operand *a, const tdm_operand *b)
-{
-    return a->data == b->data && a->type == b->type && a->rank == b->rank &&
-           memcmp(a->shape, b->shape, a->rank * sizeof a->shape[0]) == 0 &&
-           memcmp(a->strides, b->strides, a->rank * sizeof a->strides[0]) == 0;
 }
 
 /* The table that holds `source`, else the one longest unused, or NULL if this call needs all. */
@@ -84,7 +98,7 @@ static table *table_for(trial *t, const tdm_operand *source)
 
 static tdm_status load_table(trial *t, table *entry, const tdm_operand *source)
 {
-    tdm_status status = mirror_plan(&entry->copies, source, t->second);
+    tdm_status status = make_room(t, &entry->copies, source);
     if (status == TDM_OK)
         status = copy_across(t, &entry->copies);
     entry->current = status == TDM_OK;
@@ -93,12 +107,9 @@ static tdm_status load_table(trial *t, table *entry, const tdm_operand *source)
 
 void trial_note_write(trial *t, stretch written)
 {
-    for (table *entry = t->tables; entry < t->tables + MAX_TABLES; entry++) {
-        if (!entry->current)
-            continue;
-        stretch held = stretch_of(&entry->copies.source);
-        entry->current = written.end <= held.start || held.end <= written.start;
-    }
+    for (table *entry = t->tables; entry < t->tables + MAX_TABLES; entry++)
+        if (entry->current)
+            entry->current = !stretches_meet(written, stretch_of(&entry->copies.source));
 }
 
 /* ---- Running ---- */
@@ -115,7 +126,7 @@ static tdm_status stage(trial *t, int operand)
     }
 
     mirror *m = t->operands[operand] = &t->mirrors[operand];
-    tdm_status status = mirror_plan(m, source, t->second);
+    tdm_status status = make_room(t, m, source);
     return status == TDM_OK && trial_reads(t, operand) ? copy_across(t, m) : status;
 }
 
@@ -131,12 +142,16 @@ tdm_status trial_restore(trial *t, int operand_count)
 tdm_status trial_run(trial *t, const double *attributes)
 {
     tdm_operand twins[MAX_OPERANDS];
-    for (int i = 0; i < t->call->operand_count; i++)
+    for (int i = 0; i < t->call->operand_count; i++) {
         twins[i] = t->operands[i]->twin;
+        twins[i].type = t->operands[i]->remote_type;
+    }
 
     tdm_call call = *t->call;
     call.size = sizeof call;
     call.operands = twins;
+    if (t->is_widened && call.program)
+        call.working_type = TDM_F64;
     memcpy(call.attributes, attributes, sizeof call.attributes);
 
     /* The first back end reports faults in the data, and once is enough. */
@@ -153,16 +168,30 @@ static tdm_status get_second_results(trial *t)
     return status;
 }
 
+/* Random values are other values in double, and exact results have no digits to lose. */
+static bool may_lose_digits(const tdm_call *call, tdm_comparison comparison)
+{
+    if (comparison == TDM_COMPARE_EXACT || comparison == TDM_COMPARE_ROUNDED)
+        return false;
+    if (call->program)
+        return call->working_type == TDM_F32;
+    for (int i = 0; i < call->output_count; i++)
+        if (call->operands[i].type == TDM_F32)
+            return true;
+    return false;
+}
+
 tdm_status trial_begin(trial *t, const tdm_call *call)
 {
+    tdm_status status = check_known(call);
+    if (status != TDM_OK)
+        return status;
+
     t->call = call;
     t->info = tdm_describe_primitive(call->primitive);
     t->reused_table = false;
+    t->is_widened = t->widens && may_lose_digits(call, t->info->comparison);
     t->serial++;
-    if (!t->info || call->output_count > MAX_OUTPUTS || call->operand_count > MAX_OPERANDS)
-        return tdm_fail(TDM_ERR_UNSUPPORTED, "primitive %d is unknown", (int)call->primitive);
-
-    tdm_status status = TDM_OK;
     for (int i = 0; i < call->operand_count && status == TDM_OK; i++)
         status = stage(t, i);
     return status == TDM_OK ? get_second_results(t) : status;

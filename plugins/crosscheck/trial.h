@@ -2,13 +2,10 @@
 #ifndef PLUGINS_CROSSCHECK_TRIAL_H
 #define PLUGINS_CROSSCHECK_TRIAL_H
 
-#include "plugins/crosscheck/mirror.h"
+#include "plugins/common/mirror.h"
+#include "plugins/common/record.h"
 
-enum {
-    MAX_OUTPUTS = TDM_MAX_FORMULA_OUTPUTS,
-    MAX_OPERANDS = MAX_OUTPUTS + TDM_MAX_FORMULA_INPUTS,
-    MAX_TABLES = 4,
-};
+enum { MAX_TABLES = 4 };
 
 /* A large input that calls take little from, such as a data set or an embedding. Its copies are
  * used again until something writes to it. */
@@ -31,12 +28,14 @@ typedef struct trial {
     tdm_layer *first;
     tdm_context *second_context;
     tdm_layer *second;
+    bool widens; /* the calls that round to float or less, to double on the second back end */
 
     const tdm_call *call;
     const tdm_primitive_info *info;
     mirror *operands[MAX_OPERANDS]; /* host copies hold what the call found */
     outcome outcomes[MAX_OUTPUTS];
     bool reused_table;
+    bool is_widened;
 
     uint64_t serial;
     mirror mirrors[MAX_OPERANDS];

@@ -39,6 +39,7 @@ START_TEST(a_mismatch_fails_the_call_and_is_reported)
         "  beta: 0\n"
         "  beyond tolerance: 1 of 4 elements\n"
         "  worst: out[0, 1, 0] is 139.139008 on spoiler and 139 on reference; tolerance 0.000105\n"
+        "  that is [1, 0] of tensor 2 (f32 2 x 2, from tdm_matrix)\n"
         "tandem crosscheck: 3 calls, 1 mismatches\n"
         "  tdm_gemm                          1 calls, worst error 1.32e+03 of tolerance\n"
         "  tdm_matrix                        2 calls, worst error 0 of tolerance\n");
@@ -52,9 +53,10 @@ START_TEST(a_program_is_reported_with_its_immediates_and_whole_integers)
     ck_assert_int_eq(tdm_add(out, out, tdm_scalar(0x1p60)), TDM_ERR_MISMATCH);
     const char *text = close_context();
     ck_assert_msg(strstr(text, "tandem crosscheck: mismatch in call 2, tdm_add (map)\n"
+                               "  formula: in0 + in1\n"
                                "  out: i64 2, strides 1\n"
                                "  in0: i64 2, strides 1\n"
-                               "  in1: 1.152921504606847e+18\n"
+                               "  in1: 1.15292150460685e+18\n"
                                "  beyond tolerance: 1 of 2 elements\n"
                                "  worst: out[1] is 1152921504606846977 on spoiler and "
                                "1152921504606846976 on reference; tolerance 0\n"),
