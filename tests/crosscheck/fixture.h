@@ -36,10 +36,13 @@ tdm_tensor as_images(tdm_tensor matrix, int64_t side);
 /* CSR, with the elements of a dense matrix at about that share of its positions. */
 tdm_sparse thinned(tdm_tensor dense, double share);
 
+void run_cancelling_tests(void);
 void run_catching_tests(void);
+void run_harm_tests(void);
 void run_honest_tests(void);
 void run_operand_tests(void);
 void run_option_tests(void);
 void run_range_tests(void);
+void run_scale_tests(void);
 
 #endif

@@ -18,8 +18,11 @@ int main(void)
         tested_backend = backends[i];
         snprintf(name, sizeof name, "crosscheck on %s", tested_backend);
         begin_backend_group(name, tested_backend);
+        run_harm_tests();
         run_catching_tests();
         run_honest_tests();
+        run_scale_tests();
+        run_cancelling_tests();
     }
     return finish_tests();
 }

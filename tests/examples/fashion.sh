@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# What the tests of the two classifiers share: they make IDX files, and judge the last epoch.
+# For the examples that read Fashion-MNIST: makes IDX files, and judges the last epoch.
 
 header() {
     for word; do

@@ -118,6 +118,8 @@ for backend in cpu cuda; do
     check "$backend: learns" scores 0.1 1
     check "$backend: prints the same losses again, from unpacked files" repeats_itself $backend
     check "$backend: counts partial batches" counts_partial_batches $backend
+    check "$backend: an epoch is clean under crosscheck" \
+        crosschecked run $backend --data plain --epochs 1
     if [ -d $real_data ]; then
         check "$backend: learns Fashion-MNIST in an epoch" learns_real_data $backend
     else
