@@ -215,6 +215,12 @@ static tdm_status write_sparse(sink *s, parcel *p)
     int major = p->sparse_format == TDM_CSC || p->sparse_format == TDM_STORED_COLUMNS;
     int64_t entries = p->values.shape[0], width = p->shape[!major];
     const list *keys = &p->host_at[0];
+
+    /* A few stored rows of a vast matrix would fill the disk with the offsets of all the others. */
+    if (entries > 0 && p->shape[major] > INT32_MAX)
+        return tdm_fail(TDM_ERR_SHAPE,
+                        "there are %" PRId64 " %s, and BMAT has an offset for each of at most %d",
+                        p->shape[major], major ? "columns" : "rows", INT32_MAX);
     TRY(make_real(p, &p->values));
     TRY(fetch_entries(p, &p->host_at[0], &p->host, major));
 

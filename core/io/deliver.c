@@ -184,6 +184,9 @@ tdm_status tdm_object_free(tdm_object *object)
     if (!object || !object->kind)
         return TDM_OK;
 
+    if (object->kind < TDM_OBJECT_DENSE || object->kind > TDM_OBJECT_CODES)
+        r.status = tdm_fail(TDM_ERR_ARGUMENT, "object->kind is %d, which is no tdm_object_kind",
+                            (int)object->kind);
     if (object->kind == TDM_OBJECT_SPARSE)
         take_sparse(&r, "object->sparse", &object->sparse);
     else

@@ -148,8 +148,10 @@ static tdm_status list_part(request *r, const entry_list *list, int64_t first, c
 static tdm_status concatenate(request *r, tdm_sparse *made, size_t count, const tdm_sparse *parts,
                               int axis)
 {
-    if (count == 0 || !parts)
-        return tdm_fail(TDM_ERR_ARGUMENT, count == 0 ? "count is 0" : "parts is NULL");
+    if (count == 0 || count > INT32_MAX)
+        return tdm_fail(TDM_ERR_ARGUMENT, "count is %zu; it must be 1 to %d", count, INT32_MAX);
+    if (!parts)
+        return tdm_fail(TDM_ERR_ARGUMENT, "parts is NULL");
     r->owner = parts[0].owner;
 
     tdm_operand whole = {0};

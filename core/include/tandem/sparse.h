@@ -137,7 +137,7 @@ tdm_sparse tdm_sparse_prune(tdm_sparse s);
 /* A copy of positions start to stop - 1 of an axis, where 0 <= start <= stop <= extent. */
 tdm_sparse tdm_sparse_slice(tdm_sparse s, int axis, int64_t start, int64_t stop);
 
-/* One or more matrices, end to end along `axis`. */
+/* From 1 to INT32_MAX matrices, end to end along `axis`. */
 tdm_sparse tdm_sparse_concatenate(size_t count, const tdm_sparse *parts, int axis);
 
 /* The same entries in the same row-major order. */
