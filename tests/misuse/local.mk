@@ -7,6 +7,7 @@ tests_misuse_misuse_LDADD = $(conformance_libraries)
 tests_misuse_misuse_SOURCES = \
     tests/files/disk.c tests/files/disk.h \
     tests/misuse/arguments.h \
+    tests/misuse/form.c tests/misuse/form.h \
     tests/misuse/operands.c \
     tests/misuse/rows.h \
     tests/misuse/rows_dense.c \
