@@ -54,9 +54,10 @@ static spoiling catch_harm(const operation *op, tdm_dtype type, int output, int 
     char words[128];
     snprintf(words, sizeof words, "%s: mismatch in call %" PRIu64 ": %s", op->function,
              s.call_number, names[0] ? names[output] : "out");
-    ck_assert_msg(status == TDM_ERR_MISMATCH && strstr(tdm_last_error(), words),
+    const char *seen = status == TDM_OK ? "" : tdm_last_error();
+    ck_assert_msg(status == TDM_ERR_MISMATCH && strstr(seen, words),
                   "%s: %s in output %d: expected \"%s\", got status %d with \"%s\"", s.primitive,
-                  harm_names[harm], output, words, status, tdm_last_error());
+                  harm_names[harm], output, words, status, seen);
     caught_total++;
     return s;
 }
