@@ -1,0 +1,39 @@
+/* What the stops of the tour are written with. */
+#ifndef TESTS_FAULTS_STOPS_H
+#define TESTS_FAULTS_STOPS_H
+
+#include "tests/faults/tour.h"
+
+/* Each makes its call unless the trip has ended. The trip holds what a constructor returns. */
+#define STEP(t, call) ((t)->status == TDM_OK ? take_step(t, call) : (void)0)
+#define TENSOR(t, call) ((t)->status == TDM_OK ? hold_tensor(t, call) : (tdm_tensor){0})
+#define SPARSE(t, call) ((t)->status == TDM_OK ? hold_sparse(t, call) : (tdm_sparse){0})
+void take_step(trip *t, tdm_status status);
+tdm_tensor hold_tensor(trip *t, tdm_tensor made);
+tdm_sparse hold_sparse(trip *t, tdm_sparse made);
+
+/* A tensor of at most 1024 floats from 1/4 to 1, or of TDM_I32 below `bound`. */
+#define FLOATS(t, ...) make_sample(t, 0, (const int64_t[TDM_MAX_RANK + 1]){__VA_ARGS__})
+#define INDICES(t, bound, ...) make_sample(t, bound, (const int64_t[TDM_MAX_RANK + 1]){__VA_ARGS__})
+tdm_tensor make_sample(trip *t, int bound, const int64_t *shape);
+
+/* Floats in a third of the positions, of at most 64. */
+tdm_sparse make_sparse(trip *t, tdm_sparse_format format, int rows, int cols);
+
+/* Room for an object, and a path in a folder of the trip's own. */
+tdm_object *hold_object(trip *t);
+const char *hold_path(trip *t, const char *name);
+
+/* Adds to the digest, unless the trip has ended. */
+void note_bytes(trip *t, const void *bytes, size_t size);
+
+typedef void stop_walk(trip *t);
+stop_walk walk_tensors, walk_transfers, walk_host_memory, walk_formulas, walk_reductions,
+    walk_ranking, walk_products, walk_factors, walk_triangles, walk_indexing, walk_random;
+stop_walk walk_sparse_import, walk_sparse_patterns, walk_sparse_values, walk_sparse_products,
+    walk_sparse_reductions;
+stop_walk walk_convolution, walk_pooling, walk_normalization, walk_losses, walk_sequences,
+    walk_optimizers;
+stop_walk walk_npy, walk_matrix_market, walk_kaldi, walk_bmat, walk_tables;
+
+#endif
