@@ -1,3 +1,6 @@
+# Modules that are built outside the tree, against the installed header.
+EXTRA_DIST += examples/modules/small.c examples/modules/tiny.c
+
 noinst_PROGRAMS += examples/cg
 examples_cg_SOURCES = examples/cg.c examples/command.h examples/scalars.h
 examples_cg_LDADD = core/libtandem.la

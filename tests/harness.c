@@ -91,6 +91,16 @@ static void run_row(const TTest *test, int row, const char *title)
     srunner_free(runner);
 }
 
+static bool is_next_in_shard(void)
+{
+    static long seen;
+    const char *shard = getenv("TANDEM_SHARD");
+    char *slash = NULL;
+    long first = shard ? strtol(shard, &slash, 10) : 1;
+    long period = shard && *slash == '/' ? strtol(slash + 1, NULL, 10) : 1;
+    return period < 2 || seen++ % period == first - 1;
+}
+
 void run_rows(const TTest *test, int rows)
 {
     const char *wanted = getenv("TANDEM_TESTS");
@@ -101,7 +111,7 @@ void run_rows(const TTest *test, int rows)
             snprintf(title, sizeof title, "%s: %s[%d]", group.name, test->name, row);
         else
             snprintf(title, sizeof title, "%s: %s", group.name, test->name);
-        if (wanted && !strstr(title, wanted))
+        if ((wanted && !strstr(title, wanted)) || !is_next_in_shard())
             continue;
 
         test_count++;

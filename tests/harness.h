@@ -1,6 +1,7 @@
 /* Runs Check tests in one process, since a GPU is slow to start, and reports them as TAP.
  *
  * TANDEM_TESTS=TEXT runs only the tests whose "group: name" contains TEXT.
+ * TANDEM_SHARD=K/N runs every Nth of those, from the Kth on.
  * TANDEM_REQUIRE=BACKEND makes it a failure to skip that back end's tests.
  *
  * Check writes to a file for every assertion, so compare arrays in a loop and assert once.

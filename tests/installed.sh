@@ -5,7 +5,7 @@ work=$(mktemp -d) || exit 1
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit 1
 unset TANDEM_PATH
-export PKG_CONFIG_PATH="$work/moved$pkgconfigdir"
+export PKG_CONFIG_PATH="$work/moved$pkgconfigdir${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
 lib=$work/moved$libdir
 count=0
 
@@ -33,9 +33,22 @@ build() {
     $CC $CFLAGS -Wall -Wextra -Werror -o "$1" "$2" $(pkg-config --cflags --libs tandem)
 }
 
-# readme_block LANGUAGE: the README's block of that kind.
-readme_block() {
-    sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$srcdir/README.md" | sed '1d;$d'
+# blocks PAGE LANGUAGE: the page's blocks of that kind.
+blocks() {
+    sed -n "/^\`\`\`$2\$/,/^\`\`\`\$/p" "$srcdir/$1" | grep -v '^```'
+}
+
+# refused NAME WORDS: the back end in outside/ does not open, and the message has those words.
+refused() {
+    ! TANDEM_PATH=$work/outside TANDEM_BACKEND=$1 ./app 2>said && cat said && grep -q "outside/$1.so.*$2" said
+}
+
+# module NAME OPTION...: builds tiny.c as another back end.
+module() {
+    name=$1
+    shift
+    # shellcheck disable=SC2046,SC2086 # each is a list of words
+    $CC $CFLAGS -shared -fPIC -o "outside/$name.so" outside/tiny.c "$@" $(pkg-config --cflags --libs tandem openblas)
 }
 
 exports() {
@@ -45,7 +58,7 @@ exports() {
 { $MAKE -C "$builddir" install DESTDIR="$work/staged" && mv staged moved; } >log 2>&1
 report "make install works"
 
-{ readme_block c >app.c && build app app.c && readme_block text >expected; } >log 2>&1
+{ blocks README.md c >app.c && build app app.c && blocks README.md text >expected; } >log 2>&1
 report "the README's example builds with pkg-config"
 
 { TANDEM_BACKEND=reference ./app >seen && test -s seen && diff expected seen; } >log 2>&1
@@ -114,5 +127,39 @@ report "each header can be included alone"
         grep '^0,5 250 tdm_normal: mean is 0\.5 and stddev is -1\.5' seen
 ) >log 2>&1
 report "numbers keep their point in a decimal-comma locale"
+
+mkdir outside && cp "$srcdir"/examples/modules/*.c outside
+{ blocks docs/extending.md c >quoted && test -s quoted && ! cat outside/*.c | grep -Fxvf - quoted; } >log 2>&1
+report "the code in docs/extending.md is that of the example modules"
+
+(
+    needs "$lib/tandem/cpu.so" && needs /usr/share/datasets/fashion-mnist && pkg-config --print-errors zlib || exit 77
+    # shellcheck disable=SC2046,SC2086 # each is a list of words
+    $CC $CFLAGS -D_GNU_SOURCE -o outside/fashion_mlp "$srcdir/examples/fashion_mlp.c" \
+        $(pkg-config --cflags --libs tandem zlib) -lm && cd outside || exit
+    blocks docs/extending.md sh | sed "s|^cc |$CC $CFLAGS -Wall -Wextra -Werror |" >steps
+    sh -e steps >seen 2>said
+    status=$?
+    TANDEM_BACKEND=cpu ./fashion_mlp --steps 20 >usual
+    cat seen said usual
+    [ $status = 0 ] && grep -qx 'backend tiny' seen && grep -q '^small: [1-9][0-9]* of ' said &&
+        grep -q 'ran on cpu in place of tiny$' said && grep -q '^  softmax_cross_entropy ' said &&
+        ! grep -q '^  gemm ' said && grep -q '^tandem crosscheck: [1-9][0-9]* calls, 0 mismatches' said &&
+        awk '$1 == "epoch" { loss[++n] = $4 } END { exit !(n == 2 && loss[1] < 1 && (loss[1] - loss[2]) ^ 2 < 1e-5) }' seen usual
+) >log 2>&1
+report "its commands build both modules, and Fashion-MNIST trains on that back end as on the CPU"
+
+(
+    needs "$lib/tandem/cpu.so" || exit 77
+    mkdir later && cp -R "$(pkg-config --variable=includedir tandem)/tandem" later &&
+        sed -i 's/\(define TDM_MODULE_INTERFACE\).*/\1 99/' later/tandem/backend.h &&
+        module later -Ilater && refused later 'another version of the module interface: 99, and not 1' &&
+        module plain -Dtdm_module=other && refused plain 'is no module: it does not export tdm_module' &&
+        cp outside/tiny.c outside/text.so && refused text 'invalid ELF header' &&
+        module libgone -Dtdm_module=other -Wl,-soname,libgone.so &&
+        module needy -Wl,--no-as-needed outside/libgone.so && rm outside/libgone.so &&
+        refused needy 'libgone.so: cannot open shared object file'
+) >log 2>&1
+report "a module of another version, a file that is none, and a missing library are each named"
 
 echo "1..$count"

@@ -14,7 +14,7 @@ AM_TESTS_ENVIRONMENT = \
 test_module_flags = $(module_flags) -rpath $(abs_builddir)/tests/modules
 test_libraries = tests/libharness.la core/libtandem.la $(CHECK_LIBS) -lm
 
-EXTRA_DIST += tests/golden.py tests/installed.sh tests/installed_locale.c
+EXTRA_DIST += tests/coverage.sh tests/cuda/sanitize.sh tests/golden.py tests/installed.sh tests/installed_locale.c
 
 include tests/conformance/cases.mk
 
@@ -44,16 +44,24 @@ include tests/exchange/local.mk
 include tests/cpu/local.mk
 include tests/cuda/local.mk
 include tests/crosscheck/local.mk
+include tests/plugins/local.mk
 include tests/misuse/local.mk
 include tests/faults/local.mk
 include tests/differential/local.mk
 include tests/examples/local.mk
 include tests/fuzz/local.mk
 include tests/tools/local.mk
+
+.PHONY: check-memcheck check-racecheck coverage
+check-memcheck check-racecheck: all $(check_LTLIBRARIES) $(check_PROGRAMS)
+	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/cuda/sanitize.sh $(@:check-%=%)
+
+coverage: check
+	$(srcdir)/tests/coverage.sh
 else
 check-local:
 	@echo 'The tests need Check. Install it, then run configure again.' >&2; exit 1
 endif
 
 clean-local:
-	rm -rf tests/kernel-cache fuzz
+	rm -rf tests/kernel-cache tests/cuda/memcheck tests/cuda/racecheck fuzz

@@ -21,7 +21,7 @@ void unlock_accounts(void)
 
 static bool is_due(const account *a)
 {
-    return !a->written && a->owner == getpid();
+    return a->is_used && !a->written && a->owner == getpid();
 }
 
 static void write_once(account *a)
@@ -62,6 +62,11 @@ void account_open(account *a, account_action *write, void *state)
     *a = (account){write, state, ++account_count, .owner = getpid()};
     *link_to(NULL) = a;
     unlock_accounts();
+}
+
+void account_use(account *a)
+{
+    atomic_store_explicit(&a->is_used, true, memory_order_relaxed);
 }
 
 void account_close(account *a)

@@ -3,6 +3,7 @@
 #ifndef PLUGINS_COMMON_ACCOUNT_H
 #define PLUGINS_COMMON_ACCOUNT_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -13,12 +14,16 @@ typedef struct account {
     void *state;
     int number; /* among the plug-in's accounts in this process, from 1 */
     pid_t owner;
+    atomic_bool is_used;
     bool written;
     struct account *next;
 } account;
 
 void account_open(account *a, account_action *write, void *state);
 void account_close(account *a);
+
+/* An account is written only after this, so a context that was merely opened leaves none. */
+void account_use(account *a);
 
 /* Writes it now, and ends the process abnormally. */
 _Noreturn void account_abort(account *a);

@@ -46,6 +46,7 @@ static void write_summary(void *state)
 void summary_open(summary *s)
 {
     account_open(&s->account, write_summary, s);
+    account_use(&s->account); /* even "0 calls" is worth knowing */
 }
 
 void summary_close(summary *s)

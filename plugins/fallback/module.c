@@ -103,6 +103,7 @@ static tdm_status count_call(stand_in *s, const tdm_call *call, const char *labe
 static tdm_status run(tdm_layer *self, const tdm_call *call)
 {
     stand_in *s = self->state;
+    account_use(&s->account);
     char earlier_failure[1024];
     tdm_format(earlier_failure, sizeof earlier_failure, "%s", tdm_last_error());
     tdm_status status = tdm_layer_run(s->first, call);

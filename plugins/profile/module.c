@@ -115,6 +115,7 @@ static tdm_status begin_span(tdm_layer *self, const char *kind, uint64_t number,
 {
     profiler *p = self->state;
     const tdm_origin *origin = self->origin;
+    account_use(&p->account);
     lock_accounts();
     figures *row = tally_row(&p->table, sizeof *row, origin->function, origin->label);
     if (!p->running && p->spare) {

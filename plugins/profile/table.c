@@ -56,9 +56,6 @@ void write_table(FILE *file, tally_table *table, const char *backend)
                (double)all.nanoseconds / 1e6, (double)all.peak_bytes / MEBIBYTE, all.peak_bytes);
     fprintf(file, "tandem profile: %" PRIu64 " calls on %s, %s\n", all.tally.calls, backend,
             totals);
-    if (table->count == 0)
-        return;
-
     fprintf(file, "  %-*s %8s %10s %5s %10s %7s %8s %8s%s\n", name_width, "function", "calls", "ms",
             "%", "longest ms", "GB/s", "GFLOP/s", "peak MiB", has_labels ? "  label" : "");
     tally_sort(table, slowest_first);

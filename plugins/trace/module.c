@@ -28,6 +28,7 @@ typedef struct tracer {
 static text *begin_line(const tdm_layer *self)
 {
     tracer *t = self->state;
+    account_use(&t->account);
     t->line.length = 0;
     say(&t->line, "tandem trace %d: ", t->account.number);
     say_origin(&t->line, self->origin->function, self->origin->label);

@@ -155,8 +155,41 @@ START_TEST(threads_have_their_own_contexts_and_errors)
 }
 END_TEST
 
+START_TEST(labels_nest_and_show_in_messages)
+{
+    tdm_context *ctx = metered_context();
+    tdm_tensor freed = tdm_vector(ctx, TDM_F32, 1);
+    assert_ok(tdm_free(freed));
+    assert_ok(tdm_push_label(ctx, "train"));
+    assert_ok(tdm_push_label(ctx, "a/b %s"));
+    assert_fails(tdm_fill(freed, 1), TDM_ERR_TENSOR, "tdm_fill in train/a/b %s: out was freed");
+    assert_ok(tdm_pop_label(ctx));
+    assert_fails(tdm_push_label(ctx, "x\033"), TDM_ERR_ARGUMENT,
+                 "tdm_push_label in train: label has the control character 27 at byte 1");
+    assert_ok(tdm_pop_label(ctx));
+    assert_fails(tdm_pop_label(ctx), TDM_ERR_ARGUMENT, "tdm_pop_label: there is no label to end");
+}
+END_TEST
+
+START_TEST(labels_are_taken_up_to_their_limit)
+{
+    tdm_context *ctx = metered_context();
+    const tdm_origin *origin = tdm_outermost_layer(ctx)->origin;
+    int depth = 0;
+    while (tdm_push_label(ctx, "x") == TDM_OK)
+        depth++;
+    ck_assert(strstr(tdm_last_error(), "more than 255 bytes"));
+    ck_assert_uint_eq(strlen(origin->label), TDM_MAX_LABEL_LENGTH);
+    while (depth-- > 0)
+        assert_ok(tdm_pop_label(ctx));
+    ck_assert_str_eq(origin->label, "");
+}
+END_TEST
+
 void error_tests(void)
 {
+    run_test(labels_nest_and_show_in_messages);
+    run_test(labels_are_taken_up_to_their_limit);
     run_test(a_failure_keeps_its_cause_down_a_chain_of_views);
     run_test(a_forgotten_cause_keeps_its_status);
     run_test(a_freed_tensor_is_detected_after_its_slot_is_reused);

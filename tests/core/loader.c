@@ -129,8 +129,15 @@ START_TEST(a_missing_slot_is_named)
 }
 END_TEST
 
+START_TEST(a_shorter_vtable_is_read_no_further_than_its_size)
+{
+    ck_assert_str_eq(tdm_memory_space(fresh_context("idle", "")), "");
+}
+END_TEST
+
 void loader_tests(void)
 {
+    run_test(a_shorter_vtable_is_read_no_further_than_its_size);
     run_rows(a_bad_spec_is_refused_with_its_cause, LENGTH_OF(refusals));
     run_test(names_ignore_case);
     run_test(plugins_are_listed_outermost_first);

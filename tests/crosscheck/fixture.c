@@ -16,7 +16,7 @@ const char *tested_backend;
  * The replacement is never closed: a C++ library that loads meanwhile keeps it until exit. */
 static FILE *true_stderr;
 static FILE *capture;
-static char captured[1 << 14];
+static char captured[1 << 22];
 static uint64_t draws;
 
 void open_context(const char *plugins, const char *format, ...)
@@ -34,7 +34,7 @@ void open_context(const char *plugins, const char *format, ...)
         capture = fmemopen(captured, sizeof captured - 1, "w");
     ck_assert_ptr_nonnull(capture);
     rewind(capture);
-    memset(captured, 0, sizeof captured);
+    memset(captured, 0, strlen(captured));
     true_stderr = stderr;
     stderr = capture;
     draws = 0;

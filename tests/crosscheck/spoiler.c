@@ -271,6 +271,7 @@ const tdm_vtable tdm_module = {
     .download = download,
     .sync = wait_for_calls,
     .any = run,
+    .memory_space = "spoiler",
     .release_pattern = release_pattern,
     .declines = declines,
 };

@@ -137,11 +137,28 @@ START_TEST(queued_transfers_do_not_wait)
 }
 END_TEST
 
+START_TEST(the_profile_does_not_wait)
+{
+    void *stream = NULL;
+    tdm_close(ctx);
+    assert_ok(tdm_open(&ctx, "cuda", "profile"));
+    assert_ok(tdm_get_stream(ctx, &stream));
+    tdm_tensor x = tdm_vector(ctx, TDM_F32, 4);
+    assert_ok(tdm_sync(ctx));
+
+    close_gate(stream);
+    for (int i = 0; i < 100; i++)
+        assert_ok(tdm_fill(x, i));
+    open_gate_and_finish();
+}
+END_TEST
+
 void run_interop_tests(void)
 {
     begin_backend_group("interop", "cuda");
     run_test(only_this_devices_memory_can_be_wrapped);
     run_test(a_lent_stream_takes_every_call_after_the_earlier_ones);
     run_test(queued_transfers_do_not_wait);
+    run_test(the_profile_does_not_wait);
     tdm_close(ctx);
 }

@@ -102,6 +102,21 @@ static void *own_stream(void)
     return stream;
 }
 
+static tdm_status labels(tdm_context *ctx, const char *label)
+{
+    tdm_status status = tdm_push_label(ctx, label);
+    if (status == TDM_OK)
+        require_ok(tdm_pop_label(ctx));
+    return status;
+}
+
+static tdm_status pops(tdm_context *ctx)
+{
+    if (ctx)
+        require_ok(tdm_push_label(ctx, "region"));
+    return tdm_pop_label(ctx);
+}
+
 static void context_rows(void)
 {
     ROW(tdm_open, place(sizeof(void *), close_context, 0),
@@ -113,6 +128,8 @@ static void context_rows(void)
     ROW_BY(tdm_version, *tdm_version() != '\0');
     ROW_BY(tdm_last_error, tdm_last_error() != NULL);
     ROW(tdm_set_error_handler, context(), NULL, NULL);
+    ROW_BY(tdm_push_label, labels(context(), text("region", WRONG("", "two\nlines"), 0)));
+    ROW_BY(tdm_pop_label, pops(context()));
 
     ROW(tdm_get_memory_stats, context(), stats());
     ROW(tdm_trim, context());

@@ -1,7 +1,6 @@
 #!/bin/sh
 # `tandem check` reaches every primitive, passes right back ends, and fails wrong ones.
 set -u
-primitives=$(sed -n 's/^ *\[TDM_[A-Z_]*\] = {"\([a-z_]*\)".*/\1/p' "$(dirname "$0")/../../core/primitives.c")
 # shellcheck source=tests/tools/tandem.sh
 . "$(dirname "$0")/tandem.sh"
 
@@ -9,8 +8,8 @@ primitives=$(sed -n 's/^ *\[TDM_[A-Z_]*\] = {"\([a-z_]*\)".*/\1/p' "$(dirname "$
 passes() {
     declined=$1
     shift
-    exits 0 check "$@" && grep -Eqx '[1-9][0-9]* cases, 0 failed' out && [ -n "$primitives" ] || return
-    for primitive in $primitives; do
+    exits 0 check "$@" && grep -Eqx '[1-9][0-9]* cases, 0 failed' out && [ -n "$(primitives)" ] || return
+    for primitive in $(primitives); do
         grep -Eqx "$primitive +[1-9][0-9]* +0  [0-9.e-]+" out ||
             grep -E "^$primitive +not run" out | grep -Eq "^$declined" || return
     done

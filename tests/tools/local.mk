@@ -1,4 +1,4 @@
 tool_tests = tests/tools/check.sh tests/tools/command.sh tests/tools/files.sh \
-    tests/tools/info.sh
+    tests/tools/info.sh tests/tools/replay.sh
 TESTS += $(tool_tests)
-EXTRA_DIST += $(tool_tests) tests/tools/tandem.sh
+EXTRA_DIST += $(tool_tests) tests/tools/saved-1 tests/tools/tandem.sh

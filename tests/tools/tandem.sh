@@ -1,8 +1,13 @@
 # shellcheck shell=sh
 # What the tests of the `tandem` command share.
 program=${builddir:-$PWD}/tools/tandem
+sources=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/examples/tap.sh
 . "$(dirname "$0")/../examples/tap.sh"
+
+primitives() {
+    sed -n 's/^ *\[TDM_[A-Z_]*\] = {"\([a-z_]*\)".*/\1/p' "$sources/core/primitives.c"
+}
 
 # exits STATUS ARGUMENT...
 exits() {

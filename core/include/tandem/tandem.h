@@ -388,8 +388,8 @@ typedef enum tdm_edge { TDM_EDGE_ZERO = 1, TDM_EDGE_CLAMP, TDM_EDGE_WRAP } tdm_e
 /* out[.., i, ..] = in[.., start + i, ..], for any start and any extent of `out`. */
 tdm_status tdm_shift(tdm_tensor out, tdm_tensor in, int axis, int64_t start, tdm_edge edge);
 
-/* Fills `out` with whole copies of `in`. Its rank and the number of repeated axes add up to at most
- * TDM_MAX_RANK. */
+/* Fills `out` with whole copies of `in`, converted as by tdm_copy(). Its rank and the number of
+ * repeated axes add up to at most TDM_MAX_RANK. */
 tdm_status tdm_tile(tdm_tensor out, tdm_tensor in);
 
 /* ---- Random values ----

@@ -49,7 +49,7 @@ static tdm_status ignore(tdm_layer *self, const tdm_call *call)
 }
 
 const tdm_vtable tdm_module = {
-    .size = sizeof tdm_module,
+    .size = offsetof(tdm_vtable, memory_space), /* the least, so the last line is out of sight */
     .interface_version = INTERFACE,
     .kind = TDM_MODULE_BACKEND,
     .name = "idle",
@@ -60,4 +60,5 @@ const tdm_vtable tdm_module = {
     .sync = never_busy,
     .slots = (tdm_slot *const[]){[TDM_MAP] = ignore},
     .slot_count = 1,
+    .memory_space = "unseen",
 };

@@ -1,0 +1,52 @@
+#!/bin/sh
+# Runs the C tests of the GPU under NVIDIA's compute-sanitizer, in shards side by side.
+#
+#     make check-memcheck check-racecheck
+#
+# Each shard leaves its output in tests/cuda/TOOL/. Failed calls of CUDA's are not errors here,
+# since tests ask for more memory than there is.
+set -u
+tool=$1
+logs=tests/cuda/$tool
+
+run_shard() {
+    log=$logs/$(echo "$1-$2" | tr / -).log
+    backend=
+    case $1 in conformance/* | sparse/* | layers/* | training/* | files/* | porting/* | misuse/*) backend=cuda ;; esac
+    only=cuda
+    [ "$1" != cuda/cuda ] || only=
+    started=$(date +%s)
+    TANDEM_REQUIRE=cuda TANDEM_TESTS=$only TANDEM_SHARD=$2 ./libtool --mode=execute compute-sanitizer \
+        --tool "$tool" --report-api-errors no --error-exitcode 9 "tests/$1" $backend >"$log" 2>&1
+    status=$?
+    echo "$1 $2: status $status, $(grep -c '^ok' "$log") passed, $(($(date +%s) - started)) s;" \
+        "$(grep -a SUMMARY "$log" | tail -n 1 | tr -d =)"
+    [ $status = 0 ]
+}
+
+list_shards() {
+    while read -r program shards; do
+        seq -f "$program %g/$shards" "$shards"
+    done <<END
+conformance/cases 12
+conformance/rules 2
+sparse/sparse 2
+layers/layers 2
+training/training 2
+crosscheck/crosscheck 2
+cuda/cuda 1
+porting/cntk 1
+porting/kaldi 1
+conformance/examples 1
+files/files 1
+plugins/plugins 1
+misuse/misuse 1
+differential/differential 1
+END
+}
+
+if [ $# = 3 ]; then
+    run_shard "$2" "$3"
+else
+    rm -rf "$logs" && mkdir -p "$logs" && list_shards | xargs -P "$(nproc)" -L 1 "$0" "$tool"
+fi

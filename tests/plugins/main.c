@@ -1,0 +1,35 @@
+/* Runs the tests of the plug-ins. */
+#include "tests/faults/tour.h"
+#include "tests/plugins/suite.h"
+
+uint64_t tour_digest(void)
+{
+    uint64_t digest = 0;
+    assert_ok(take_tour(ctx, &digest));
+    return digest;
+}
+
+int main(void)
+{
+    begin_group("plug-ins");
+    run_fallback_rules();
+    run_finite_rules();
+    run_profile_rules();
+    run_stack_rules();
+    run_trace_rules();
+
+    static const char *const backends[] = {"cpu", "cuda"};
+    for (int i = 0; i < LENGTH_OF(backends); i++) {
+        char name[64];
+        tested_backend = backends[i];
+        snprintf(name, sizeof name, "plug-ins on %s", tested_backend);
+        begin_backend_group(name, tested_backend);
+        run_fallback_tests();
+        run_finite_tests();
+        run_precision_tests();
+        run_profile_tests();
+        run_stack_tests();
+        run_trace_tests();
+    }
+    return finish_tests();
+}
