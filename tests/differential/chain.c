@@ -185,13 +185,37 @@ static bool one_side_failed_to_factor(chain *c)
                take_census(&out->tensor, out->store->values).nans;
 }
 
+/* Of the values of the sparse matrices that the step only reads. */
+static bool take_fingerprint(chain *c, uint64_t *print)
+{
+    const step *s = &c->step;
+    tdm_status status = TDM_OK;
+    for (const tdm_sparse *m = s->matrices; m < s->matrices + s->matrix_count; m++) {
+        if (status != TDM_OK || (s->writes_matrix && m->slot == s->matrices[0].slot))
+            continue;
+        tdm_tensor values = tdm_sparse_values(*m);
+        size_t bytes = bytes_of(values);
+        unsigned char *copy = malloc(bytes + 1);
+        status = tdm_read(copy, bytes, values);
+        for (size_t i = 0; i < bytes && status == TDM_OK; i++)
+            *print = 31 * *print + copy[i];
+        free(copy);
+    }
+    return succeeds(c, status);
+}
+
 static bool call_agrees(chain *c, const family *f)
 {
+    uint64_t before = 0;
+    uint64_t after = 0;
+    if (!take_fingerprint(c, &before))
+        return false;
     for (int side = 0; side < SIDES; side++) {
         c->replies[side] = answer_of(f->call(&c->step, &c->operands[side]));
         c->faults[side] = answer_of(tdm_sync(c->pool.contexts[side]));
     }
-    bool stayed_within = only_outputs_changed(c);
+    bool stayed_within = only_outputs_changed(c) && take_fingerprint(c, &after) &&
+                         (before == after || disagree(c, "a sparse input changed"));
     if (c->replies[TESTED].status == TDM_ERR_MISMATCH)
         return disagree(c, "%s", c->replies[TESTED].words);
     return stayed_within && answers_agree(c, c->replies, "the refusals") &&
@@ -282,7 +306,10 @@ static void write_counts(chain *c)
         calls = 0;
     }
     tdm_layer_describe(tdm_outermost_layer(c->pool.contexts[TESTED]), c->report);
+}
 
+static void write_tally(const chain *c)
+{
     const tally *t = c->tally;
     fprintf(c->report,
             "of the calls, %" PRId64 " met faults in data, %" PRId64 " gave NaN, %" PRId64
@@ -310,6 +337,7 @@ bool run_chain(const settings *wanted, FILE *report, tally *counts)
                idle < MOST_IDLE_STEPS)
             idle = take_step(c) ? 0 : idle + 1;
         write_counts(c);
+        write_tally(c);
     } else {
         fprintf(report, "the chain cannot start: %s\n", tdm_last_error());
     }

@@ -108,8 +108,8 @@ static const operation operations[] = {
     {"tdm_shift", SHIFT, "T:AmB = T:A@nB ; s"},
     {"tdm_tile", TILE, "T:rs = T:mn", relate_tiles},
 
-    {"tdm_uniform", UNIFORM, "F:X G:2 = ; sp"},
-    {"tdm_normal", NORMAL, "F:X G:2 = ; su"},
+    {"tdm_uniform", UNIFORM, "R:X G:2 = ; sp"},
+    {"tdm_normal", NORMAL, "R:X G:2 = ; su"},
     {"tdm_mask", MASK, "T:X G:2 = ; us"},
     {"tdm_permutation", PERMUTATION, "I:n G:2 ="},
 };

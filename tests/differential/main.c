@@ -32,11 +32,20 @@ static bool runs_clean(settings s)
     return clean;
 }
 
-#define assert_clean(...) ck_assert_msg(runs_clean((settings){__VA_ARGS__}), "%.1500s", report)
+/* What the report says before its counts. */
+static const char *complaint(void)
+{
+    char *table = strstr(report, "\nfunction ");
+    if (table)
+        *table = '\0';
+    return report;
+}
 
+/* The number of threads decides which convolutions reach the back end whole. */
 START_TEST(a_chain_reaches_every_function_and_primitive_with_live_values)
 {
-    assert_clean("cpu", "reference", .seed = 1, .calls = 2500);
+    ck_assert_msg(runs_clean((settings){"cpu:threads=2", "reference", .seed = 1, .calls = 2000}),
+                  "%s", complaint());
     const char *missing = strstr(report, "not run");
     ck_assert_msg(!missing, "%.45s", missing - 36);
     ck_assert_ptr_nonnull(strstr(report, "\nconvolve_kernel_gradient "));
@@ -51,29 +60,42 @@ END_TEST
 /* Nearly every call of so short a chain compiles a kernel or two. */
 START_TEST(a_chain_runs_clean_against_the_cpu)
 {
-    assert_clean("cuda", "cpu", .seed = 1, .calls = 80);
+    ck_assert_msg(runs_clean((settings){"cuda", "cpu", .seed = 1, .calls = 80}), "%s", complaint());
 }
 END_TEST
 
 static tdm_status fill_input(const step *s, operands *o)
 {
-    (void)s;
-    return tdm_fill(o->dense[0], 99);
+    return tdm_fill(s->matrix_count > 0 ? tdm_sparse_values(o->sparse[0]) : o->dense[0], 99);
 }
 
-static const family trespasser = {&(const operation){"tdm_fill", FILL, "= R:mn"}, 1, fill_input};
+static tdm_status fill_one_more(const step *s, operands *o)
+{
+    (void)s;
+    tdm_tensor t = o->dense[0];
+    return tdm_fill(tdm_strided(t, 0, 1, (int64_t[]){t.shape[0] + 1}, t.strides), 99);
+}
+
+/* Calls that write where their signatures do not let them. */
+static const family trespassers[] = {
+    {&(const operation){"tdm_fill", FILL, "R:n ="}, 1, fill_one_more},
+    {&(const operation){"tdm_fill", FILL, "= R:mn"}, 1, fill_input},
+    {&(const operation){"tdm_fill", FILL, "= S:mn"}, 1, fill_input},
+};
 
 static const struct {
     settings settings;
     const char *words;
 } flaws[] = {
-    {{"spoiler:function=tdm_gemm,primitive=gemm,call=3,harm=nan"}, "tdm_gemm: tdm_gemm: "},
-    {{"spoiler:primitive=gather,call=20,harm=last_bit"}, "(gather)"},
+    {{"spoiler:primitive=gemm,call=9,harm=nan", .function = "tdm_gemm"}, "tdm_gemm: tdm_gemm: "},
+    {{"spoiler:primitive=gather,call=20,harm=last_bit"}, "; tolerance 0\n"},
     {{"spoiler:refuse=60", .function = "tdm_add"}, "tdm_add: the refusals differ"},
-    {{"spoiler:function=tdm_invert_triangular,call=1,element=-1,harm=zero",
-      .function = "tdm_invert_triangular", .without_crosscheck = true},
+    {{"spoiler:function=tdm_solve_triangular,call=2,element=-1,harm=zero",
+      .function = "tdm_solve_triangular", .without_crosscheck = true},
      "the faults differ"},
-    {{"reference", .family = &trespasser}, "changed, and is no output"},
+    {{"reference", .family = &trespassers[0]}, "changed, and is no output"},
+    {{"reference", .family = &trespassers[1]}, "changed, and is no output"},
+    {{"reference", .family = &trespassers[2]}, "a sparse input changed"},
 };
 
 static settings flawed(int row)
@@ -81,7 +103,7 @@ static settings flawed(int row)
     settings s = flaws[row].settings;
     s.against = "reference";
     s.seed = 1;
-    s.calls = 400;
+    s.calls = 80;
     return s;
 }
 
@@ -91,8 +113,8 @@ START_TEST(a_flaw_stops_the_chain_and_is_named)
     ck_assert_int_eq(counts.disagreements, 1);
     ck_assert_int_lt(counts.calls, flawed(_i).calls);
     ck_assert_msg(strncmp(report, "seed 1, step ", 13) == 0 && strstr(report, flaws[_i].words) &&
-                      strstr(report, " strides ("),
-                  "%.1500s", report);
+                      strstr(report, " shape ("),
+                  "%s", complaint());
 }
 END_TEST
 

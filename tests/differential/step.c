@@ -160,10 +160,11 @@ static bool accept_matrix(step *s, const char *letters, tdm_sparse matrix)
 /* Takes a matrix of the pool if one fits. One that would be too large makes the step so. */
 static tdm_status draw_matrix(step *s, pool *p, dice *values, const word *w, tdm_dtype type)
 {
-    for (int attempt = 0; attempt < 2; attempt++) {
+    s->writes_matrix |= w->is_output;
+    for (int attempt = 0; attempt < 4; attempt++) {
         tdm_sparse matrix = ONE_OF(s->dice, p->matrices);
         if (matrix.type == type &&
-            accept_matrix(s, w->text + 2, attempt ? tdm_sparse_transpose(matrix) : matrix))
+            accept_matrix(s, w->text + 2, attempt % 2 ? tdm_sparse_transpose(matrix) : matrix))
             return TDM_OK;
     }
 

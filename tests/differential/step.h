@@ -55,6 +55,7 @@ struct step {
     int view_count, output_count;
     view views[MOST_VIEWS];
     int matrix_count;
+    bool writes_matrix; /* the first */
     tdm_sparse matrices[MOST_MATRICES];
 
     double numbers[MOST_NUMBERS];
