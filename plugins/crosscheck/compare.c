@@ -119,7 +119,8 @@ static double rounded_tolerance(void *state, const difference *d)
     return roundings * (p.roundoff * result_size(t, d) + p.roundoff * attribute_size(t) + p.least);
 }
 
-/* The terms of the first sum add up to at most the root of their number times the second. */
+/* The terms of the first sum add up to at most the root of their number times the second, which
+ * bounds nothing once it has overflowed. */
 static double moments_tolerance(void *state, const difference *d)
 {
     const double in_each_term = 3;
@@ -129,8 +130,10 @@ static double moments_tolerance(void *state, const difference *d)
     double terms = (double)term_count(t);
     double squares = fmin(load_real(second_sums->first.data, TDM_F64, d->place),
                           load_real(second_sums->second.data, TDM_F64, d->place));
+    if (d->output == 0 && !(squares < INFINITY))
+        return INFINITY;
     if (isnan(d->first) || isnan(d->second))
-        return d->output == 0 && !(squares < INFINITY) ? INFINITY : 0;
+        return 0;
 
     squares = fmin(squares, p.greatest) + terms * p.least;
     double size = d->output == 0 ? sqrt(terms) * sqrt(squares) : squares;

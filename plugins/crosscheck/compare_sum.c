@@ -30,6 +30,7 @@ typedef struct sum_bounds {
     double size_roundings;    /* that apply to the size of the terms */
     double partial_roundings; /* and to that of the partial sums */
     bool partials_measured;
+    bool padding_may_be_nan;
     double underflows;
     double least_scale; /* a sum may be this much greater before the attributes apply */
 } sum_bounds;
@@ -62,6 +63,9 @@ static double sum_tolerance(void *state, const difference *d)
     const outcome *o = &b->trial->outcomes[d->output];
     tdm_dtype type = b->trial->operands[d->output]->twin.type;
     precision p = precision_of(type);
+
+    if (b->padding_may_be_nan && (isnan(d->first) || isnan(d->second)))
+        return INFINITY;
 
     /* With terms this great, the order of adding decides what overflows. */
     double size = load_real(o->term_sizes.data, type, d->place);
@@ -202,6 +206,16 @@ static tdm_status measure_partials(trial *t, int64_t terms)
     return status;
 }
 
+/* A convolution may skip its padding or multiply by it, which differs if a weight is not finite. */
+static bool may_spoil_padding(const trial *t)
+{
+    const mirror *weights = t->operands[t->info->terms_operand];
+    for (int64_t i = 0; t->call->groups > 0 && i < weights->count; i++)
+        if (!isfinite(load_real(weights->host.data, weights->twin.type, i)))
+            return true;
+    return false;
+}
+
 tdm_status compare_sum(trial *t, verdict *v)
 {
     tdm_status status = measure_terms(t, SIZES);
@@ -215,6 +229,7 @@ tdm_status compare_sum(trial *t, verdict *v)
     }
 
     sum_bounds b = bounds_of(t, term_count(t));
+    b.padding_may_be_nan = may_spoil_padding(t);
     *v = judge(t, sum_tolerance, &b);
 
     /* No partial sum is greater than the size of the terms, which limits what they can excuse. */

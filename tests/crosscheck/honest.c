@@ -297,6 +297,26 @@ START_TEST(hard_moments_pass)
 }
 END_TEST
 
+START_TEST(moments_whose_squares_overflow_pass)
+{
+    open_for_row(1);
+    run_batch_norm(random_matrix(TDM_F64, 300, 3, -1e300, 1e300));
+    close_without_mismatches();
+}
+END_TEST
+
+/* The first result has the infinite weight on its padding. */
+START_TEST(padding_may_be_nan_under_an_infinite_weight)
+{
+    open_context("crosscheck:against=reference", "spoiler:primitive=convolve,call=1,harm=zero");
+    tdm_tensor kernels = as_images(matrix_of(TDM_F32, 1, 4, (double[]){INFINITY, 0, 0, 0}), 2);
+    tdm_tensor in = as_images(random_matrix(TDM_F32, 1, 4, 1, 2), 2);
+    tdm_tensor out = as_images(tdm_matrix(ctx, TDM_F32, 1, 9), 3);
+    assert_ok(tdm_convolve(out, 1, in, kernels, 0, TDM_WINDOW(.padding = {1, 1})));
+    close_without_mismatches();
+}
+END_TEST
+
 static const double logit_ranges[][2] = {
     {-1, 1}, {-30, 30}, {-120, 0}, {-800, 0}, {1e6, 1e6 + 20}, {-3e38, 3e38}, {5, 5},
 };
@@ -425,6 +445,8 @@ void run_honest_tests(void)
     run_rows(hard_windows_pass, 2 * LENGTH_OF(products));
     run_rows(convolutions_pass_in_any_order_of_channels_and_taps, 4);
     run_rows(hard_moments_pass, 2 * LENGTH_OF(products));
+    run_test(moments_whose_squares_overflow_pass);
+    run_test(padding_may_be_nan_under_an_infinite_weight);
     run_rows(large_logits_pass, 2 * LENGTH_OF(logit_ranges));
     run_rows(badly_conditioned_inverses_pass, 2);
     run_rows(factors_on_the_brink_of_failing_pass, 2);

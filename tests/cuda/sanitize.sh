@@ -11,10 +11,11 @@ logs=tests/cuda/$tool
 
 run_shard() {
     log=$logs/$(echo "$1-$2" | tr / -).log
-    backend=
-    case $1 in conformance/* | sparse/* | layers/* | training/* | files/* | porting/* | misuse/*) backend=cuda ;; esac
-    only=cuda
-    [ "$1" != cuda/cuda ] || only=
+    backend=cuda only=cuda
+    case $1 in
+    cuda/*) backend='' only='' ;;
+    crosscheck/* | differential/* | plugins/*) backend='' ;;
+    esac
     started=$(date +%s)
     TANDEM_REQUIRE=cuda TANDEM_TESTS=$only TANDEM_SHARD=$2 ./libtool --mode=execute compute-sanitizer \
         --tool "$tool" --report-api-errors no --error-exitcode 9 "tests/$1" $backend >"$log" 2>&1
