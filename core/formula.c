@@ -108,7 +108,7 @@ static uint64_t identify(const tdm_program *program)
     return hash_bytes(hash, program->steps, program->step_count * sizeof *program->steps) | 1;
 }
 
-tdm_status compile_formula(const char *text, blend_kind blend, formula **compiled)
+tdm_status compile_formula(const char *text, blend_kind blend, formula_room *room)
 {
     graph g;
     TRY(parse_formula(text, blend, &g));
@@ -124,10 +124,8 @@ tdm_status compile_formula(const char *text, blend_kind blend, formula **compile
     if (step_count > TDM_MAX_FORMULA_STEPS)
         return tdm_fail(TDM_ERR_FORMULA, "the formula has more than %d steps",
                         TDM_MAX_FORMULA_STEPS);
-    formula *f = calloc(1, sizeof *f + step_count * sizeof *f->steps);
-    if (!f)
-        return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
 
+    formula *f = memset(room, 0, sizeof *f);
     f->program = (tdm_program){
         .size = sizeof f->program,
         .steps = f->steps,
@@ -139,6 +137,17 @@ tdm_status compile_formula(const char *text, blend_kind blend, formula **compile
     f->needs_floating = g.has_fraction;
     emit_all(f, &g, &before, &after);
     f->program.id = identify(&f->program);
-    *compiled = f;
     return TDM_OK;
+}
+
+formula *copy_formula(const formula *f)
+{
+    size_t bytes = sizeof *f + f->program.step_count * sizeof *f->steps;
+    formula *copy = malloc(bytes);
+    if (!copy)
+        return NULL;
+    memcpy(copy, f, bytes);
+    copy->program.steps = copy->steps;
+    copy->program.results = copy->results;
+    return copy;
 }

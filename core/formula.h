@@ -21,8 +21,16 @@ typedef struct formula {
     tdm_step steps[];
 } formula;
 
-/* The caller frees the result. */
-tdm_status compile_formula(const char *text, blend_kind blend, formula **compiled);
+/* Holds any formula. */
+typedef union formula_room {
+    formula formula;
+    char bytes[sizeof(formula) + TDM_MAX_FORMULA_STEPS * sizeof(tdm_step)];
+} formula_room;
+
+tdm_status compile_formula(const char *text, blend_kind blend, formula_room *room);
+
+/* A compact copy for the caller to free, or NULL. */
+formula *copy_formula(const formula *f);
 
 /* Folds bytes into a hash, which starts at 0. */
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count);

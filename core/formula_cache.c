@@ -13,7 +13,7 @@ typedef struct cached_formula {
 } cached_formula;
 
 tdm_status find_formula(formula_cache *cache, const char *text, blend_kind blend,
-                        const formula **found)
+                        formula_room *spare, const formula **found)
 {
     size_t length = strnlen(text, TDM_MAX_FORMULA_LENGTH + 1);
     if (length > TDM_MAX_FORMULA_LENGTH)
@@ -25,22 +25,23 @@ tdm_status find_formula(formula_cache *cache, const char *text, blend_kind blend
     while (entry && (entry->blend != blend || strcmp(entry->text, text) != 0))
         entry = entry->next;
 
+    *found = entry ? entry->formula : &spare->formula;
+    if (entry)
+        return TDM_OK;
+    TRY(compile_formula(text, blend, spare));
+
+    formula *copy = copy_formula(*found);
+    entry = copy ? malloc(sizeof *entry + length + 1) : NULL;
     if (!entry) {
-        formula *compiled = NULL;
-        TRY(compile_formula(text, blend, &compiled));
-        entry = malloc(sizeof *entry + length + 1);
-        if (!entry) {
-            free(compiled);
-            return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
-        }
-        entry->next = *bucket;
-        entry->formula = compiled;
-        entry->blend = blend;
-        memcpy(entry->text, text, length + 1);
-        *bucket = entry;
-        cache->count++;
+        free(copy);
+        return TDM_OK;
     }
-    *found = entry->formula;
+    entry->next = *bucket;
+    entry->formula = copy;
+    entry->blend = blend;
+    memcpy(entry->text, text, length + 1);
+    *bucket = entry;
+    cache->count++;
     return TDM_OK;
 }
 

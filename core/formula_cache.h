@@ -12,9 +12,10 @@ typedef struct formula_cache {
     int count;
 } formula_cache;
 
-/* The result lasts until the cache is limited or cleared. */
+/* The result lasts as long as `spare`, and until the cache is limited or cleared. This never fails
+ * for want of memory, since a call may have written to its outputs by now. */
 tdm_status find_formula(formula_cache *cache, const char *text, blend_kind blend,
-                        const formula **found);
+                        formula_room *spare, const formula **found);
 
 /* Clears a cache that has outgrown its buckets, as when a program prints numbers into formulas. */
 void limit_formulas(formula_cache *cache);

@@ -161,8 +161,9 @@ static tdm_status gather_operands(request *r, const map_job *job, const formula 
 
 tdm_status run_map(request *r, const map_job *job)
 {
+    formula_room spare;
     const formula *f = NULL;
-    TRY(find_formula(&r->context->formulas, job->formula, job->blend, &f));
+    TRY(find_formula(&r->context->formulas, job->formula, job->blend, &spare, &f));
     TRY(check_counts(job, f));
     TRY(check_outputs(job));
     TRY(check_elementwise_inputs(job, f));
