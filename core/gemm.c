@@ -117,20 +117,37 @@ static tdm_status issue_batches(request *r, const tdm_operand *x, double alpha, 
     return TDM_OK;
 }
 
-/* `out` is row-major. */
-static tdm_status multiply(request *r, tdm_operand out, double alpha, tdm_operand a, tdm_operand b,
-                           double beta)
-{
-    TRY(prepare_factor(r, &a, &out));
-    TRY(prepare_factor(r, &b, &out));
-    return issue_batches(r, (tdm_operand[]){out, a, b}, alpha, beta);
-}
-
 tdm_status scale_output(request *r, const tdm_operand *out, double beta)
 {
     if (beta == 1)
         return TDM_OK;
     return beta == 0 ? fill_operand(r, out, 0) : COMPUTE(r, "a * b", *out, *out, immediate(beta));
+}
+
+static bool suits_blas(const tdm_operand *out)
+{
+    matrix m = matrix_of(out);
+    return is_row_major(m) || is_row_major((matrix){m.cols, m.rows, m.col_stride, m.row_stride});
+}
+
+/* Gives the same product with a row-major output, and factors that BLAS can take. */
+static tdm_status stage(request *r, tdm_operand *staged, const tdm_operand *x, double beta)
+{
+    bool is_turned = !is_row_major(matrix_of(&x[OUT])) && suits_blas(&x[OUT]);
+    staged[OUT] = is_turned ? transposed(x[OUT]) : x[OUT];
+    staged[A] = is_turned ? transposed(x[B]) : x[A];
+    staged[B] = is_turned ? transposed(x[A]) : x[B];
+    if (!suits_blas(&x[OUT]))
+        TRY(beta == 0 ? make_temporary(r, &staged[OUT], &x[OUT], x[OUT].type)
+                      : replace_by_copy(r, &staged[OUT], x[OUT].type));
+    TRY(prepare_factor(r, &staged[A], &staged[OUT]));
+    return prepare_factor(r, &staged[B], &staged[OUT]);
+}
+
+tdm_status rehearse_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double alpha)
+{
+    tdm_operand staged[PRODUCT_OPERANDS];
+    return alpha == 0 || cols_of(&x[A]) == 0 ? TDM_OK : stage(r, staged, x, 0);
 }
 
 tdm_status run_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double alpha, double beta)
@@ -140,17 +157,10 @@ tdm_status run_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double
     if (alpha == 0 || cols_of(&x[A]) == 0)
         return scale_output(r, &x[OUT], beta);
 
-    if (is_row_major(matrix_of(&x[OUT])))
-        return multiply(r, x[OUT], alpha, x[A], x[B], beta);
-    tdm_operand turned = transposed(x[OUT]);
-    if (is_row_major(matrix_of(&turned)))
-        return multiply(r, turned, alpha, transposed(x[B]), transposed(x[A]), beta);
-
-    tdm_operand packed = x[OUT];
-    TRY(beta == 0 ? make_temporary(r, &packed, &x[OUT], packed.type)
-                  : replace_by_copy(r, &packed, packed.type));
-    TRY(multiply(r, packed, alpha, x[A], x[B], beta));
-    return copy_operand(r, &x[OUT], &packed);
+    tdm_operand staged[PRODUCT_OPERANDS];
+    TRY(stage(r, staged, x, beta));
+    TRY(issue_batches(r, staged, alpha, beta));
+    return suits_blas(&x[OUT]) ? TDM_OK : copy_operand(r, &x[OUT], &staged[OUT]);
 }
 
 tdm_status tdm_gemm(tdm_tensor out, double alpha, tdm_tensor a, tdm_tensor b, double beta)

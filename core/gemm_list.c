@@ -81,9 +81,15 @@ static void append(batch_list *list, batch next)
         list->batches[list->count++] = next;
 }
 
+/* The rehearsal leaves in the pool what each product needs, so that none fails for want of a copy
+ * after an earlier one has written. Holding all copies at once could take far more. */
 static tdm_status run_list(request *r, const batch_list *list, double alpha, double beta)
 {
     const block *kept = list->count > 0 ? r->context->scratch : NULL;
+    for (size_t i = 1; i < list->count; i++) {
+        TRY(rehearse_product(r, list->batches[i].x, alpha));
+        release_scratch(r->context, kept);
+    }
     for (size_t i = 0; i < list->count; i++) {
         TRY(run_product(r, list->batches[i].x, alpha, beta));
         release_scratch(r->context, kept);
