@@ -63,10 +63,12 @@ const char *gzip_trouble(gzip_file file)
     return code == 0 ? NULL : colon ? colon + 2 : message;
 }
 
-bool is_damaged(gzip_file file)
+tdm_status gzip_status(gzip_file file)
 {
-    enum { DATA_ERROR = -3, BUF_ERROR = -5 }; /* zlib's; the second is for an early end */
+    enum { DATA_ERROR = -3, MEM_ERROR = -4, BUF_ERROR = -5 }; /* zlib's; the last is an early end */
     int code = 0;
     zlib.describe(file, &code);
-    return code == DATA_ERROR || code == BUF_ERROR;
+    if (code == DATA_ERROR || code == BUF_ERROR)
+        return TDM_ERR_FORMAT;
+    return code == MEM_ERROR ? TDM_ERR_MEMORY : TDM_ERR_IO;
 }

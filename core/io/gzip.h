@@ -24,7 +24,7 @@ tdm_status open_gzip(gzip_file *opened, const char *path, int descriptor, const 
 /* What has gone wrong, or NULL. */
 const char *gzip_trouble(gzip_file file);
 
-/* Whether that lies in the data, and not with the system. */
-bool is_damaged(gzip_file file);
+/* Whether that lies with the data, with memory or with the system. */
+tdm_status gzip_status(gzip_file file);
 
 #endif

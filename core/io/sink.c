@@ -14,20 +14,24 @@
 
 enum { LONGEST_WRITE = 1 << 30, MOST_LINKS = 40 };
 
-static tdm_status refuse_sink(const sink *s, const char *cause)
+static void note_trouble(sink *s, tdm_status status, const char *cause)
 {
-    return tdm_fail(TDM_ERR_IO, "%s: cannot write: %s", printable(s->name).text, cause);
+    if (s->status != TDM_OK)
+        return;
+    s->status = status;
+    tdm_format(s->trouble, sizeof s->trouble, "%s", cause ? cause : strerror(errno));
 }
 
-static void note_trouble(sink *s, const char *cause)
+static void note_errno(sink *s)
 {
-    if (!*s->trouble)
-        tdm_format(s->trouble, sizeof s->trouble, "%s", cause ? cause : strerror(errno));
+    note_trouble(s, errno == ENOMEM ? TDM_ERR_MEMORY : TDM_ERR_IO, NULL);
 }
 
 tdm_status check_sink(const sink *s)
 {
-    return *s->trouble ? refuse_sink(s, s->trouble) : TDM_OK;
+    if (s->status == TDM_OK)
+        return TDM_OK;
+    return tdm_fail(s->status, "%s: cannot write: %s", printable(s->name).text, s->trouble);
 }
 
 /* ---- Opening ---- */
@@ -123,10 +127,10 @@ tdm_status open_sink(sink *s, const char *path)
     if (s->file)
         return is_gzip(path) ? open_gzip(&s->gzip, path, descriptor, "wb") : TDM_OK;
 
-    tdm_status status = refuse_sink(s, strerror(errno));
+    note_errno(s);
     if (descriptor >= 0)
         close(descriptor);
-    return status;
+    return check_sink(s);
 }
 
 /* ---- Writing ---- */
@@ -140,12 +144,13 @@ void put_bytes(sink *s, const void *data, size_t bytes)
         put_text(s, " ");
     }
     s->offset += (int64_t)bytes;
-    for (size_t done = 0, count = 0; done < bytes && !*s->trouble; done += count) {
+    for (size_t done = 0, count = 0; done < bytes && s->status == TDM_OK; done += count) {
         const char *from = (const char *)data + done;
         count = bytes - done < LONGEST_WRITE ? bytes - done : LONGEST_WRITE;
-        if (s->gzip ? zlib.write(s->gzip, from, (unsigned)count) <= 0
-                    : fwrite(from, 1, count, s->file) < count)
-            note_trouble(s, s->gzip ? gzip_trouble(s->gzip) : NULL);
+        if (s->gzip && zlib.write(s->gzip, from, (unsigned)count) <= 0)
+            note_trouble(s, gzip_status(s->gzip), gzip_trouble(s->gzip));
+        else if (!s->gzip && fwrite(from, 1, count, s->file) < count)
+            note_errno(s);
     }
 }
 
@@ -172,7 +177,7 @@ void put_real(sink *s, double value, tdm_dtype type)
 tdm_status flush_sink(sink *s)
 {
     if (s->file && fflush(s->file) != 0)
-        note_trouble(s, NULL);
+        note_errno(s);
     return check_sink(s);
 }
 
@@ -181,12 +186,12 @@ tdm_status flush_sink(sink *s)
 static void close_files(sink *s, bool keeps)
 {
     if (s->gzip && zlib.close(s->gzip) != 0)
-        note_trouble(s, NULL);
+        note_errno(s);
     if (keeps && s->file &&
         (fflush(s->file) != 0 || (*s->temporary && fsync(fileno(s->file)) != 0)))
-        note_trouble(s, NULL);
+        note_errno(s);
     if (s->file && s->file != stdout && fclose(s->file) != 0)
-        note_trouble(s, NULL);
+        note_errno(s);
     s->gzip = NULL;
     s->file = NULL;
 }
@@ -201,9 +206,10 @@ tdm_status commit_sink(sink *s)
 {
     TRY(seal_sink(s));
     if (*s->temporary && rename(s->temporary, s->target) != 0)
-        return refuse_sink(s, strerror(errno));
-    *s->temporary = '\0';
-    return TDM_OK;
+        note_errno(s);
+    else
+        *s->temporary = '\0';
+    return check_sink(s);
 }
 
 void close_sink(sink *s)

@@ -14,7 +14,8 @@ typedef struct sink {
     FILE *file;
     gzip_file gzip;
     int64_t offset;
-    const char *key; /* goes before the next bytes, so that a refused object leaves no trace */
+    const char *key;   /* goes before the next bytes, so that a refused object leaves no trace */
+    tdm_status status; /* of the trouble */
     char trouble[128];
 } sink;
 

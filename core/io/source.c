@@ -71,7 +71,7 @@ tdm_status check_source(const source *s)
 {
     if (!*s->trouble)
         return TDM_OK;
-    tdm_status status = s->gzip && is_damaged(s->gzip) ? TDM_ERR_FORMAT : TDM_ERR_IO;
+    tdm_status status = s->gzip ? gzip_status(s->gzip) : TDM_ERR_IO;
     return blame_source(s, tdm_fail(status, "%s", s->trouble));
 }
 
