@@ -37,7 +37,13 @@ static tdm_status prepare_walk(cuda_device *device, sparse_walk *walk, uint64_t 
     walk->cuts = cuts;
     if (status != TDM_OK || !is_new)
         return status;
-    return cuda_launch_grid(device, cuda_cut_kernel(), linear_grid(walk->segments + 1), walk, NULL);
+
+    /* A first launch loads the kernel, which a full GPU refuses. The next call must cut again. */
+    status =
+        cuda_launch_grid(device, cuda_cut_kernel(), linear_grid(walk->segments + 1), walk, NULL);
+    if (status != TDM_OK)
+        tdm_layer_release_pattern(device->layer, pattern);
+    return status;
 }
 
 static sparse_layout layout_of(const sparse_job *job, const tdm_operand *out, const tdm_operand *b)
