@@ -63,14 +63,14 @@ static void load_builtins(void)
 /* The latest that NVRTC knows, up to `architecture`, or 0. It lists them in ascending order. */
 static int latest_known(int architecture)
 {
+    enum { MOST_KNOWN = 256 };
+    int known[MOST_KNOWN] = {0};
     int count = 0;
-    nvrtc.count_architectures(&count);
-    int *known = calloc(count, sizeof *known);
     int latest = 0;
-    if (known && nvrtc.get_architectures(known) == NVRTC_SUCCESS)
+    nvrtc.count_architectures(&count);
+    if (count <= MOST_KNOWN && nvrtc.get_architectures(known) == NVRTC_SUCCESS)
         for (int i = 0; i < count && known[i] <= architecture; i++)
             latest = known[i];
-    free(known);
     return latest;
 }
 
