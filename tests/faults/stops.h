@@ -4,13 +4,22 @@
 
 #include "tests/faults/tour.h"
 
-/* Each makes its call unless the trip has ended. The trip holds what a constructor returns. */
-#define STEP(t, call) ((t)->status == TDM_OK ? take_step(t, call) : (void)0)
-#define TENSOR(t, call) ((t)->status == TDM_OK ? hold_tensor(t, call) : (tdm_tensor){0})
-#define SPARSE(t, call) ((t)->status == TDM_OK ? hold_sparse(t, call) : (tdm_sparse){0})
+/* Each makes its call unless the trip has ended, and perhaps twice, so they do not nest. The trip
+ * holds what a constructor returns. */
+#define STEP(t, call) ATTEMPT(t, take_step, call)
+#define TENSOR(t, call) (ATTEMPT(t, hold_tensor, call), latest_tensor(t))
+#define SPARSE(t, call) (ATTEMPT(t, hold_sparse, call), latest_sparse(t))
+#define ATTEMPT(t, take, call)                                                                     \
+    ((t)->status == TDM_OK && (take(t, call), forgives(t)) ? take(t, call) : (void)0)
+
 void take_step(trip *t, tdm_status status);
-tdm_tensor hold_tensor(trip *t, tdm_tensor made);
-tdm_sparse hold_sparse(trip *t, tdm_sparse made);
+void hold_tensor(trip *t, tdm_tensor made);
+void hold_sparse(trip *t, tdm_sparse made);
+bool forgives(trip *t);
+
+/* Invalid once the trip has ended. */
+tdm_tensor latest_tensor(const trip *t);
+tdm_sparse latest_sparse(const trip *t);
 
 /* A tensor of at most 1024 floats from 1/4 to 1, or of TDM_I32 below `bound`. */
 #define FLOATS(t, ...) make_sample(t, 0, (const int64_t[TDM_MAX_RANK + 1]){__VA_ARGS__})

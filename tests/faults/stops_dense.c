@@ -8,7 +8,8 @@ void walk_tensors(trip *t)
     tdm_tensor like = TENSOR(t, tdm_zeros_like(square));
     STEP(t, tdm_fill(tdm_diagonal(like), 2));
     STEP(t, tdm_copy(square, tdm_transpose(square)));
-    STEP(t, tdm_iota(TENSOR(t, tdm_vector(t->ctx, TDM_I32, 5)), 0));
+    tdm_tensor positions = TENSOR(t, tdm_vector(t->ctx, TDM_I32, 5));
+    STEP(t, tdm_iota(positions, 0));
 }
 
 void walk_transfers(trip *t)
@@ -64,7 +65,8 @@ void walk_formulas(trip *t)
     STEP(t, tdm_eval(x, "sigmoid(a) * b + c", TDM_LIST(y, row, tdm_scalar(1))));
     STEP(t, tdm_eval_many(TDM_LIST(x, y), "s = a + b; s, s * s", TDM_LIST(x, tdm_transpose(y))));
     STEP(t, tdm_map(row, 2, "b + sqrt(sum(a * a))", TDM_LIST(x, row), 1));
-    STEP(t, tdm_copy(TENSOR(t, tdm_matrix(t->ctx, TDM_BF16, 4, 4)), x));
+    tdm_tensor narrow = TENSOR(t, tdm_matrix(t->ctx, TDM_BF16, 4, 4));
+    STEP(t, tdm_copy(narrow, x));
 }
 
 void walk_reductions(trip *t)
@@ -144,10 +146,11 @@ void walk_indexing(trip *t)
 void walk_random(trip *t)
 {
     tdm_tensor rng = TENSOR(t, tdm_rng(t->ctx, 7));
-    tdm_tensor x = FLOATS(t, 3, 8);
+    tdm_tensor x = FLOATS(t, 3, 8), order = INDICES(t, 9, 9);
+    tdm_tensor narrow = TENSOR(t, tdm_vector(t->ctx, TDM_F16, 8));
     STEP(t, tdm_uniform(tdm_select(x, 0, 0), rng, -1, 1));
     STEP(t, tdm_normal(tdm_select(x, 0, 1), rng, 0, 1));
     STEP(t, tdm_mask(tdm_select(x, 0, 2), rng, 0.5, 2));
-    STEP(t, tdm_mask(TENSOR(t, tdm_vector(t->ctx, TDM_F16, 8)), rng, 0.5, 2));
-    STEP(t, tdm_permutation(INDICES(t, 9, 9), rng));
+    STEP(t, tdm_mask(narrow, rng, 0.5, 2));
+    STEP(t, tdm_permutation(order, rng));
 }

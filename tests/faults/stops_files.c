@@ -70,6 +70,7 @@ static void read_table(trip *t, const char *path)
 
 void walk_tables(trip *t)
 {
+    t->retries = false; /* a reader that fails has lost its place */
     tdm_object dense = dense_object(t);
     const char *archive = hold_path(t, "a.ark"), *script = hold_path(t, "a.scp");
     char specifier[128];

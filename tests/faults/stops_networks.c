@@ -22,7 +22,7 @@ void walk_convolution(trip *t)
 
     tdm_sparse signals = make_sparse(t, TDM_CSR, 2, 8);
     tdm_tensor filters = FLOATS(t, 3, 2, 2), responses = FLOATS(t, 2, 3, 3);
-    STEP(t, tdm_convolve_sparse(responses, 1, signals, filters, 1, NULL));
+    STEP(t, tdm_convolve_sparse(responses, 1, signals, filters, 0.5, NULL));
 }
 
 void walk_pooling(trip *t)
@@ -55,6 +55,7 @@ void walk_losses(trip *t)
     STEP(t, tdm_softmax_cross_entropy(tdm_select(losses, 0, 0), slopes, x, labels, 1));
     STEP(t, tdm_cross_entropy(tdm_select(losses, 0, 1), slopes, x, labels, 1));
     STEP(t, tdm_softmax_cross_entropy_sparse(tdm_select(losses, 0, 2), slopes, x, weighted, 1));
+    STEP(t, tdm_cross_entropy_sparse(tdm_select(losses, 1, 0), slopes, x, weighted, 1));
 
     tdm_tensor table = FLOATS(t, 5, 6), bias = FLOATS(t, 5), words = INDICES(t, 5, 4, 3);
     tdm_tensor pulls = FLOATS(t, 4, 3);
@@ -72,6 +73,10 @@ void walk_sequences(trip *t)
     tdm_tensor slopes = FLOATS(t, 3, 4), pulls = FLOATS(t, 4, 4), loss = FLOATS(t, 1);
     tdm_tensor labels = INDICES(t, 4, 3);
     STEP(t, tdm_crf_loss(loss, slopes, pulls, emissions, transitions, labels, 1));
+    tdm_tensor scores = FLOATS(t, 3, 4);
+    STEP(t, tdm_crf_forward(scores, emissions, transitions));
+    STEP(t, tdm_crf_log_posteriors(slopes, scores, transitions, tdm_scalar(3)));
+    STEP(t, tdm_crf_transition_gradient(pulls, 1, scores, slopes, transitions, labels, 0.5));
     STEP(t, tdm_sequence_error(slopes, 1, emissions, emissions, labels, 0.25, 1));
     STEP(t, tdm_drop_frames(slopes, emissions, labels, 0.5));
 }

@@ -38,7 +38,8 @@ void walk_sparse_values(trip *t)
     STEP(t, tdm_sparse_eval(b, "a * b", TDM_LIST(x)));
     STEP(t, tdm_sampled_gemm(a, 1, x, square, 1));
     STEP(t, tdm_sparse_axpby(x, 2, a, 0.5));
-    STEP(t, tdm_sparse_copy(make_sparse(t, TDM_STORED_ROWS, 4, 6), b));
+    tdm_sparse rows = make_sparse(t, TDM_STORED_ROWS, 4, 6);
+    STEP(t, tdm_sparse_copy(rows, b));
     STEP(t, tdm_open(&t->peer, "reference", ""));
     SPARSE(t, tdm_sparse_clone_to(t->peer, TDM_F64, a));
 }
@@ -61,6 +62,7 @@ void walk_sparse_reductions(trip *t)
     STEP(t, tdm_sparse_sum(tdm_slice(x, 0, 0, 1), s));
     STEP(t, tdm_sparse_dot(column, s, x));
     STEP(t, tdm_sparse_norm(tdm_slice(x, 1, 0, 1), s, 2));
-    STEP(t, tdm_sparse_argmax(INDICES(t, 6, 4, 1), s, 1));
+    tdm_tensor best = INDICES(t, 6, 4, 1);
+    STEP(t, tdm_sparse_argmax(best, s, 1));
     STEP(t, tdm_sparse_all_close(verdict, s, s, 0, 0));
 }

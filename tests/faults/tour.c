@@ -118,20 +118,37 @@ void take_step(trip *t, tdm_status status)
     t->status = status;
 }
 
-tdm_tensor hold_tensor(trip *t, tdm_tensor made)
+bool forgives(trip *t)
+{
+    if (t->status == TDM_OK || !t->retries || t->forgiven != TDM_OK)
+        return false;
+    t->forgiven = t->status;
+    t->status = TDM_OK;
+    return true;
+}
+
+void hold_tensor(trip *t, tdm_tensor made)
 {
     if (tdm_valid(made))
         t->tensors[next_place(&t->tensor_count, MOST_HELD)] = made;
     take_step(t, tdm_valid(made) ? TDM_OK : tdm_free(made));
-    return made;
 }
 
-tdm_sparse hold_sparse(trip *t, tdm_sparse made)
+void hold_sparse(trip *t, tdm_sparse made)
 {
     if (tdm_sparse_valid(made))
         t->matrices[next_place(&t->matrix_count, MOST_HELD)] = made;
     take_step(t, tdm_sparse_valid(made) ? TDM_OK : tdm_sparse_free(made));
-    return made;
+}
+
+tdm_tensor latest_tensor(const trip *t)
+{
+    return t->status == TDM_OK ? t->tensors[t->tensor_count - 1] : (tdm_tensor){0};
+}
+
+tdm_sparse latest_sparse(const trip *t)
+{
+    return t->status == TDM_OK ? t->matrices[t->matrix_count - 1] : (tdm_sparse){0};
 }
 
 tdm_object *hold_object(trip *t)
@@ -142,7 +159,9 @@ tdm_object *hold_object(trip *t)
 const char *hold_path(trip *t, const char *name)
 {
     if (t->path_count == 0) {
-        tdm_format(t->folder, sizeof t->folder, "/tmp/tandem-tour-XXXXXX");
+        /* Saving waits for a disk, and the tests save thousands of files. */
+        tdm_format(t->folder, sizeof t->folder, "%s/tandem-tour-XXXXXX",
+                   access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp");
         if (!mkdtemp(t->folder))
             take_step(t, tdm_fail(TDM_ERR_IO, "%s: %s", t->folder, strerror(errno)));
     }

@@ -8,13 +8,15 @@
 
 enum { MOST_STEPS = 128, MOST_HELD = 48 };
 
-/* One visit to one stop. To begin, set `ctx` and perhaps `history`, and leave the rest 0. */
+/* One visit to one stop. To begin, set `ctx` and perhaps the next two, and leave the rest 0. */
 typedef struct trip {
     tdm_context *ctx;
     uint64_t *history; /* if not NULL, gets the digest after each number of steps */
+    bool retries;      /* the first call that fails, on the same operands */
 
-    int steps;         /* calls that have succeeded */
-    tdm_status status; /* of the first that failed, which ends the trip */
+    int steps;           /* calls that have succeeded */
+    tdm_status status;   /* of the first that failed, which ends the trip */
+    tdm_status forgiven; /* of the one that was retried */
     char message[1024];
 
     /* What the trip holds. */

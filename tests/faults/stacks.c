@@ -1,0 +1,82 @@
+#include "tests/faults/stacks.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+stack current;
+
+/* ThreadSanitizer cannot see the locks of libgomp or of CUDA. */
+#ifdef __SANITIZE_THREAD__
+static const char *const backends[] = {"reference", "cpu:threads=1"};
+#else
+static const char *const backends[] = {"reference", "cpu", "cuda"};
+#endif
+
+static const char *const plugins[] = {
+    "",
+    "crosscheck",
+};
+
+void for_each_stack(const char *name, void (*run)(void))
+{
+    /* The descriptor stays, for a sanitizer's reports. */
+    FILE *loud = stderr, *quiet = fopen("/dev/null", "we");
+    stderr = quiet ? quiet : loud;
+
+    for (int b = 0; b < LENGTH_OF(backends); b++) {
+        for (int p = 0; p < LENGTH_OF(plugins); p++) {
+            current = (stack){backends[b], plugins[p], .on_gpu = strcmp(backends[b], "cuda") == 0,
+                              .has_all = p == LENGTH_OF(plugins) - 1};
+            current.is_extra = b > 0 && p > 0 && !current.has_all && !is_asked("TANDEM_SLOW");
+            char title[128];
+            snprintf(title, sizeof title, "%s on %s%s%s", name, current.backend, p ? " under " : "",
+                     current.has_all ? "all plug-ins" : current.plugins);
+            begin_backend_group(title, current.backend);
+            run();
+        }
+    }
+    stderr = loud;
+    if (quiet)
+        fclose(quiet);
+}
+
+tdm_status open_current(tdm_context **ctx)
+{
+    return tdm_open(ctx, current.backend, current.plugins);
+}
+
+pid_t start_child(const char *(*job)(void *), void *argument)
+{
+    pid_t child = fork();
+    if (child != 0)
+        return child;
+
+    alarm(30); /* ends a deadlock */
+    const char *flaw = job(argument);
+    if (flaw)
+        dprintf(STDOUT_FILENO, "# %s (%s)\n", flaw, tdm_last_error());
+    _exit(flaw ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
+void assert_ends_well(pid_t child)
+{
+    int status = 0;
+    ck_assert(child > 0 && waitpid(child, &status, 0) == child);
+    ck_assert_msg(!WIFSIGNALED(status), "the child died of signal %d", WTERMSIG(status));
+    ck_assert_msg(status == 0, "the child exited with %d", WEXITSTATUS(status));
+}
+
+bool is_asked(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strcmp(value, "1") == 0;
+}
+
+const char *library_path(void)
+{
+    Dl_info library = {0};
+    return dladdr(tdm_version(), &library) ? library.dli_fname : "";
+}
