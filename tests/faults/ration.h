@@ -22,6 +22,7 @@ static inline bool refuses(ration *r)
 typedef struct ledger {
     ration memory;       /* the back end's */
     uint64_t primitives; /* a bit for each that has run */
+    uint64_t lacking;    /* and for each that the back end should seem to lack */
 } ledger;
 
 /* The allocations that libtandem, its modules and zlib ask of the C library and of CUDA. They count

@@ -1,4 +1,4 @@
-/* A test-only plug-in that rations the back end's memory, and notes which primitives run. */
+/* A test-only plug-in that rations the back end's memory and primitives. */
 #include "tests/faults/ration.h"
 
 #include <string.h>
@@ -51,7 +51,10 @@ static void release_host(tdm_layer *self, void *host)
 
 static tdm_status note_call(tdm_layer *self, const tdm_call *call)
 {
-    ((ledger *)self->state)->primitives |= UINT64_C(1) << call->primitive;
+    ledger *l = self->state;
+    if (l->lacking >> call->primitive & 1)
+        return tdm_fail(TDM_ERR_UNSUPPORTED, "the primitive is rationed");
+    l->primitives |= UINT64_C(1) << call->primitive;
     return tdm_layer_run(self->next, call);
 }
 

@@ -15,29 +15,47 @@ static const char *const backends[] = {"reference", "cpu:threads=1"};
 static const char *const backends[] = {"reference", "cpu", "cuda"};
 #endif
 
+/* A file's name follows one that ends in "=". The last has them all. */
 static const char *const plugins[] = {
     "",
     "crosscheck",
+    "crosscheck:precision=f64",
+    "fallback",
+    "finite",
+    "profile",
+    "profile:trace=",
+    "trace",
+    "trace+finite+crosscheck+fallback+profile:trace=",
 };
+
+static void run_on(const char *name, int b, int p, void (*run)(void))
+{
+    char file[64] = "", list[128], title[128];
+    if (p > 0 && strchr(plugins[p], '\0')[-1] == '=')
+        snprintf(file, sizeof file, "/tmp/tandem-timeline-%d.json", (int)getpid());
+    snprintf(list, sizeof list, "%s%s", plugins[p], file);
+    current = (stack){backends[b], list, .on_gpu = strcmp(backends[b], "cuda") == 0,
+                      .has_all = p == LENGTH_OF(plugins) - 1};
+    current.is_extra = b > 0 && p > 0 && !current.has_all && !is_asked("TANDEM_SLOW");
+
+    snprintf(title, sizeof title, "%s on %s%s%s", name, current.backend, p > 0 ? " under " : "",
+             current.has_all ? "all plug-ins" : plugins[p]);
+    if (begin_backend_group(title, current.backend) && p > 0)
+        begin_backend_group(title, "cpu"); /* which plug-ins open for themselves */
+    run();
+    current = (stack){0};
+    if (*file)
+        unlink(file);
+}
 
 void for_each_stack(const char *name, void (*run)(void))
 {
     /* The descriptor stays, for a sanitizer's reports. */
     FILE *loud = stderr, *quiet = fopen("/dev/null", "we");
     stderr = quiet ? quiet : loud;
-
-    for (int b = 0; b < LENGTH_OF(backends); b++) {
-        for (int p = 0; p < LENGTH_OF(plugins); p++) {
-            current = (stack){backends[b], plugins[p], .on_gpu = strcmp(backends[b], "cuda") == 0,
-                              .has_all = p == LENGTH_OF(plugins) - 1};
-            current.is_extra = b > 0 && p > 0 && !current.has_all && !is_asked("TANDEM_SLOW");
-            char title[128];
-            snprintf(title, sizeof title, "%s on %s%s%s", name, current.backend, p ? " under " : "",
-                     current.has_all ? "all plug-ins" : current.plugins);
-            begin_backend_group(title, current.backend);
-            run();
-        }
-    }
+    for (int b = 0; b < LENGTH_OF(backends); b++)
+        for (int p = 0; p < LENGTH_OF(plugins); p++)
+            run_on(name, b, p, run);
     stderr = loud;
     if (quiet)
         fclose(quiet);

@@ -35,6 +35,8 @@ static bool lift(const shortage *s)
 
 static tdm_status open_rationed(tdm_context **ctx)
 {
+    /* The fallback plug-in has no work unless something is lacking: here every other primitive. */
+    device.lacking = strstr(current.plugins, "fallback") ? 0xAAAAAAAAAAAAAAAA : 0;
     char plugins[256];
     snprintf(plugins, sizeof plugins, "%s%srationer:ledger=%" PRIuPTR, current.plugins,
              *current.plugins ? "+" : "", (uintptr_t)&device);
@@ -154,10 +156,12 @@ typedef struct trial {
 } trial;
 
 /* A call may be several records. The core takes its memory before the first of them writes, but it
- * cannot do that for a plug-in that copies operands, or for a kernel that has yet to be loaded. */
+ * cannot do that for a plug-in that keeps something of each, or for a kernel that is yet to load.
+ */
 static bool may_fail_halfway(const shortage *s)
 {
-    return s->source == &host_ration && (current.on_gpu || strstr(current.plugins, "crosscheck"));
+    bool plugins_keep = *current.plugins && strcmp(current.plugins, "trace") != 0;
+    return s->source == &host_ration && (current.on_gpu || plugins_keep);
 }
 
 static tdm_status first_failure(const trip *t)
@@ -252,7 +256,7 @@ static int choose_stride(void)
 {
     if (is_asked("TANDEM_SLOW"))
         return current.on_gpu && *current.plugins ? 5 : 1;
-    return current.on_gpu ? 23 : *current.plugins ? 3 : 1;
+    return current.on_gpu || current.has_all ? 23 : *current.plugins ? 7 : 1;
 }
 
 START_TEST(every_stop_survives_each_refusal)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A sanitizer has a heap of its own. */
 size_t sanitized_heap(void) __asm__("__sanitizer_get_current_allocated_bytes")
@@ -117,6 +118,7 @@ END_TEST
 
 void run_growth_tests(void)
 {
-    if (!*current.plugins || current.has_all || is_asked("TANDEM_SLOW"))
+    if (!*current.plugins || (current.has_all && strcmp(current.backend, "reference") != 0) ||
+        is_asked("TANDEM_SLOW"))
         run_test(opening_and_closing_makes_nothing_grow);
 }

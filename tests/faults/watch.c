@@ -56,6 +56,11 @@ static void *our_realloc(void *block, size_t size)
     return is_refused() ? NULL : realloc(block, size);
 }
 
+static void *our_reallocarray(void *block, size_t count, size_t size)
+{
+    return our_realloc(block, count * size);
+}
+
 static void *our_aligned_alloc(size_t alignment, size_t size)
 {
     return RATIONED(aligned_alloc(alignment, size));
@@ -219,6 +224,7 @@ static const struct {
     {"malloc", (function *)our_malloc, NULL},
     {"calloc", (function *)our_calloc, NULL},
     {"realloc", (function *)our_realloc, NULL},
+    {"reallocarray", (function *)our_reallocarray, NULL},
     {"aligned_alloc", (function *)our_aligned_alloc, NULL},
     {"posix_memalign", (function *)our_posix_memalign, NULL},
     {"strdup", (function *)our_strdup, NULL},
