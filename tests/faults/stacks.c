@@ -1,6 +1,7 @@
 #include "tests/faults/stacks.h"
 
 #include <dlfcn.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -72,7 +73,9 @@ pid_t start_child(const char *(*job)(void *), void *argument)
     if (child != 0)
         return child;
 
-    alarm(30); /* ends a deadlock */
+    /* The alarm ends a deadlock. Check's handler for it would kill the whole process group. */
+    signal(SIGALRM, SIG_DFL);
+    alarm(30);
     const char *flaw = job(argument);
     if (flaw)
         dprintf(STDOUT_FILENO, "# %s (%s)\n", flaw, tdm_last_error());
