@@ -166,11 +166,13 @@ static const char *multiply_anew(const char *backend, int which, uint64_t *diges
     return status == TDM_OK ? NULL : "a visit failed";
 }
 
+/* Half of the threads are in and out of the process's lock all the time. */
 static const char *stay_busy(worker *w)
 {
     const char *flaw = NULL;
     while (!flaw && is_forking)
-        flaw = multiply_anew(current.backend, w->number, w->digests);
+        flaw = w->number < THREADS / 2 ? multiply_anew(current.backend, w->number, w->digests)
+                                       : trade_slots(w);
     return flaw;
 }
 
