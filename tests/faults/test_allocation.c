@@ -129,7 +129,7 @@ START_TEST(the_table_of_tensors_may_fail_to_grow)
 {
     tdm_context *ctx = NULL;
     float value = 0;
-    tdm_tensor x = {0};
+    tdm_tensor x;
     assert_ok(tdm_open(&ctx, "reference", ""));
     impose(&shortages[1], 1);
     do

@@ -15,14 +15,15 @@ static void assert_runs(const char *const *argv)
 
 START_TEST(contexts_may_end_in_exit_handlers_or_not_at_all)
 {
-    assert_runs((const char *[]){PROGRAMS "/leaver", current.backend, current.plugins, NULL});
+    const char *program = PROGRAMS "/leaver";
+    assert_runs((const char *[]){program, current.backend, current.plugins, NULL});
 }
 END_TEST
 
 START_TEST(the_library_may_be_unloaded_and_loaded_again)
 {
-    assert_runs((const char *[]){PROGRAMS "/borrower", library_path(), current.backend,
-                                 current.plugins, NULL});
+    const char *program = PROGRAMS "/borrower";
+    assert_runs((const char *[]){program, library_path(), current.backend, current.plugins, NULL});
 }
 END_TEST
 
