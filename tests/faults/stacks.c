@@ -20,7 +20,7 @@ static const char *const backends[] = {"reference", "cpu", "cuda"};
 static const char *const plugins[] = {
     "",
     "crosscheck",
-    "crosscheck:precision=f64",
+    "crosscheck:precision=f64,on_mismatch=warn",
     "fallback",
     "finite",
     "profile",

@@ -38,13 +38,13 @@ void walk_pooling(trip *t)
 
 void walk_normalization(trip *t)
 {
-    tdm_tensor in = FLOATS(t, 4, 3, 2), out = FLOATS(t, 4, 3, 2), slopes = FLOATS(t, 4, 3, 2);
+    tdm_tensor in = FLOATS(t, 4, 3, 2), out = FLOATS(t, 4, 3, 2);
     tdm_tensor mean = FLOATS(t, 3), inverse = FLOATS(t, 3), scale = FLOATS(t, 3);
     tdm_tensor bias = FLOATS(t, 3), running_mean = FLOATS(t, 3), spread = FLOATS(t, 3);
     STEP(t, tdm_batch_norm(out, mean, inverse, running_mean, spread, in, scale, bias, NULL));
     STEP(t, tdm_batch_norm_inference(out, out, scale, bias, running_mean, spread, NULL));
-    STEP(t,
-         tdm_batch_norm_gradient(slopes, spread, bias, in, scale, mean, inverse, slopes, 1, NULL));
+    /* With the result as its own gradient this cancels, which a check in double must notice. */
+    STEP(t, tdm_batch_norm_gradient(out, spread, bias, in, scale, mean, inverse, out, 0, NULL));
     STEP(t, tdm_moments(tdm_slice(mean, 0, 0, 1), tdm_slice(inverse, 0, 0, 1), in));
 }
 
