@@ -63,7 +63,8 @@ static spoiling catch_harm(const operation *op, tdm_dtype type, int output, int 
 }
 
 /* The report names the call and counts just the changed elements. In a factor or a solve, later
- * unknowns were found from the true values, so they miss their equations too. */
+ * unknowns were found from the true values, so they miss their equations too. A spoilt sum
+ * of squares narrows the tolerance of the sum beside it. */
 static void assert_reported(const char *text, const operation *op, const spoiling *s)
 {
     const tdm_primitive_info *info = tdm_describe_primitive(op->primitive);
@@ -74,7 +75,8 @@ static void assert_reported(const char *text, const operation *op, const spoilin
 
     const char *report = strstr(text, heading);
     ck_assert_msg(report, "no report has %s", heading);
-    if (info->comparison != TDM_COMPARE_RESIDUAL)
+    if (info->comparison != TDM_COMPARE_RESIDUAL &&
+        (info->comparison != TDM_COMPARE_MOMENTS || s->output == 0))
         ck_assert_msg(strstr(report, count) == strstr(report, "beyond tolerance: "),
                       "%s changed %" PRId64 " elements: %.600s", harm_names[s->harm], s->changed,
                       report);

@@ -1,5 +1,7 @@
 /* No primitive raises an alarm on inputs from 1e-30 to 1e30. */
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "tests/crosscheck/operations.h"
 #include "tests/crosscheck/tally.h"
@@ -21,14 +23,21 @@ static const struct {
     int span, step, repeats;
 } sweeps[] = {{0, 1, 1}, {10, 5, 1}, {30, 5, 1}, {60, 1, 8}};
 
+/* Each checked call waits for a GPU that other tests share, so there the steps are longer. */
+static int stretch_of_steps(void)
+{
+    const char *slow = getenv("TANDEM_SLOW");
+    return strcmp(tested_backend, "cuda") == 0 && !(slow && *slow == '1') ? 6 : 1;
+}
+
 static int sweep(const operation *op, tdm_dtype type)
 {
     int64_t calls_before = tally_of(op->primitive).calls;
     recipe r = {type, TERMS, .flips_signs = true};
     int failures = 0;
     for (int i = 0; i < LENGTH_OF(sweeps); i++) {
-        int span = sweeps[i].span;
-        for (int least = LEAST_POWER; least + span <= GREATEST_POWER; least += sweeps[i].step) {
+        int span = sweeps[i].span, step = sweeps[i].step * stretch_of_steps();
+        for (int least = LEAST_POWER; least + span <= GREATEST_POWER; least += step) {
             r.least_power = least;
             r.greatest_power = least + span;
             for (int repeat = 0; repeat < sweeps[i].repeats; repeat++, r.seed++)

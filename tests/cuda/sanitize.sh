@@ -13,14 +13,14 @@ run_shard() {
     log=$logs/$(echo "$1-$2" | tr / -).log
     backend=cuda only=cuda
     case $1 in
-    cuda/*) backend='' only='' ;;
-    crosscheck/* | differential/* | plugins/*) backend='' ;;
+    cuda/*) backend='' only='' && export CUDA_LAUNCH_BLOCKING=1 ;; # as the sanitizer makes it
+    crosscheck/* | differential/* | faults/* | plugins/*) backend='' ;;
     esac
     started=$(date +%s)
     TANDEM_REQUIRE=cuda TANDEM_TESTS=$only TANDEM_SHARD=$2 ./libtool --mode=execute compute-sanitizer \
         --tool "$tool" --report-api-errors no --error-exitcode 9 "tests/$1" $backend >"$log" 2>&1
     status=$?
-    echo "$1 $2: status $status, $(grep -c '^ok' "$log") passed, $(($(date +%s) - started)) s;" \
+    echo "$1 $2: status $status, $(grep '^ok' "$log" | grep -vc SKIP) passed, $(($(date +%s) - started)) s;" \
         "$(grep -a SUMMARY "$log" | tail -n 1 | tr -d =)"
     [ $status = 0 ]
 }
@@ -29,20 +29,21 @@ list_shards() {
     while read -r program shards; do
         seq -f "$program %g/$shards" "$shards"
     done <<END
+layers/layers 4
+sparse/sparse 6
+crosscheck/crosscheck 3
+training/training 3
+porting/cntk 2
+plugins/plugins 2
+misuse/misuse 1
+cuda/cuda 1
 conformance/cases 12
 conformance/rules 2
-sparse/sparse 2
-layers/layers 2
-training/training 2
-crosscheck/crosscheck 2
-cuda/cuda 1
-porting/cntk 1
 porting/kaldi 1
 conformance/examples 1
 files/files 1
-plugins/plugins 1
-misuse/misuse 1
 differential/differential 1
+faults/threads 1
 END
 }
 

@@ -51,15 +51,16 @@ static void run_on(const char *name, int b, int p, void (*run)(void))
 
 void for_each_stack(const char *name, void (*run)(void))
 {
-    /* The descriptor stays, for a sanitizer's reports. */
-    FILE *loud = stderr, *quiet = fopen("/dev/null", "we");
+    /* The descriptor stays, for a sanitizer's reports. The stream is never closed: a C++ library
+     * that loads meanwhile keeps it until exit. */
+    static FILE *quiet;
+    FILE *loud = stderr;
+    quiet = quiet ? quiet : fopen("/dev/null", "we");
     stderr = quiet ? quiet : loud;
     for (int b = 0; b < LENGTH_OF(backends); b++)
         for (int p = 0; p < LENGTH_OF(plugins); p++)
             run_on(name, b, p, run);
     stderr = loud;
-    if (quiet)
-        fclose(quiet);
 }
 
 tdm_status open_current(tdm_context **ctx)
