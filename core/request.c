@@ -130,11 +130,14 @@ static const tdm_context *context_of(const request *r)
     return r->context ? r->context : find_context(r->owner);
 }
 
-static void name_in_message(const request *r)
+static void tell_of_failure(const request *r)
 {
     const tdm_context *ctx = context_of(r);
     const char *label = ctx ? ctx->labels.text : "";
     tdm_fail(r->status, "%s%s%s: %s", r->function, *label ? " in " : "", label, tdm_last_error());
+    for (tdm_layer *layer = ctx ? ctx->top : NULL; layer; layer = layer->next)
+        if (layer->vtable->note_failure)
+            layer->vtable->note_failure(layer, r->status);
 }
 
 static void end_request(request *r)
@@ -144,7 +147,7 @@ static void end_request(request *r)
         limit_formulas(&r->context->formulas);
     }
     if (r->status != TDM_OK)
-        name_in_message(r);
+        tell_of_failure(r);
 }
 
 /* Comes last, since the handler may close the context or never return. */

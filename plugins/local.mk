@@ -2,8 +2,11 @@
 noinst_LTLIBRARIES += plugins/common/libcommon.la
 plugins_common_libcommon_la_SOURCES = \
     plugins/common/account.c plugins/common/account.h \
+    plugins/common/analysis.c plugins/common/analysis.h \
     plugins/common/census.c plugins/common/census.h \
     plugins/common/mirror.c plugins/common/mirror.h \
+    plugins/common/precision.h \
+    plugins/common/range.c plugins/common/range.h plugins/common/range_reduce.c \
     plugins/common/record.h \
     plugins/common/saved_call.c plugins/common/saved_call.h \
     plugins/common/tally.c plugins/common/tally.h \

@@ -79,7 +79,9 @@ static void run_row(const TTest *test, int row, const char *title)
     srunner_set_fork_status(runner, CK_NOFORK);
     srunner_run_all(runner, CK_SILENT);
 
-    if (srunner_ntests_failed(runner) == 0) {
+    if (srunner_ntests_run(runner) == 0) {
+        printf("ok %d - %s # SKIP Check's own variables leave it out\n", test_count, title);
+    } else if (srunner_ntests_failed(runner) == 0) {
         printf("ok %d - %s\n", test_count, title);
     } else {
         TestResult **failures = srunner_failures(runner);
@@ -98,7 +100,8 @@ static bool is_next_in_shard(void)
     char *slash = NULL;
     long first = shard ? strtol(shard, &slash, 10) : 1;
     long period = shard && *slash == '/' ? strtol(slash + 1, NULL, 10) : 1;
-    return period < 2 || seen++ % period == first - 1;
+    seen++;
+    return period < 1 || (seen >= first && (seen - first) % period == 0);
 }
 
 void run_rows(const TTest *test, int rows)

@@ -53,7 +53,8 @@ static tdm_status load(loaded_kernel *kernel, const tdm_program *program, int ar
     cudaError_t error =
         cudaLibraryLoadData(&kernel->library, kernel->code.bytes, NULL, NULL, 0, NULL, NULL, 0);
     if (!error)
-        error = cudaLibraryGetKernel(&kernel->handle, kernel->library, MAP_KERNEL_NAME);
+        error = cudaLibraryGetKernel(&kernel->handle, kernel->library,
+                                     map_kernel_name(&kernel->variant));
     return cuda_check(error, "load a generated kernel");
 }
 

@@ -31,8 +31,9 @@ typedef struct map_variant {
 /* map_plan.c */
 void plan_map(launch_plan *plan, map_variant *variant, const tdm_call *call, int processors);
 
-/* map_source.c: the whole source of a kernel named MAP_KERNEL_NAME, to be freed. */
-#define MAP_KERNEL_NAME "tandem_map"
+/* map_source.c: the whole source of a kernel, to be freed. Its name tells its family to NVIDIA's
+ * tools. */
+const char *map_kernel_name(const map_variant *variant);
 tdm_status write_map_source(char **source, const tdm_program *program, const map_variant *variant);
 
 #endif

@@ -272,6 +272,15 @@ static void write_formula(const writer *w)
     fputs("};\n", w->out);
 }
 
+const char *map_kernel_name(const map_variant *variant)
+{
+    static const char *const names[] = {[MAP_PACKS] = "tandem_packs",
+                                        [MAP_TILES] = "tandem_tiles",
+                                        [MAP_ROWS] = "tandem_rows",
+                                        [MAP_COLUMNS] = "tandem_columns"};
+    return names[variant->family];
+}
+
 static void write_kernel(const writer *w)
 {
     const map_variant *variant = w->variant;
@@ -279,9 +288,10 @@ static void write_kernel(const writer *w)
     for (int k = 0; k < MAX_VIEWS; k++)
         staged |= (unsigned)(variant->accesses[k] == ACCESS_STAGED) << k;
 
-    fputs("extern \"C\" __global__ void __launch_bounds__(BLOCK_THREADS)\n" MAP_KERNEL_NAME
-          "(const __grid_constant__ Arguments<Formula::VIEWS> arguments) {\n",
-          w->out);
+    fprintf(w->out,
+            "extern \"C\" __global__ void __launch_bounds__(BLOCK_THREADS)\n"
+            "%s(const __grid_constant__ Arguments<Formula::VIEWS> arguments) {\n",
+            map_kernel_name(variant));
     if (variant->family == MAP_PACKS)
         fputs("    map_packs<Formula>(arguments);\n", w->out);
     else if (variant->family == MAP_TILES)

@@ -4,6 +4,7 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "plugins/common/mirror.h"
 #include "plugins/common/record.h"
 
 static int compare_ids(const void *left, const void *right)
@@ -43,6 +44,15 @@ void census_remove(census *c, resident *r)
     *(r->older ? &r->older->newer : &c->oldest) = r->newer;
     *(r->newer ? &r->newer->older : &c->newest) = r->older;
     free(r);
+}
+
+bool census_holds(const census *c, const char *address)
+{
+    const stretch byte = {(uintptr_t)address, (uintptr_t)address + 1};
+    const resident *r = c->newest;
+    while (r && !stretches_meet(stretch_of(&r->values), byte))
+        r = r->older;
+    return r != NULL;
 }
 
 void census_free(census *c)

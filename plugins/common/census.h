@@ -27,6 +27,9 @@ tdm_status census_add(census *c, const tdm_origin *origin, uint64_t id, const td
 resident *census_find(const census *c, uint64_t id);
 void census_remove(census *c, resident *r);
 
+/* Whether the address lies within any of them. */
+bool census_holds(const census *c, const char *address);
+
 void census_free(census *c);
 
 /* "tensor 3 (f32 2 x 5, from tdm_matrix in setup)" */

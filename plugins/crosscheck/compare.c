@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "backends/common/element.h"
-#include "plugins/crosscheck/precision.h"
+#include "plugins/common/precision.h"
 
 enum { SKIP_LENGTH = 16 }; /* elements that one memcmp() may clear */
 

@@ -5,8 +5,8 @@
  * So do all the elements under TDM_COMPARE_LOGARITHM.
  */
 #include "backends/common/element.h"
+#include "plugins/common/precision.h"
 #include "plugins/crosscheck/compare.h"
-#include "plugins/crosscheck/precision.h"
 
 enum {
     EXP_ROUNDINGS = 20,    /* 4 ulp above the line and below, a division and a rescaling */

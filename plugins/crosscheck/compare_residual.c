@@ -7,8 +7,8 @@
  * share that of the greater residual.
  */
 #include "backends/common/element.h"
+#include "plugins/common/precision.h"
 #include "plugins/crosscheck/compare.h"
-#include "plugins/crosscheck/precision.h"
 
 #include <stdlib.h>
 

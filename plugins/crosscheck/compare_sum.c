@@ -12,12 +12,14 @@
  * outermost, or innermost. The partial sums of both count.
  *
  * Where sums are ragged, as in a sparse product, the call on ones gives each element its own n.
+ *
+ * A BLAS may scale a factor by alpha before it multiplies, and that may underflow or overflow.
  */
 #include <string.h>
 
 #include "backends/common/element.h"
+#include "plugins/common/precision.h"
 #include "plugins/crosscheck/compare.h"
-#include "plugins/crosscheck/precision.h"
 
 enum {
     MAX_CUTS = 32,
@@ -31,6 +33,7 @@ typedef struct sum_bounds {
     double partial_roundings; /* and to that of the partial sums */
     bool partials_measured;
     bool padding_may_be_nan;
+    bool factor_may_overflow;
     double underflows;
     double least_scale; /* a sum may be this much greater before the attributes apply */
 } sum_bounds;
@@ -44,16 +47,22 @@ static double size_roundings(const tdm_primitive_info *info, int64_t terms)
     return 2 * (info->pairwise ? fmin(n, TDM_LONGEST_RUN + pairwise_roundings(terms)) : n);
 }
 
+static double least_scale(const trial *t)
+{
+    double scale = 1;
+    for (int i = 0; i < TDM_MAX_ATTRIBUTES; i++)
+        if (t->call->attributes[i] != 0)
+            scale = fmin(scale, fabs(t->call->attributes[i]));
+    return scale;
+}
+
 static sum_bounds bounds_of(const trial *t, int64_t terms)
 {
-    sum_bounds b = {.trial = t, .terms = terms, .least_scale = 1};
+    sum_bounds b = {.trial = t, .terms = terms, .least_scale = least_scale(t)};
     double n = (double)terms;
     b.size_roundings = SCALING_ROUNDINGS + size_roundings(t->info, terms);
     b.partial_roundings = t->info->pairwise || t->info->ragged ? 0 : n;
     b.underflows = (n + SCALING_ROUNDINGS) * fmax(1, attribute_size(t));
-    for (int i = 0; i < TDM_MAX_ATTRIBUTES; i++)
-        if (t->call->attributes[i] != 0)
-            b.least_scale = fmin(b.least_scale, fabs(t->call->attributes[i]));
     return b;
 }
 
@@ -70,7 +79,7 @@ static double sum_tolerance(void *state, const difference *d)
     /* With terms this great, the order of adding decides what overflows. */
     double size = load_real(o->term_sizes.data, type, d->place);
     bool finite = isfinite(d->first) && isfinite(d->second);
-    if (!finite && size >= p.greatest / 2 * b->least_scale)
+    if (!finite && (b->factor_may_overflow || size >= p.greatest / 2 * b->least_scale))
         return INFINITY;
     if (!(size <= p.greatest))
         return finite ? p.greatest : 0;
@@ -96,13 +105,28 @@ static double ragged_tolerance(void *state, const difference *d)
 
 typedef enum measure { SIZES, COUNTS } measure;
 
-/* NaN and infinities become 0. They must show in both results, whatever the other terms are. */
-static inline void take_magnitudes(void *to, const void *from, tdm_dtype type, int64_t count)
+/* NaN and infinities become 0. They must show in both results, whatever the other terms are. Any
+ * other number but 0 becomes `least` or more. */
+static inline void take_magnitudes(void *to, const void *from, tdm_dtype type, int64_t count,
+                                   double least)
 {
     for (int64_t i = 0; i < count; i++) {
         double magnitude = fabs(load_real(from, type, i));
+        magnitude = magnitude > 0 && magnitude < least ? least : magnitude;
         store_real(to, type, i, magnitude < INFINITY ? magnitude : 0);
     }
+}
+
+static bool is_scaled_product(const trial *t)
+{
+    return t->call->primitive == TDM_GEMM && fabs(t->call->attributes[0]) != 1;
+}
+
+/* Scaled, a factor below this size is rounded as coarsely as one of this size. */
+static double least_factor(const trial *t, tdm_dtype type)
+{
+    double alpha = fmin(1, fabs(t->call->attributes[0]));
+    return is_scaled_product(t) ? fmin(1, precision_of(type).least_normal / alpha) : 0;
 }
 
 static tdm_status send_variation(trial *t, const mirror *m, measure wanted)
@@ -111,13 +135,14 @@ static tdm_status send_variation(trial *t, const mirror *m, measure wanted)
     if (status != TDM_OK)
         return status;
 
+    double least = least_factor(t, m->twin.type);
     if (wanted == COUNTS)
         for (int64_t i = 0; i < m->count; i++)
             store_real(t->spare.data, m->twin.type, i, 1);
     else if (m->twin.type == TDM_F32) /* named, so that the compiler makes a tight loop of it */
-        take_magnitudes(t->spare.data, m->host.data, TDM_F32, m->count);
+        take_magnitudes(t->spare.data, m->host.data, TDM_F32, m->count, least);
     else
-        take_magnitudes(t->spare.data, m->host.data, m->twin.type, m->count);
+        take_magnitudes(t->spare.data, m->host.data, m->twin.type, m->count, least);
     return mirror_send(m, t->second, &t->spare);
 }
 
@@ -216,6 +241,18 @@ static bool may_spoil_padding(const trial *t)
     return false;
 }
 
+static bool may_overflow_when_scaled(const trial *t, const mirror *factor)
+{
+    double alpha = fabs(t->call->attributes[0]);
+    double limit = precision_of(factor->twin.type).greatest / alpha;
+    for (int64_t i = 0; alpha > 1 && i < factor->count; i++) {
+        double magnitude = fabs(load_real(factor->host.data, factor->twin.type, i));
+        if (magnitude >= limit && magnitude < INFINITY)
+            return true;
+    }
+    return false;
+}
+
 tdm_status compare_sum(trial *t, verdict *v)
 {
     tdm_status status = measure_terms(t, SIZES);
@@ -230,6 +267,8 @@ tdm_status compare_sum(trial *t, verdict *v)
 
     sum_bounds b = bounds_of(t, term_count(t));
     b.padding_may_be_nan = may_spoil_padding(t);
+    b.factor_may_overflow = is_scaled_product(t) && (may_overflow_when_scaled(t, t->operands[1]) ||
+                                                     may_overflow_when_scaled(t, t->operands[2]));
     *v = judge(t, sum_tolerance, &b);
 
     /* No partial sum is greater than the size of the terms, which limits what they can excuse. */

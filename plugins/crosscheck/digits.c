@@ -3,8 +3,8 @@
  * smaller than the output's mean magnitude is judged at that size, since any product of mixed signs
  * has a few elements that cancel. */
 #include "backends/common/element.h"
+#include "plugins/common/precision.h"
 #include "plugins/crosscheck/compare.h"
-#include "plugins/crosscheck/precision.h"
 
 static double mean_magnitude(const void *data, tdm_dtype type, int64_t count)
 {
@@ -20,7 +20,8 @@ static void judge_digits(const trial *t, int output, verdict *v)
 {
     const mirror *m = t->operands[output];
     const outcome *o = &t->outcomes[output];
-    double least_size = mean_magnitude(o->second.data, m->remote_type, m->count);
+    double least_size = fmax(mean_magnitude(o->second.data, m->remote_type, m->count),
+                             precision_of(m->twin.type).least_normal);
     double allowed =
         sqrt(fmax(precision_of(m->twin.type).roundoff, precision_of(TDM_F32).roundoff));
 

@@ -1,11 +1,3 @@
-# The interval arithmetic is a library of its own so that a test can link to it.
-noinst_LTLIBRARIES += plugins/crosscheck/libranges.la
-plugins_crosscheck_libranges_la_SOURCES = \
-    plugins/crosscheck/precision.h \
-    plugins/crosscheck/range.c \
-    plugins/crosscheck/range.h \
-    plugins/crosscheck/range_reduce.c
-
 module_LTLIBRARIES += modules/crosscheck.la
 modules_crosscheck_la_SOURCES = \
     backends/common/element.h \
@@ -26,4 +18,4 @@ modules_crosscheck_la_SOURCES = \
     plugins/crosscheck/trial.c \
     plugins/crosscheck/trial.h
 modules_crosscheck_la_LDFLAGS = $(module_flags)
-modules_crosscheck_la_LIBADD = plugins/crosscheck/libranges.la $(plugin_libraries)
+modules_crosscheck_la_LIBADD = $(plugin_libraries)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "backends/common/element.h"
+#include "plugins/common/analysis.h"
 
 static bool is_bad(const inquest *q, double value)
 {
@@ -68,105 +69,112 @@ static bool is_fed_badly(const inquest *q)
     return false;
 }
 
-/* What can reach one output of a formula as a value, and not only decide a condition. */
-typedef struct sources {
-    uint32_t inputs; /* a bit for each */
-    bool has_bad_literal;
-} sources;
+/* A step inherits from the inputs only through values that are themselves bad. So a branch that is
+ * not taken excuses nothing, and nor does exp(-inf). */
+typedef struct lineage {
+    analysis analysis;
+    const inquest *inquest;
+    bool inherits[TDM_MAX_FORMULA_STEPS];
+    bool has_inheriting_term;
+} lineage;
 
-static sources find_sources(const inquest *q, int output)
+static bool may_be_bad(const inquest *q, range r)
 {
-    const tdm_program *program = q->call->program;
-    bool reaches[TDM_MAX_FORMULA_STEPS] = {false};
-    reaches[program->results[output]] = true;
-
-    sources found = {0};
-    for (int i = program->step_count - 1; i >= 0; i--) {
-        const tdm_step *step = &program->steps[i];
-        bool gives_truth = step->opcode == TDM_OP_NOT ||
-                           (step->opcode >= TDM_OP_LESS && step->opcode <= TDM_OP_OR);
-        if (!reaches[i] || gives_truth)
-            continue;
-        if (step->opcode == TDM_OP_INPUT)
-            found.inputs |= 1U << step->integer;
-        if (step->opcode == TDM_OP_LITERAL)
-            found.has_bad_literal |= is_bad(q, step->real);
-        for (int j = step->opcode == TDM_OP_SELECT; j < 3 && step->arguments[j] >= 0; j++)
-            reaches[step->arguments[j]] = true;
-    }
-    return found;
+    return r.nan || (range_has_numbers(r) && (is_bad(q, r.low) || is_bad(q, r.high)));
 }
 
-/* Looks at an input along `axis` and the axes after it. */
-static bool has_bad_term(const inquest *q, const mirror *in, int64_t place, int axis)
+static bool may_take(range condition, bool truth)
 {
-    if (axis == in->twin.rank)
-        return is_bad(q, load_real(in->host.data, in->twin.type, place));
-    for (int64_t i = 0; i < in->twin.shape[axis]; i++)
-        if (has_bad_term(q, in, place + i * in->twin.strides[axis], axis + 1))
-            return true;
-    return false;
+    if (truth)
+        return condition.nan || condition.low != 0 || condition.high != 0;
+    return condition.low <= 0 && condition.high >= 0;
 }
 
-static bool is_element_fed_badly(const inquest *q, sources s, const int64_t *position)
+static void follow_step(analysis *a, int number)
 {
-    const tdm_call *call = q->call;
-    bool is_badly_fed = s.has_bad_literal;
-    for (int i = 0; s.inputs >> i && !is_badly_fed; i++) {
-        const mirror *in = &q->operands[call->output_count + i];
-        if (!(s.inputs >> i & 1))
-            continue;
-        is_badly_fed = in->twin.immediate
-                           ? is_bad(q, in->twin.value)
-                           : in->count > 0 && has_bad_term(q, in, mirror_place(in, position),
-                                                           call->rank - call->reduced_rank);
+    lineage *l = (lineage *)a;
+    const tdm_program *program = a->call->program;
+    const int32_t *arguments = program->steps[number].arguments;
+    bool is_select = program->steps[number].opcode == TDM_OP_SELECT;
+
+    bool inherits = arguments[0] < 0 || (number == program->reduction && l->has_inheriting_term);
+    for (int i = is_select; i < 3 && arguments[i] >= 0; i++)
+        if (!is_select || may_take(a->ranges[arguments[0]], i == 1))
+            inherits |= l->inherits[arguments[i]];
+    l->inherits[number] = inherits && may_be_bad(l->inquest, a->ranges[number]);
+    if (program->reduction >= 0 && number == program->steps[program->reduction].arguments[0])
+        l->has_inheriting_term |= l->inherits[number];
+}
+
+/* The first place of an output that is bad and inherits nothing, or else its count. */
+static int64_t find_newborn(inquest *q, int output, int64_t place)
+{
+    mirror *operands[MAX_OPERANDS];
+    for (int i = 0; i < q->call->operand_count; i++)
+        operands[i] = &q->operands[i];
+    lineage l = {{.call = q->call, .operands = operands, .note_step = follow_step}, .inquest = q};
+    analysis_begin(&l.analysis);
+
+    const mirror *out = operands[output];
+    for (; place < out->count; place = find_bad(q, out, q->result.data, place + 1)) {
+        l.has_inheriting_term = false;
+        if (!l.inherits[analyse(&l.analysis, output, place)])
+            break;
     }
-    return is_badly_fed;
+    return place;
 }
 
 /* ---- Results ---- */
 
-/* Starts at a place that is bad. */
-static void find_unexcused(const inquest *q, int output, int64_t place, finding *f)
+static void locate(const inquest *q, const mirror *m, int64_t place, finding *f)
 {
-    const mirror *out = &q->operands[output];
-    if (!q->call->program && is_fed_badly(q))
-        return;
-
-    const sources s = q->call->program ? find_sources(q, output) : (sources){0};
-    for (; place < out->count; place = find_bad(q, out, q->result.data, place + 1)) {
-        mirror_position(out, place, f->position);
-        if (!is_element_fed_badly(q, s, f->position)) {
-            f->output = output;
-            f->value = load_real(q->result.data, out->twin.type, place);
-            return;
-        }
-    }
+    mirror_position(m, place, f->position);
+    f->address = address_in(&m->source, f->position);
+    f->value = load_real(q->result.data, m->twin.type, place);
 }
 
-static tdm_status examine(inquest *q, int output, finding *f)
+/* Leaves the values in `result`. */
+static tdm_status scan(inquest *q, const mirror *m, int64_t *place)
 {
-    const mirror *out = &q->operands[output];
-    if (is_integer_type(out->twin.type))
+    *place = m->count;
+    if (is_integer_type(m->twin.type))
         return TDM_OK;
-    tdm_status status = mirror_fetch(out, q->backend, &q->result, &q->window);
-    int64_t place = status == TDM_OK ? find_bad(q, out, q->result.data, 0) : out->count;
-    if (place == out->count)
-        return status;
-
-    for (int i = 0; i < q->call->operand_count && status == TDM_OK; i++)
-        status = fetch(q, i);
+    tdm_status status = mirror_fetch(m, q->backend, &q->result, &q->window);
     if (status == TDM_OK)
-        find_unexcused(q, output, place, f);
+        *place = find_bad(q, m, q->result.data, 0);
     return status;
 }
 
-tdm_status inquest_end(inquest *q, finding *f)
+tdm_status inquest_examine(inquest *q, int output, finding *f)
 {
-    tdm_status status = TDM_OK;
-    f->output = -1;
-    for (int i = 0; i < q->call->output_count && f->output < 0 && status == TDM_OK; i++)
-        status = examine(q, i, f);
+    const mirror *out = &q->operands[output];
+    int64_t first = 0;
+    *f = (finding){.output = output};
+    tdm_status status = scan(q, out, &first);
+    for (int i = 0; first < out->count && i < q->call->operand_count && status == TDM_OK; i++)
+        status = fetch(q, i);
+    if (status != TDM_OK || first == out->count)
+        return status;
+
+    int64_t newborn = first; /* as it must be, if the work is in integers */
+    if (!q->call->program)
+        newborn = is_fed_badly(q) ? out->count : first;
+    else if (q->call->working_type != TDM_I64)
+        newborn = find_newborn(q, output, first);
+    f->is_newborn = newborn < out->count;
+    locate(q, out, f->is_newborn ? newborn : first, f);
+    return TDM_OK;
+}
+
+tdm_status inquest_search(inquest *q, const tdm_operand *values, finding *f)
+{
+    mirror m;
+    int64_t place = 0;
+    *f = (finding){0};
+    mirror_plan(&m, values);
+    tdm_status status = scan(q, &m, &place);
+    if (place < m.count)
+        locate(q, &m, place, f);
     return status;
 }
 

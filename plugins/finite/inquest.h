@@ -1,4 +1,4 @@
-/* Finds the first element of a call's results that is not finite, though all that fed it was. */
+/* Finds the elements of a call's results that are not finite, and whether all that fed them was. */
 #ifndef PLUGINS_FINITE_INQUEST_H
 #define PLUGINS_FINITE_INQUEST_H
 
@@ -15,8 +15,11 @@ typedef struct inquest {
     buffer result, window;
 } inquest;
 
+/* The first bad element that its inputs do not explain, or else the first bad one. */
 typedef struct finding {
-    int output; /* -1 if all is well */
+    const char *address; /* NULL if all is well */
+    bool is_newborn;
+    int output;
     int64_t position[TDM_MAX_RANK];
     double value;
 } finding;
@@ -24,8 +27,11 @@ typedef struct finding {
 /* Before the call, keeps what it may overwrite. */
 tdm_status inquest_begin(inquest *q, const tdm_call *call);
 
-/* After it. With a finding in a formula, every input has its host copy. */
-tdm_status inquest_end(inquest *q, finding *f);
+/* After it. With a finding, every input has its host copy. */
+tdm_status inquest_examine(inquest *q, int output, finding *f);
+
+/* Between calls, looks through any values. */
+tdm_status inquest_search(inquest *q, const tdm_operand *values, finding *f);
 
 void inquest_free(inquest *q);
 

@@ -1,6 +1,9 @@
 /* The finite plug-in: fails a call that makes a NaN or an infinity out of finite inputs.
  *
  *     TANDEM_PLUGINS=finite ./app
+ *
+ * A function may meet such values in its temporaries and still give a finite result, so a finding
+ * waits until a bad value reaches one of the program's tensors.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,6 +27,9 @@ typedef struct guard {
     int on_finding;
     census tensors;
     inquest inquest;
+
+    uint64_t serial; /* of the public call that these two belong to, or 0 */
+    text report, message;
 } guard;
 
 static void say_finding(text *t, const tdm_call *call, const finding *f)
@@ -50,55 +56,77 @@ static void say_ingredients(text *t, const inquest *q, const finding *f)
     }
 }
 
-static void report(const tdm_layer *self, const tdm_call *call, const finding *f)
+static void write_up(const tdm_layer *self, const tdm_call *call, const finding *f)
 {
-    const guard *g = self->state;
-    text t = {0};
-    say(&t, "tandem finite: caught ");
-    say_call(&t, call, self->origin->label);
-    say_details(&t, call, "\n  ");
-    say(&t, "\n  first: ");
-    say_finding(&t, call, f);
+    guard *g = self->state;
+    g->serial = self->origin->serial;
+    g->report.length = g->message.length = 0;
+
+    say(&g->report, "tandem finite: caught ");
+    say_call(&g->report, call, self->origin->label);
+    say_details(&g->report, call, "\n  ");
+    say(&g->report, "\n  first: ");
+    say_finding(&g->report, call, f);
     if (call->program && call->reduced_rank == 0)
-        say_ingredients(&t, &g->inquest, f);
-    say_whereabouts(&t, "\n  that is ", &g->tensors,
-                    address_in(&call->operands[f->output], f->position));
-    fprintf(stderr, "%s\n", t.bytes);
+        say_ingredients(&g->report, &g->inquest, f);
+
+    say(&g->message, "call %" PRIu64 " had %s, but ", call->number,
+        g->inquest.allows_infinities ? "no NaN among its inputs" : "finite inputs");
+    say_finding(&g->message, call, f);
 }
 
-static tdm_status react(const tdm_layer *self, const tdm_call *call, const finding *f)
+static bool has_write_up(const tdm_layer *self)
 {
-    const guard *g = self->state;
-    report(self, call, f);
+    return ((const guard *)self->state)->serial == self->origin->serial;
+}
+
+/* `f` lies in a tensor. */
+static tdm_status react(guard *g, const finding *f)
+{
+    g->serial = 0;
+    say_whereabouts(&g->report, f->is_newborn ? "\n  that is " : "\n  it reaches ", &g->tensors,
+                    f->address);
+    fprintf(stderr, "%s\n", g->report.bytes);
     if (g->on_finding == ON_FINDING_ABORT)
         abort();
     if (g->on_finding == ON_FINDING_WARN)
         return TDM_OK;
 
-    text t = {0};
-    say_finding(&t, call, f);
-    say_whereabouts(&t, ", which is ", &g->tensors,
-                    address_in(&call->operands[f->output], f->position));
-    return tdm_fail(TDM_ERR_DATA, "call %" PRIu64 " had %s, but %s", call->number,
-                    g->inquest.allows_infinities ? "no NaN among its inputs" : "finite inputs",
-                    t.bytes);
+    say_whereabouts(&g->message, f->is_newborn ? ", which is " : ", which reaches ", &g->tensors,
+                    f->address);
+    return tdm_fail(TDM_ERR_DATA, "%s", g->message.bytes);
 }
 
 static tdm_status run(tdm_layer *self, const tdm_call *call)
 {
     guard *g = self->state;
-    finding f = {.output = -1};
     tdm_status status = inquest_begin(&g->inquest, call);
     if (status == TDM_OK)
         status = tdm_layer_run(self->next, call);
-    if (status == TDM_OK)
-        status = inquest_end(&g->inquest, &f);
-    return f.output < 0 ? status : react(self, call, &f);
+
+    for (int i = 0; i < call->output_count && status == TDM_OK; i++) {
+        finding f;
+        status = inquest_examine(&g->inquest, i, &f);
+        if (!f.address || (!f.is_newborn && !has_write_up(self)))
+            continue;
+        bool is_in_tensor = census_holds(&g->tensors, f.address);
+        if (f.is_newborn && (is_in_tensor || !has_write_up(self)))
+            write_up(self, call, &f);
+        if (is_in_tensor)
+            return react(g, &f);
+    }
+    return status;
 }
 
+/* A temporary may become the function's result. */
 static tdm_status note_tensor(tdm_layer *self, uint64_t id, const tdm_operand *values)
 {
-    return census_add(&((guard *)self->state)->tensors, self->origin, id, values);
+    guard *g = self->state;
+    finding f = {0};
+    tdm_status status = census_add(&g->tensors, self->origin, id, values);
+    if (status == TDM_OK && has_write_up(self))
+        status = inquest_search(&g->inquest, values, &f);
+    return f.address ? react(g, &f) : status;
 }
 
 static void forget_tensor(tdm_layer *self, uint64_t id)

@@ -60,5 +60,6 @@ void write_table(FILE *file, tally_table *table, const char *backend)
             "%", "longest ms", "GB/s", "GFLOP/s", "peak MiB", has_labels ? "  label" : "");
     tally_sort(table, slowest_first);
     for (size_t i = 0; i < table->count; i++)
-        write_row(file, (const figures *)table->rows[i], name_width, all.nanoseconds);
+        if (table->rows[i]->calls > 0)
+            write_row(file, (const figures *)table->rows[i], name_width, all.nanoseconds);
 }

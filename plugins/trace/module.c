@@ -41,15 +41,12 @@ static void end_line(const text *line)
     fprintf(stderr, "%s\n", line->bytes);
 }
 
-/* Passes a status on, with a line if it is a failure. */
-static tdm_status noted(const tdm_layer *self, tdm_status status)
+static void note_failure(tdm_layer *self, tdm_status status)
 {
-    if (status != TDM_OK) {
-        text *line = begin_line(self);
-        say(line, "failed: %s", tdm_last_error());
-        end_line(line);
-    }
-    return status;
+    (void)status;
+    tracer *t = self->state;
+    account_use(&t->account);
+    fprintf(stderr, "tandem trace %d: failed: %s\n", t->account.number, tdm_last_error());
 }
 
 /* ---- Calls and transfers ---- */
@@ -64,7 +61,7 @@ static tdm_status run(tdm_layer *self, const tdm_call *call)
     tdm_status status = tdm_layer_run(self->next, call);
     if (status == TDM_OK && ((const tracer *)self->state)->waits)
         status = tdm_layer_sync(self->next, NULL);
-    return noted(self, status);
+    return status;
 }
 
 static tdm_layer *announce(const tdm_layer *self, const char *transfer, size_t bytes)
@@ -77,33 +74,32 @@ static tdm_layer *announce(const tdm_layer *self, const char *transfer, size_t b
 
 static tdm_status upload(tdm_layer *self, void *memory, const void *host, size_t bytes)
 {
-    return noted(self, tdm_layer_upload(announce(self, "upload", bytes), memory, host, bytes));
+    return tdm_layer_upload(announce(self, "upload", bytes), memory, host, bytes);
 }
 
 static tdm_status download(tdm_layer *self, void *host, const void *memory, size_t bytes)
 {
-    return noted(self, tdm_layer_download(announce(self, "download", bytes), host, memory, bytes));
+    return tdm_layer_download(announce(self, "download", bytes), host, memory, bytes);
 }
 
 static tdm_status upload_async(tdm_layer *self, void *memory, const void *host, size_t bytes)
 {
     tdm_layer *next = announce(self, "queue an upload of", bytes);
-    return noted(self, tdm_layer_upload_async(next, memory, host, bytes));
+    return tdm_layer_upload_async(next, memory, host, bytes);
 }
 
 static tdm_status download_async(tdm_layer *self, void *host, const void *memory, size_t bytes)
 {
     tdm_layer *next = announce(self, "queue a download of", bytes);
-    return noted(self, tdm_layer_download_async(next, host, memory, bytes));
+    return tdm_layer_download_async(next, host, memory, bytes);
 }
 
 static tdm_status upload_peer(tdm_layer *self, void *memory, const void *peer, size_t bytes)
 {
     tdm_status status = tdm_layer_upload_peer(self->next, memory, peer, bytes);
-    if (status == TDM_ERR_UNSUPPORTED)
-        return status; /* an upload follows */
-    announce(self, "copy from another context", bytes);
-    return noted(self, status);
+    if (status != TDM_ERR_UNSUPPORTED) /* or else an upload follows */
+        announce(self, "copy from another context", bytes);
+    return status;
 }
 
 static tdm_status wait_for_calls(tdm_layer *self, tdm_fault *fault)
@@ -111,7 +107,7 @@ static tdm_status wait_for_calls(tdm_layer *self, tdm_fault *fault)
     text *line = begin_line(self);
     say(line, "wait");
     end_line(line);
-    return noted(self, tdm_layer_sync(self->next, fault));
+    return tdm_layer_sync(self->next, fault);
 }
 
 /* ---- Memory ---- */
@@ -131,7 +127,7 @@ static tdm_status allocate(tdm_layer *self, size_t bytes, void **memory)
     tdm_status status = tdm_layer_allocate(self->next, bytes, memory);
     if (status == TDM_OK)
         tell_of_block(self, "memory", *memory, bytes);
-    return noted(self, status);
+    return status;
 }
 
 static void release(tdm_layer *self, void *memory)
@@ -160,7 +156,7 @@ static tdm_status allocate_host(tdm_layer *self, size_t bytes, void **host)
     tracer *t = self->state;
     tdm_status status = tdm_layer_allocate_host(self->next, bytes, host);
     if (status != TDM_OK)
-        return noted(self, status);
+        return status;
 
     const tdm_operand block = {*host, TDM_U8, 1, .shape = {(int64_t)bytes}};
     status = enter(self, &t->host_blocks, (uintptr_t)*host, &block);
@@ -168,7 +164,7 @@ static tdm_status allocate_host(tdm_layer *self, size_t bytes, void **host)
         tell_of_block(self, "host memory", *host, bytes);
     else
         tdm_layer_release_host(self->next, *host);
-    return noted(self, status);
+    return status;
 }
 
 static void release_host(tdm_layer *self, void *host)
@@ -191,7 +187,7 @@ static tdm_status note_tensor(tdm_layer *self, uint64_t id, const tdm_operand *v
         say(line, ", at %p", values->data);
         end_line(line);
     }
-    return noted(self, status);
+    return status;
 }
 
 static void forget_tensor(tdm_layer *self, uint64_t id)
@@ -276,4 +272,5 @@ const tdm_vtable tdm_module = {
     .upload_peer = upload_peer,
     .note_tensor = note_tensor,
     .forget_tensor = forget_tensor,
+    .note_failure = note_failure,
 };

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "backends/common/element.h"
-#include "plugins/crosscheck/precision.h"
+#include "plugins/common/precision.h"
 #include "tests/crosscheck/operations.h"
 #include "tests/crosscheck/tally.h"
 

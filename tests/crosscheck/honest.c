@@ -317,6 +317,24 @@ START_TEST(padding_may_be_nan_under_an_infinite_weight)
 }
 END_TEST
 
+/* cuBLAS may apply alpha to a factor, and not to the sum. */
+START_TEST(a_factor_that_is_scaled_out_of_range_passes)
+{
+    enum { ROWS = 11, COLS = 33 };
+    open_for_row(_i);
+    tdm_dtype type = _i ? TDM_F64 : TDM_F32;
+    tdm_tensor a = random_matrix(type, ROWS, 5, 30, 60), b = random_matrix(type, 5, COLS, 1, 2);
+    tdm_tensor out = tdm_matrix(ctx, type, ROWS, COLS);
+    tdm_tensor column = tdm_slice(a, 1, 0, 1), row = tdm_slice(b, 0, 0, 1);
+    assert_ok(tdm_multiply(row, row, tdm_scalar(_i ? 1e-310 : 1e-41)));
+    assert_ok(tdm_gemm(out, -0.6, tdm_clone(column), row, 0));
+    assert_ok(tdm_fill(column, 0));
+    assert_ok(tdm_fill(row, _i ? 1.7e308 : 3e38));
+    assert_ok(tdm_gemm(out, -1.8, a, b, 0));
+    close_without_mismatches();
+}
+END_TEST
+
 static const double logit_ranges[][2] = {
     {-1, 1}, {-30, 30}, {-120, 0}, {-800, 0}, {1e6, 1e6 + 20}, {-3e38, 3e38}, {5, 5},
 };
@@ -447,6 +465,7 @@ void run_honest_tests(void)
     run_rows(hard_moments_pass, 2 * LENGTH_OF(products));
     run_test(moments_whose_squares_overflow_pass);
     run_test(padding_may_be_nan_under_an_infinite_weight);
+    run_rows(a_factor_that_is_scaled_out_of_range_passes, 2);
     run_rows(large_logits_pass, 2 * LENGTH_OF(logit_ranges));
     run_rows(badly_conditioned_inverses_pass, 2);
     run_rows(factors_on_the_brink_of_failing_pass, 2);

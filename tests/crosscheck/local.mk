@@ -23,7 +23,7 @@ tests_crosscheck_crosscheck_SOURCES = \
     tests/crosscheck/spoiler.h \
     tests/crosscheck/tally.c \
     tests/crosscheck/tally.h
-tests_crosscheck_crosscheck_LDADD = plugins/crosscheck/libranges.la $(test_libraries)
+tests_crosscheck_crosscheck_LDADD = plugins/common/libcommon.la $(test_libraries)
 tests_crosscheck_lifetime_SOURCES = tests/crosscheck/lifetime.c
 tests_crosscheck_lifetime_LDADD = core/libtandem.la
 

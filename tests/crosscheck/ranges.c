@@ -1,6 +1,6 @@
 /* The interval arithmetic by itself. Real back ends differ by an ulp or so, and would try it only
  * on narrow ranges. */
-#include "plugins/crosscheck/range.h"
+#include "plugins/common/range.h"
 #include "tests/crosscheck/fixture.h"
 
 enum { TRIALS = 2000, TERMS = 3 };

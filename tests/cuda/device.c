@@ -4,6 +4,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/cuda/suite.h"
 
@@ -210,10 +211,14 @@ void run_device_tests(void)
     run_test(shapes_and_scalars_compile_nothing);
     run_test(threads_work_at_once_and_keep_their_current_device);
     run_test(running_out_of_memory_leaves_the_context_usable);
-    run_test(every_kind_of_generated_kernel_passes_2_to_the_31_elements);
     run_test(argmax_passes_2_to_the_31_elements);
     run_rows(a_sparse_product_reaches_rows_that_lie_far_apart, 2);
     run_test(queued_uploads_keep_their_bytes);
     run_rows(scatter_add_counts_millions_of_indices, 3);
+
+    const char *sanitizer = getenv("TANDEM_SANITIZER");
+    if (sanitizer && strcmp(sanitizer, "racecheck") == 0)
+        skip_group("racecheck would have to follow billions of accesses");
+    run_test(every_kind_of_generated_kernel_passes_2_to_the_31_elements);
     tdm_close(ctx);
 }

@@ -158,8 +158,8 @@ void run_interop_tests(void)
 {
     begin_backend_group("interop", "cuda");
     run_test(only_this_devices_memory_can_be_wrapped);
-    if (getenv("CUDA_LAUNCH_BLOCKING"))
-        skip_group("every launch waits, under CUDA_LAUNCH_BLOCKING");
+    if (getenv("TANDEM_SANITIZER"))
+        skip_group("compute-sanitizer waits for what it launches");
     run_test(a_lent_stream_takes_every_call_after_the_earlier_ones);
     run_test(queued_transfers_do_not_wait);
     run_test(the_profile_does_not_wait);

@@ -8,17 +8,27 @@
 set -u
 tool=$1
 logs=tests/cuda/$tool
+export TANDEM_REQUIRE=cuda TANDEM_SANITIZER="$tool"
+
+# Racecheck sees shared memory alone, and is slow. So it is spared NVIDIA's own kernels, and those
+# of ours that have none. The name of a kernel that nvcc compiled holds that of its file.
+options=
+if [ "$tool" = racecheck ]; then
+    options="--racecheck-num-workers 2 $(printf ' --kernel-name kns=%s' _cu_ tandem_tiles tandem_rows tandem_columns)"
+    options="$options $(printf ' --kernel-name-exclude kns=_%s_cu_' factor gather random window)"
+fi
 
 run_shard() {
     log=$logs/$(echo "$1-$2" | tr / -).log
     backend=cuda only=cuda
     case $1 in
-    cuda/*) backend='' only='' && export CUDA_LAUNCH_BLOCKING=1 ;; # as the sanitizer makes it
+    cuda/*) backend='' only='' ;;
     crosscheck/* | differential/* | faults/* | plugins/*) backend='' ;;
     esac
     started=$(date +%s)
-    TANDEM_REQUIRE=cuda TANDEM_TESTS=$only TANDEM_SHARD=$2 ./libtool --mode=execute compute-sanitizer \
-        --tool "$tool" --report-api-errors no --error-exitcode 9 "tests/$1" $backend >"$log" 2>&1
+    # shellcheck disable=SC2086 # each is a list of words
+    TANDEM_TESTS=$only TANDEM_SHARD=$2 ./libtool --mode=execute compute-sanitizer \
+        --tool "$tool" $options --report-api-errors no --error-exitcode 9 "tests/$1" $backend >"$log" 2>&1
     status=$?
     echo "$1 $2: status $status, $(grep '^ok' "$log" | grep -vc SKIP) passed, $(($(date +%s) - started)) s;" \
         "$(grep -a SUMMARY "$log" | tail -n 1 | tr -d =)"

@@ -212,7 +212,7 @@ static void add_a_low_bit(const twin *input)
 {
     for (int64_t i = 0; i < input->count; i++)
         input->values[i] = (double)(1 + pick(2)) * (1 + 0x1p-12);
-    send(input);
+    write_twin(input);
 }
 
 START_TEST(float_has_its_precision_at_a_size_for_tensor_cores)
@@ -250,8 +250,8 @@ START_TEST(a_nan_spreads_only_to_the_windows_that_hold_it)
     /* Away from the edges, where it would meet the padding. */
     int64_t middle = t.g.area / 2 + t.g.extents[1] / 2;
     c.in.values[middle] = c.gradient.values[c.gradient.count - middle] = NAN;
-    send(&c.in);
-    send(&c.gradient);
+    write_twin(&c.in);
+    write_twin(&c.gradient);
     compare_with_model(&c, &t, 0);
     end_case();
 }

@@ -65,7 +65,7 @@ static batch new_batch(shape whole, shape kept, int round)
     double distance = pick(2) ? 1e4 : 0.5;
     for (int64_t i = 0; i < b.in.count; i++)
         b.in.values[i] += distance * (double)(b.channel[i] % 3 * 2 - 3);
-    send(&b.in);
+    write_twin(&b.in);
     find_moments(&b);
     return b;
 }
@@ -132,7 +132,7 @@ START_TEST(a_far_first_value_costs_doubles_no_digits)
         begin_case("far first value %d", round);
         batch b = new_batch((shape){2, {2, 10000}}, (shape){2, {2, 1}}, round);
         b.in.values[0] += 1e6;
-        send(&b.in);
+        write_twin(&b.in);
         find_moments(&b);
         compare_moments(&b);
         end_case();
@@ -183,7 +183,7 @@ static twin new_mean_near_the_batch(const layer *l)
     twin mean = new_statistic(l, 1);
     for (int64_t c = 0; c < mean.count && l->b.in.count > 0; c++)
         mean.values[c] += (double)l->b.means[c] - 1;
-    send(&mean);
+    write_twin(&mean);
     return mean;
 }
 
@@ -328,7 +328,7 @@ static void compare_gradients(const layer *l, const twin *mean, const twin *inve
     twin gradient = new_input(b->type, b->whole, b->where);
     for (int64_t i = 0; i < gradient.count; i++)
         gradient.values[i] -= 0.875;
-    send(&gradient);
+    write_twin(&gradient);
 
     twin out = new_output(b->type, b->whole, b->where, beta);
     twin scale_gradient = new_output(b->type, l->parameters, b->where, 0);
@@ -356,8 +356,8 @@ static void compare_layer(const layer *l)
     twin mean = new_statistic(l, 0), inverse = new_statistic(l, 0);
     compare_inference(l);
     compare_training(l, &mean, &inverse);
-    send(&mean);
-    send(&inverse);
+    write_twin(&mean);
+    write_twin(&inverse);
     compare_gradients(l, &mean, &inverse);
 }
 

@@ -93,7 +93,7 @@ static twin new_signals(const window_trial *t)
     int64_t rarity = 1 + pick(6);
     for (int64_t i = 0; i < signals.count; i++)
         signals.values[i] = pick(rarity) == 0 ? signals.values[i] : 0;
-    send(&signals);
+    write_twin(&signals);
     return signals;
 }
 

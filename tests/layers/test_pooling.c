@@ -22,7 +22,7 @@ static void vary_values(const twin *in, int64_t taps)
         if (hostile && pick(taps) == 0)
             in->values[i] = PICK(specials);
     }
-    send(in);
+    write_twin(in);
 }
 
 /* Each window that holds an element adds a share to its gradient, in any order. */

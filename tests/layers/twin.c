@@ -34,7 +34,7 @@ twin new_input(tdm_dtype type, shape s, placement where)
     t.guard = NAN;
     for (int64_t i = 0; i < t.count; i++)
         t.values[i] = pick_value(type);
-    send(&t);
+    write_twin(&t);
     return t;
 }
 
@@ -45,7 +45,7 @@ twin new_output(tdm_dtype type, shape s, placement where, double beta)
     t.tolerances = borrow(t.count, sizeof(double));
     for (int64_t i = 0; i < t.count; i++)
         t.values[i] = beta != 0 ? pick_value(type) : NAN;
-    send(&t);
+    write_twin(&t);
     for (int64_t i = 0; i < t.count; i++)
         t.values[i] = beta != 0 ? beta * t.values[i] : 0;
     return t;
@@ -69,7 +69,7 @@ static void step(cursor *c, const tdm_tensor *view)
     }
 }
 
-void send(const twin *t)
+void write_twin(const twin *t)
 {
     array stored = new_array(t->storage.type, 1, t->storage.shape);
     for (int64_t i = 0; i < stored.count; i++)

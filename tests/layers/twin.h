@@ -29,7 +29,7 @@ twin new_input(tdm_dtype type, shape s, placement where);
 twin new_output(tdm_dtype type, shape s, placement where, double beta);
 
 /* Writes the twin to the view. The twin then follows any rounding and broadcasting. */
-void send(const twin *t);
+void write_twin(const twin *t);
 
 double epsilon_of(tdm_dtype type);
 

@@ -37,6 +37,8 @@ static const struct {
     {"", "a - a", {NAN, INFINITY, 1, 1}, TDM_F32, NULL},
     {"", "exp(a)", {NAN, INFINITY, 1, 100}, TDM_F32, "out[3] is inf"},
     {"", "a > 0 ? a : -inf", {1, 0, 1, 0}, TDM_F32, NULL},
+    {"", "a >= 0 ? a / a : -inf", {-1, 0, 1, 1}, TDM_F32, "out[1] is nan"},
+    {"", "exp(-inf * a) / (a - 1)", {2, 1, 2, 2}, TDM_F32, "out[1] is nan"},
     {"", "a < inf ? exp(a) : 0", {1, 100, 1, 1}, TDM_F32, "out[1] is inf"},
     {"", "sum(a)", {1, INFINITY, 1, 1}, TDM_F32, NULL},
     {"", "sum(a)", {1, INFINITY, 3e38, 3e38}, TDM_F32, "out[1, 0] is inf"},
@@ -76,7 +78,40 @@ START_TEST(a_call_that_works_in_place_is_judged_by_what_it_found)
 {
     open_context("finite", "%s", tested_backend);
     tdm_tensor a = matrix_of(TDM_F64, 2, 2, (double[]){1, 2, 2, 1});
-    assert_fails(tdm_cholesky(a, a), TDM_ERR_DATA, "a[0, 0, 0] is nan");
+    assert_fails(tdm_cholesky(a, a), TDM_ERR_DATA,
+                 "a[0, 0, 0] is nan, which reaches [0, 0] of tensor 1");
+    close_context();
+}
+END_TEST
+
+/* The logarithm of the second share is -inf, and has no weight. */
+START_TEST(a_temporary_that_spoils_no_result_is_no_finding)
+{
+    open_context("finite", "%s", tested_backend);
+    tdm_tensor logits = matrix_of(TDM_F32, 1, 2, (double[]){3e38, -3e38});
+    tdm_sparse targets = tdm_sparse_from_dense(TDM_CSR, matrix_of(TDM_F32, 1, 2, (double[]){1, 0}));
+    tdm_tensor loss = tdm_vector(ctx, TDM_F32, 1);
+    assert_ok(tdm_softmax_cross_entropy_sparse(loss, logits, logits, targets, 1));
+    assert_ok(tdm_fill(loss, NAN));
+    ck_assert_str_eq(close_context(), "");
+}
+END_TEST
+
+START_TEST(a_temporary_that_becomes_the_result_is_one)
+{
+    open_context("finite", "%s", tested_backend);
+    tdm_sparse s = tdm_sparse_from_dense(TDM_CSR, matrix_of(TDM_F32, 1, 1, (double[]){1e30}));
+    ck_assert(!tdm_sparse_valid(tdm_sparse_product(s, s)));
+    assert_says(tdm_last_error(), "values[0] is inf, which reaches [0] of tensor 3");
+    close_context();
+}
+END_TEST
+
+START_TEST(an_integer_may_overflow_a_narrow_type)
+{
+    open_context("finite", "reference");
+    tdm_tensor x = matrix_of(TDM_I32, 1, 2, (double[]){1, 70000});
+    assert_fails(tdm_copy(tdm_matrix(ctx, TDM_F16, 1, 2), x), TDM_ERR_DATA, "out[1] is inf");
     close_context();
 }
 END_TEST
@@ -126,10 +161,13 @@ void run_finite_tests(void)
     run_rows(each_element_of_a_formula_is_judged_by_what_feeds_it, LENGTH_OF(formulas));
     run_test(an_output_is_an_excuse_only_if_it_is_read);
     run_test(a_call_that_works_in_place_is_judged_by_what_it_found);
+    run_test(a_temporary_that_spoils_no_result_is_no_finding);
+    run_test(a_temporary_that_becomes_the_result_is_one);
     run_test(a_nan_from_any_primitive_is_caught);
 }
 
 void run_finite_rules(void)
 {
+    run_test(an_integer_may_overflow_a_narrow_type);
     run_test(warn_reports_and_goes_on);
 }

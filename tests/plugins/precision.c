@@ -39,6 +39,8 @@ START_TEST(overflow_loses_every_digit_and_a_narrow_store_keeps_its_own)
     open_context("crosscheck:precision=f64", "%s", tested_backend);
     tdm_tensor x = matrix_of(TDM_F32, 1, 2, (double[]){1.0 / 3, 1e30});
     assert_ok(tdm_copy(tdm_matrix(ctx, TDM_BF16, 1, 2), x));
+    assert_ok(tdm_fill(tdm_zeros_like(x), 1e-60));
+    assert_ok(tdm_fill(tdm_matrix(ctx, TDM_F16, 1, 2), 1e-9));
     assert_fails(tdm_eval(x, "a * a / a", 1, &x), TDM_ERR_MISMATCH, "out[1] is inf on ");
     close_context();
 }

@@ -125,12 +125,21 @@ START_TEST(a_formula_that_doubles_at_each_step_is_cut_short)
 }
 END_TEST
 
-START_TEST(a_failure_has_a_line)
+START_TEST(a_failure_has_a_line_whoever_finds_it)
 {
     open_context("trace", "spoiler:refuse=1");
     ck_assert(!tdm_valid(tdm_vector(ctx, TDM_F32, 2)));
+    tdm_tensor x = tdm_vector(ctx, TDM_I32, 1), y = tdm_zeros_like(x);
+    tdm_slice(x, 0, 0, 2);
+    assert_ok(tdm_fill(x, 5));
+    assert_ok(tdm_gather(y, x, 0, x));
+    tdm_sync(ctx);
+
     const char *said = close_and_tidy();
-    assert_says(said, "tdm_vector: failed: the spoiler refuses\ntdm_vector: free tensor 1\n");
+    assert_says(said, "tdm_vector: free tensor 1\nfailed: tdm_vector: the spoiler refuses\n");
+    assert_says(said, "\nfailed: tdm_slice: ");
+    assert_says(said, "\nfailed: tdm_sync: an earlier tdm_gather met the index 5");
+    ck_assert_int_eq(occurrences(said, "failed:"), 3);
 }
 END_TEST
 
@@ -154,6 +163,6 @@ void run_trace_rules(void)
     run_test(a_sparse_matrix_is_among_the_leftovers);
     run_rows(a_formula_is_written_out, LENGTH_OF(formulas));
     run_test(a_formula_that_doubles_at_each_step_is_cut_short);
-    run_test(a_failure_has_a_line);
+    run_test(a_failure_has_a_line_whoever_finds_it);
     run_rows(it_waits_only_if_asked, 2);
 }

@@ -145,6 +145,10 @@ struct tdm_vtable {
      * the tensor, and then even a layer that did not take note hears that it is freed. */
     tdm_status (*note_tensor)(tdm_layer *self, uint64_t id, const tdm_operand *values);
     void (*forget_tensor)(tdm_layer *self, uint64_t id);
+
+    /* A public function fails, whatever the cause, and tdm_last_error() says why. Every layer is
+     * told. */
+    void (*note_failure)(tdm_layer *self, tdm_status status);
 };
 
 extern const tdm_vtable tdm_module;

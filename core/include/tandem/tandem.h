@@ -1,7 +1,8 @@
 /* Tandem: matrix operations on a back end that is chosen when the program runs.
  *
- * The output comes first. A call that fails changes nothing, returns a status other than TDM_OK
- * and leaves its reason in tdm_last_error(). Calls are queued; tdm_read() and tdm_sync() wait.
+ * The output comes first. A call that fails returns a status other than TDM_OK and leaves its
+ * reason in tdm_last_error(). It changes nothing, unless a module fails between two of its steps.
+ * Calls are queued; tdm_read() and tdm_sync() wait.
  * Every operand may be any view, and may overlap the output. Negative axes count from the end.
  */
 #ifndef TANDEM_TANDEM_H

@@ -1,6 +1,6 @@
 /* Reductions of ranges, in whatever order a back end may take the terms. */
-#include "plugins/crosscheck/precision.h"
-#include "plugins/crosscheck/range.h"
+#include "plugins/common/precision.h"
+#include "plugins/common/range.h"
 
 range_reduction reduction_begin(tdm_opcode opcode)
 {

@@ -1,8 +1,8 @@
 /* Interval arithmetic on the steps of a program. A range holds every value that a back end which
  * keeps to <tandem/program.h> may have at a step. Exact steps on single values give single values.
  */
-#ifndef PLUGINS_CROSSCHECK_RANGE_H
-#define PLUGINS_CROSSCHECK_RANGE_H
+#ifndef PLUGINS_COMMON_RANGE_H
+#define PLUGINS_COMMON_RANGE_H
 
 #include <math.h>
 #include <tandem/program.h>

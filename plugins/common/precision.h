@@ -1,6 +1,6 @@
 /* The limits of the floating types, and the rounding that a pairwise sum may gather. */
-#ifndef PLUGINS_CROSSCHECK_PRECISION_H
-#define PLUGINS_CROSSCHECK_PRECISION_H
+#ifndef PLUGINS_COMMON_PRECISION_H
+#define PLUGINS_COMMON_PRECISION_H
 
 #include <float.h>
 #include <math.h>

@@ -4,9 +4,9 @@
  * rounding. Its extremes are then among its values at the ends of its arguments and at the
  * landmarks inside them. The few other steps add what that misses.
  */
-#include "plugins/crosscheck/range.h"
+#include "plugins/common/range.h"
 
-#include "plugins/crosscheck/precision.h"
+#include "plugins/common/precision.h"
 
 enum {
     MAX_PROBES = 7,
