@@ -83,7 +83,7 @@ static void word(scribe *s, char letters[WORD_SIZE])
     if (!s->reads) {
         fprintf(s->file, " %s", letters);
     } else {
-        while (fscanf(s->file, " %1[#]%*[^\n]", letters) == 1)
+        while (fscanf(s->file, " %1[#]%*[^\r\n]", letters) == 1)
             continue;
         if (fscanf(s->file, "%63s", letters) != 1)
             s->status = tdm_fail(TDM_ERR_FORMAT, "it ends early, at \"%s\"", s->key);

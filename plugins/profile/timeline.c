@@ -25,6 +25,7 @@ static locale_t utf8;
 struct timeline {
     int file;
     int error;
+    const char *backend;
     pid_t process;
     int track;    /* of calls; the next is that of regions */
     slice region; /* the latest run of slices that have one label */
@@ -90,13 +91,11 @@ static void say_string(text *t, const char *string)
     for (size_t length; *string; string += length) {
         wchar_t c = 0;
         length = mbrtowc(&c, string, strnlen(string, MB_CUR_MAX), &(mbstate_t){0});
-        if (length > MB_CUR_MAX || c > 0x10FFFF) {
-            say(t, "\\ufffd");
+        if (length > MB_CUR_MAX || c < ' ' || c > 0x10FFFF) {
+            say(t, u8"\uFFFD");
             length = 1;
-        } else if (c < ' ' || c == '"' || c == '\\') {
-            say(t, "\\u%04x", (unsigned)c);
         } else {
-            say(t, "%.*s", (int)length, string);
+            say(t, "%s%.*s", c == '"' || c == '\\' ? "\\" : "", (int)length, string);
         }
     }
     say(t, "\"");
@@ -134,13 +133,23 @@ static text *begin_span(timeline *t, int track, const char *name, const slice *s
     return event;
 }
 
-static void name_track(timeline *t, int track, const char *backend, const char *contents)
+typedef struct title {
+    char words[128];
+} title;
+
+/* Perfetto joins counters that have one name, so each has the number of its context. */
+static title title_of(const timeline *t, const char *contents)
 {
-    char name[128];
-    snprintf(name, sizeof name, "%s: %s", backend, contents);
+    title made;
+    snprintf(made.words, sizeof made.words, "%s %d: %s", t->backend, t->track / 2 + 1, contents);
+    return made;
+}
+
+static void name_track(timeline *t, int track, const char *contents)
+{
     text *event = begin_event(t, 'M', track, "thread_name");
     say(event, ",\"args\":{\"name\":");
-    say_string(event, name);
+    say_string(event, title_of(t, contents).words);
     say(event, "}");
     end_event(t);
 }
@@ -158,9 +167,9 @@ static void add_call(timeline *t, const slice *s)
 
 static void add_memory(timeline *t, const slice *s)
 {
-    text *event = begin_event(t, 'C', t->track, "memory");
+    text *event = begin_event(t, 'C', t->track, title_of(t, "memory").words);
     say_microseconds(event, "ts", s->start);
-    say(event, ",\"id\":%d,\"args\":{\"bytes\":%zu}", t->track, s->bytes_in_use);
+    say(event, ",\"args\":{\"bytes\":%zu}", s->bytes_in_use);
     end_event(t);
     t->bytes_in_use = s->bytes_in_use;
 }
@@ -199,14 +208,15 @@ tdm_status timeline_open(timeline **opened, const char *path, const char *backen
     timeline *t = calloc(1, sizeof *t);
     if (!t)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
+    t->backend = backend;
     t->process = getpid();
     t->track = atomic_fetch_add(&tracks, 2);
     t->region.label = "";
     t->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     t->error = t->file < 0 ? errno : 0;
 
-    name_track(t, t->track, backend, "calls");
-    name_track(t, t->track + 1, backend, "regions");
+    name_track(t, t->track, "calls");
+    name_track(t, t->track + 1, "regions");
     flush(t);
     int error = t->error;
     if (error == 0) {

@@ -68,6 +68,7 @@ check 'a call that lost digits is replayed beside double' replays_in_double
 check 'a context saves its first mismatch' saves_only_the_first
 check 'a call in the first format is read' reads_edited ''
 check 'so it is with a byte order mark, CRLF and tabs' reads_edited '1s/^/\xef\xbb\xbf/; s/ /\t/g; s/$/\r/'
+check 'or with CR alone' reads_edited ':a; N; $!ba; s/\n/\r/g'
 check 'a changed record is refused' refuses_edited 's/strides 1/strides 9/' 'has changed since'
 check 'so is one that is cut short' refuses_edited '/^ step/,$d' 'it ends early, at "step"'
 check 'or has a rank out of range' refuses_edited 's/rank 2/rank 99/' '"99" does not belong at "rank"'
