@@ -123,7 +123,7 @@ static void list_directory(const char *directory, tdm_module_visitor *visit, voi
         if (suffix && strcmp(suffix, ".so") == 0) {
             char here[PATH_MAX];
             char found[PATH_MAX];
-            tdm_vtable vtable;
+            tdm_vtable vtable = {0};
             tdm_format(here, sizeof here, "%s/%s", directory, name);
             *suffix = '\0';
             if (find_module(name, found) && strcmp(found, here) == 0)

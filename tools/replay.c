@@ -74,7 +74,7 @@ static tdm_status give_memory(replay *r, int operand)
 static tdm_status give_values(replay *r, int operand)
 {
     const tdm_operand *x = &r->saved.operands[operand];
-    tdm_operand values = {.rank = 1};
+    tdm_operand values = {0};
     mirror_plan(&r->copy, x);
     tdm_status status = buffer_reserve(&r->copy.host, r->copy.bytes + 1);
     if (status == TDM_OK && is_saved(&r->saved.call, operand))
@@ -84,7 +84,7 @@ static tdm_status give_values(replay *r, int operand)
 
     size_t size = tdm_dtype_size(x->type);
     char *copy = memset(r->copy.host.data, 0, r->copy.bytes);
-    for (int64_t i = 0, count = count_elements(&values); i < count; i++)
+    for (int64_t i = 0, count = values.data ? count_elements(&values) : 0; i < count; i++)
         memcpy(copy + place_of(r, &values, i) * size, (const char *)values.data + i * size, size);
     return mirror_store(&r->copy, r->device, &r->copy.host, &r->window);
 }

@@ -31,7 +31,7 @@ tdm_status write_saved_call(const char *folder, const tdm_call *call, const char
 
 /* A back end trusts its records, so this refuses one that has changed since it was written, and
  * integer operands that have. It needs a locale with a decimal point. */
-tdm_status read_saved_call(saved_call *s, const char *folder);
+tdm_status read_saved_call(saved_call *c, const char *folder);
 
 /* Whether an operand has NAME.npy. */
 bool is_saved(const tdm_call *call, int operand);

@@ -90,6 +90,15 @@ static bool may_take(range condition, bool truth)
     return condition.low <= 0 && condition.high >= 0;
 }
 
+/* A number that overflows as it takes the working type was no bad input. */
+static bool may_start_bad(const inquest *q, const tdm_step *step)
+{
+    if (step->opcode != TDM_OP_INPUT)
+        return step->opcode == TDM_OP_LITERAL && is_bad(q, step->real);
+    const tdm_operand *in = &q->call->operands[q->call->output_count + step->integer];
+    return !in->immediate || is_bad(q, in->value);
+}
+
 static void follow_step(analysis *a, int number)
 {
     lineage *l = (lineage *)a;
@@ -97,7 +106,8 @@ static void follow_step(analysis *a, int number)
     const int32_t *arguments = program->steps[number].arguments;
     bool is_select = program->steps[number].opcode == TDM_OP_SELECT;
 
-    bool inherits = arguments[0] < 0 || (number == program->reduction && l->has_inheriting_term);
+    bool inherits = may_start_bad(l->inquest, &program->steps[number]) ||
+                    (number == program->reduction && l->has_inheriting_term);
     for (int i = is_select; i < 3 && arguments[i] >= 0; i++)
         if (!is_select || may_take(a->ranges[arguments[0]], i == 1))
             inherits |= l->inherits[arguments[i]];

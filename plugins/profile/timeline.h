@@ -20,7 +20,7 @@ typedef struct slice {
 
 typedef struct timeline timeline;
 
-tdm_status timeline_open(timeline **t, const char *path, const char *backend);
+tdm_status timeline_open(timeline **opened, const char *path, const char *backend);
 
 /* Slices come in order, and do not overlap. */
 void timeline_add(timeline *t, const slice *s);

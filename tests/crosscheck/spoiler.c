@@ -36,7 +36,8 @@ static tdm_layer *real_layer(const tdm_layer *self)
 
 static tdm_status open_spoiler(tdm_layer *self)
 {
-    spoiler s = {.aim = {tdm_option_text(self, "function"), tdm_option_text(self, "primitive")}};
+    spoiler s = {.aim = {.function = tdm_option_text(self, "function"),
+                         .primitive = tdm_option_text(self, "primitive")}};
     if (tdm_option_integer(self, "call", 0, INT64_MAX, &s.aim.calls_left) != TDM_OK ||
         tdm_option_integer(self, "output", 0, TDM_MAX_FORMULA_OUTPUTS - 1, &s.aim.output) !=
             TDM_OK ||

@@ -1,8 +1,11 @@
 check_PROGRAMS += tests/misuse/misuse
 TESTS += tests/misuse/misuse
 
+# Flags for the whole program would compile the sources that it shares a second time.
+misuse_runner = tests/misuse/run.$(OBJEXT)
+$(misuse_runner): AM_CPPFLAGS += -DHEADER_FOLDER='"$(abs_srcdir)/core/include/tandem"'
+
 # main() is the conformance suite's.
-tests_misuse_misuse_CPPFLAGS = $(AM_CPPFLAGS) -DHEADER_FOLDER='"$(abs_srcdir)/core/include/tandem"'
 tests_misuse_misuse_LDADD = $(conformance_libraries)
 tests_misuse_misuse_SOURCES = \
     tests/files/disk.c tests/files/disk.h \

@@ -45,7 +45,8 @@ START_TEST(a_result_is_stored_around_what_lies_between_its_elements)
     float seen[4][2];
     double sum = 0;
     assert_ok(tdm_read(seen, sizeof seen, tdm_slice(all, 1, 1, 3)));
-    ck_assert_mem_eq(seen, ((float[4][2]){{1, 3}, {1, 2}, {1, 1}, {1, 0}}), sizeof seen);
+    for (int row = 0; row < 4; row++)
+        ck_assert(seen[row][0] == 1 && seen[row][1] == (float)(3 - row));
     assert_ok(tdm_sum(total, all));
     assert_ok(tdm_read_scalar(&sum, total));
     ck_assert_double_eq(sum, 4 * (double)(cols - 2) + 12);

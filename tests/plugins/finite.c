@@ -33,6 +33,7 @@ static const struct {
     {"", "sqrt(a)", {1, 4, -1, -1}, TDM_F64, "out[2] is nan"},
     {"", "a * a", {1, 1, 1, 300}, TDM_F16, "out[3] is inf"},
     {"", "a * 1e30", {1e30, 1, 1, 1}, TDM_BF16, "out[0] is inf"},
+    {"", "a + 1e300", {1, 1, 1, 1}, TDM_F32, "out[0] is inf"},
     {"", "a / 0", {1, 2, 3, 4}, TDM_I32, NULL},
     {"", "a - a", {NAN, INFINITY, 1, 1}, TDM_F32, NULL},
     {"", "exp(a)", {NAN, INFINITY, 1, 100}, TDM_F32, "out[3] is inf"},

@@ -8,11 +8,11 @@ tests=${builddir:-$PWD}/tests
 everything=profile+trace+fallback:to=reference
 
 # tour BACKEND PLUGINS LABEL...
-tour() (
-    export TANDEM_BACKEND="$1" TANDEM_PLUGINS="$2"
+tour() {
+    chosen=$1 plugins=$2
     shift 2
-    "$tests/plugins/tourist" "$@" >out 2>err
-)
+    TANDEM_BACKEND=$chosen TANDEM_PLUGINS=$plugins "$tests/plugins/tourist" "$@" >out 2>err
+}
 
 # reports_once BACKEND ENDING
 reports_once() {

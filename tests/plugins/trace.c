@@ -147,7 +147,7 @@ START_TEST(it_waits_only_if_asked)
 {
     open_context(_i ? "trace:wait=yes+clockwork" : "trace+clockwork", "reference");
     assert_ok(tdm_fill(tdm_vector(ctx, TDM_F32, 2), 1));
-    ck_assert_int_eq(((const clockwork *)tdm_outermost_layer(ctx)->next->state)->waits, 2 * _i);
+    ck_assert_int_eq(((const clockwork *)tdm_outermost_layer(ctx)->next->state)->waits, _i ? 2 : 0);
     close_context();
 }
 END_TEST
