@@ -41,6 +41,8 @@ tdm_status cuda_start_blas(cuda_device *device)
         cublasHandle_t handle = NULL;
         status = load_library(&library);
         if (status == TDM_OK)
+            status = cuda_admit_library();
+        if (status == TDM_OK)
             status = check_blas(cublas.create(&handle), "start");
         device->blas = status == TDM_OK ? handle : NULL;
         cuda_skip_set_up(device);

@@ -136,6 +136,9 @@ static tdm_status describe_gpu(cuda_device *device, int ordinal)
     if (error)
         return cuda_check(error, "describe the GPU");
 
+    tdm_status status = cuda_admit_kernel(device, cuda_count_digits_kernel());
+    if (status != TDM_OK)
+        return status;
     struct cudaFuncAttributes attributes;
     error = cudaFuncGetAttributes(&attributes, cuda_count_digits_kernel());
     if (cuda_check(error, "load the kernels") != TDM_OK)
@@ -179,6 +182,7 @@ tdm_status cuda_open_device(cuda_device *device, int ordinal)
 /* A forked child must leave the GPU to its parent, and the little else that is here is lost. */
 void cuda_close_device(cuda_device *device)
 {
+    cuda_forget_admissions(device);
     if (!device->own_stream || forked_after_use || cuda_enter(device) != TDM_OK)
         return;
     cudaStreamSynchronize(device->stream);
@@ -200,6 +204,9 @@ tdm_status cuda_launch_grid(cuda_device *device, const void *kernel, launch_grid
 {
     if (grid.blocks[0] > INT32_MAX)
         return tdm_fail(TDM_ERR_UNSUPPORTED, "the call has too many elements for one CUDA grid");
+    tdm_status status = cuda_admit_kernel(device, kernel);
+    if (status != TDM_OK)
+        return status;
 
     dim3 blocks = {(unsigned)grid.blocks[0], (unsigned)grid.blocks[1], 1};
     dim3 threads = {(unsigned)grid.threads[0], (unsigned)grid.threads[1], 1};

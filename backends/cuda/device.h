@@ -32,6 +32,7 @@ typedef struct cuda_device {
     uint64_t checks_fetched; /* how many there were when the fault was last fetched */
 
     /* Each is made on first need. */
+    void *admitted; /* a tsearch() tree of the kernels that have been launched */
     struct upload_ring *uploads;
     struct kernel_table *kernels;
     struct cublasContext *blas;
@@ -81,6 +82,13 @@ void cuda_release_mark(cuda_device *device, void *mark);
 /* For a call that has compiled or loaded code, and has yet to queue its work. Moves the mark before
  * it, so that the GPU's idle time does not count as the call's. */
 void cuda_skip_set_up(cuda_device *device);
+
+/* ---- room.c ---- */
+
+/* These come before whatever may load code, and fail if the GPU is too full for that. */
+tdm_status cuda_admit_kernel(cuda_device *device, const void *kernel);
+tdm_status cuda_admit_library(void);
+void cuda_forget_admissions(cuda_device *device);
 
 /* ---- transfer.c ---- */
 

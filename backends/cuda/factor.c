@@ -44,6 +44,8 @@ static tdm_status start_solver(cuda_device *device)
         cusolverDnHandle_t handle = NULL;
         tdm_status status = load_library(&library);
         if (status == TDM_OK)
+            status = cuda_admit_library();
+        if (status == TDM_OK)
             status = check_solver(cusolver.create(&handle), "start");
         if (status != TDM_OK)
             return status;

@@ -60,6 +60,7 @@ modules_cuda_la_SOURCES = \
     backends/cuda/mark.c \
     backends/cuda/module.c \
     backends/cuda/random.c \
+    backends/cuda/room.c \
     backends/cuda/softmax.c \
     backends/cuda/sort.c \
     backends/cuda/sparse.c \

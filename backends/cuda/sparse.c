@@ -38,7 +38,7 @@ static tdm_status prepare_walk(cuda_device *device, sparse_walk *walk, uint64_t 
     if (status != TDM_OK || !is_new)
         return status;
 
-    /* A first launch loads the kernel, which a full GPU refuses. The next call must cut again. */
+    /* A full GPU refuses a first launch. The next call must cut again. */
     status =
         cuda_launch_grid(device, cuda_cut_kernel(), linear_grid(walk->segments + 1), walk, NULL);
     if (status != TDM_OK)

@@ -63,6 +63,8 @@ static tdm_status start_sparse(cuda_device *device)
         cusparseHandle_t handle = NULL;
         tdm_status status = load_library(&library);
         if (status == TDM_OK)
+            status = cuda_admit_library();
+        if (status == TDM_OK)
             status = check_sparse(cusparse.create(&handle), "start");
         if (status != TDM_OK)
             return status;

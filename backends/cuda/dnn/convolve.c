@@ -37,6 +37,8 @@ static tdm_status start(cuda_device *device)
     if (device->convolver)
         return TDM_OK;
     tdm_status status = cuda_start_blas(device);
+    if (status == TDM_OK)
+        status = cuda_admit_library();
     if (status != TDM_OK)
         return status;
 
@@ -88,7 +90,9 @@ static tdm_status find_plan(cuda_device *device, const tdm_call *call, const dnn
         kept++;
     if (kept == c->plans + c->count) {
         dnn_plan plan;
-        status = make_plan(&plan, c->handle, &problem, device->allows_tf32);
+        status = cuda_admit_library();
+        if (status == TDM_OK)
+            status = make_plan(&plan, c->handle, &problem, device->allows_tf32);
         if (status != TDM_OK)
             return status;
         kept = make_room(device);
