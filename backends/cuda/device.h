@@ -88,6 +88,7 @@ void cuda_skip_set_up(cuda_device *device);
 /* These come before whatever may load code, and fail if the GPU is too full for that. */
 tdm_status cuda_admit_kernel(cuda_device *device, const void *kernel);
 tdm_status cuda_admit_library(void);
+tdm_status cuda_admit_plan(void);
 void cuda_forget_admissions(cuda_device *device);
 
 /* ---- transfer.c ---- */

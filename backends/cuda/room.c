@@ -5,7 +5,9 @@
 
 #include <search.h>
 
-enum { KERNEL_MEBIBYTES = 16, LIBRARY_MEBIBYTES = 64 };
+/* A cuSOLVER that fails to start spoils the next call of cuBLAS, and 64 MiB is too little for it.
+ */
+enum { KERNEL_MEBIBYTES = 16, PLAN_MEBIBYTES = 64, LIBRARY_MEBIBYTES = 256 };
 
 static tdm_status check_room(size_t mebibytes, const char *action)
 {
@@ -34,7 +36,12 @@ tdm_status cuda_admit_kernel(cuda_device *device, const void *kernel)
 
 tdm_status cuda_admit_library(void)
 {
-    return check_room(LIBRARY_MEBIBYTES, "load a library's kernels");
+    return check_room(LIBRARY_MEBIBYTES, "start a library");
+}
+
+tdm_status cuda_admit_plan(void)
+{
+    return check_room(PLAN_MEBIBYTES, "plan a convolution");
 }
 
 static void keep_kernel(void *kernel)

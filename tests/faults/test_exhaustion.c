@@ -5,9 +5,9 @@
 
 enum { MOST_BLOCKS = 16384, MIB = 1 << 20 };
 
-/* Mebibytes left free. Only the first row meets libraries that have not started, so it has room for
- * the tensors that lead to them. */
-static const size_t leeways[] = {4, 0, 2, 16, 128};
+/* Mebibytes left free. Only the first row meets kernels that were never loaded, and only the last
+ * has room for a library to start. */
+static const size_t leeways[] = {4, 0, 2, 16, 128, 400};
 
 static struct {
     tdm_context *ctx;

@@ -101,7 +101,9 @@ static void live(int rounds)
 START_TEST(opening_and_closing_makes_nothing_grow)
 {
     int rounds = !current.on_gpu || is_asked("TANDEM_EXCLUSIVE") ? ROUNDS : FEW_ROUNDS;
-    live(rounds / 5 + 1); /* every stop that is to come, so that libraries have started */
+
+    /* Every stop that is to come, so that libraries have started. CUDA's caches fill slowly. */
+    live(current.on_gpu ? rounds : rounds / 5 + 1);
 
     int64_t before[LENGTH_OF(gauges)];
     for (int i = 0; i < LENGTH_OF(gauges); i++)

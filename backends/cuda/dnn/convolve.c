@@ -2,10 +2,11 @@
 #include "backends/cuda/blas.h"
 #include "backends/cuda/dnn/dnn.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEPT_PLANS = 256 };
+enum { KEPT_PLANS = 256, MOST_DEVICES = 64, SPARE_HANDLES = 16 };
 
 typedef struct kept_plan {
     dnn_problem problem;
@@ -20,6 +21,28 @@ typedef struct convolver {
     kept_plan plans[KEPT_PLANS];
 } convolver;
 
+/* cuDNN leaks 39 KB for each handle that it makes, so a context leaves its handle to a later one.
+ */
+static _Atomic(cudnnHandle_t) spare_handles[MOST_DEVICES][SPARE_HANDLES];
+
+/* NULL if there is none. */
+static cudnnHandle_t take_spare(int ordinal)
+{
+    cudnnHandle_t handle = NULL;
+    for (int i = 0; i < SPARE_HANDLES && ordinal < MOST_DEVICES && !handle; i++)
+        handle = atomic_exchange(&spare_handles[ordinal][i], NULL);
+    return handle;
+}
+
+static void leave_spare(int ordinal, cudnnHandle_t handle)
+{
+    cudnn.set_stream(handle, NULL); /* the context's is about to end */
+    for (int i = 0; i < SPARE_HANDLES && ordinal < MOST_DEVICES && handle; i++)
+        handle = atomic_exchange(&spare_handles[ordinal][i], handle);
+    if (handle)
+        cudnn.destroy(handle);
+}
+
 void cuda_close_dnn(cuda_device *device)
 {
     convolver *c = device->convolver;
@@ -27,7 +50,7 @@ void cuda_close_dnn(cuda_device *device)
         return;
     for (int i = 0; i < c->count; i++)
         pop_descriptors(&c->plans[i].plan.descriptors, 0);
-    cudnn.destroy(c->handle);
+    leave_spare(device->ordinal, c->handle);
     free(c);
 }
 
@@ -45,7 +68,9 @@ static tdm_status start(cuda_device *device)
     convolver *c = calloc(1, sizeof *c);
     if (!c)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
-    status = check_dnn(cudnn.create(&c->handle), "start");
+    c->handle = take_spare(device->ordinal);
+    if (!c->handle)
+        status = check_dnn(cudnn.create(&c->handle), "start");
     if (status == TDM_OK)
         device->convolver = c;
     else
@@ -90,7 +115,7 @@ static tdm_status find_plan(cuda_device *device, const tdm_call *call, const dnn
         kept++;
     if (kept == c->plans + c->count) {
         dnn_plan plan;
-        status = cuda_admit_library();
+        status = cuda_admit_plan();
         if (status == TDM_OK)
             status = make_plan(&plan, c->handle, &problem, device->allows_tf32);
         if (status != TDM_OK)
