@@ -4,6 +4,7 @@ modules_reference_la_SOURCES = \
     backends/common/host.h \
     backends/common/portable.h \
     backends/common/random.h \
+    backends/common/step.h \
     backends/common/window.h \
     backends/reference/argmax.c \
     backends/reference/deviations.c \

@@ -1,31 +1,10 @@
 /* What each step of a program means, in double and in wrapping int64. */
+#include "backends/common/step.h"
 #include "backends/reference/reference.h"
 
 double reference_real_step(tdm_opcode opcode, double x, double y, double z)
 {
     switch (opcode) {
-    case TDM_OP_NEGATE: return -x;
-    case TDM_OP_NOT: return x == 0;
-    case TDM_OP_ABS: return fabs(x);
-    case TDM_OP_FLOOR: return floor(x);
-    case TDM_OP_CEIL: return ceil(x);
-    case TDM_OP_ADD: return x + y;
-    case TDM_OP_SUBTRACT: return x - y;
-    case TDM_OP_MULTIPLY: return x * y;
-    case TDM_OP_REMAINDER: return fmod(x, y);
-    case TDM_OP_MAXIMUM: return x > y || isnan(x) ? x : y;
-    case TDM_OP_MINIMUM: return x < y || isnan(x) ? x : y;
-    case TDM_OP_LESS: return x < y;
-    case TDM_OP_LESS_EQUAL: return x <= y;
-    case TDM_OP_GREATER: return x > y;
-    case TDM_OP_GREATER_EQUAL: return x >= y;
-    case TDM_OP_EQUAL: return x == y;
-    case TDM_OP_NOT_EQUAL: return x != y;
-    case TDM_OP_AND: return x != 0 && y != 0;
-    case TDM_OP_OR: return x != 0 || y != 0;
-    case TDM_OP_SELECT: return x != 0 ? y : z;
-    case TDM_OP_DIVIDE: return x / y;
-    case TDM_OP_SQRT: return sqrt(x);
     case TDM_OP_EXP: return exp(x);
     case TDM_OP_EXPM1: return expm1(x);
     case TDM_OP_LOG: return log(x);
@@ -36,7 +15,7 @@ double reference_real_step(tdm_opcode opcode, double x, double y, double z)
     case TDM_OP_ERF: return erf(x);
     case TDM_OP_SIGMOID: return 1 / (1 + exp(-x));
     case TDM_OP_POW: return pow(x, y);
-    default: return NAN; /* the core sends no other in a floating type */
+    default: return exact_step(opcode, x, y, z);
     }
 }
 
