@@ -21,6 +21,12 @@ void assert_failure(tdm_status seen, tdm_status expected, const char *words, con
                   words, seen, tdm_last_error());
 }
 
+bool is_asked(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strcmp(value, "1") == 0;
+}
+
 void begin_group(const char *name)
 {
     snprintf(group.name, sizeof group.name, "%s", name);

@@ -21,6 +21,9 @@
 void assert_failure(tdm_status seen, tdm_status expected, const char *words, const char *file,
                     int line);
 
+/* Whether a variable such as TANDEM_SLOW is 1. */
+bool is_asked(const char *variable);
+
 /* Names the tests that follow. */
 void begin_group(const char *name);
 

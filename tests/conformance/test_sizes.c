@@ -106,7 +106,6 @@ void run_size_tests(void)
     run_test(a_sum_has_more_than_2_to_the_31_terms);
     run_test(a_tensor_has_more_than_2_to_the_31_elements);
     run_test(hardmax_marks_one_of_more_positions_than_a_float_counts);
-    const char *slow = getenv("TANDEM_SLOW");
-    if (slow && *slow)
+    if (is_asked("TANDEM_SLOW"))
         run_test(a_matrix_past_2_to_the_31_is_filled_reduced_transposed_and_gathered_from);
 }

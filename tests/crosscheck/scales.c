@@ -1,6 +1,5 @@
 /* No primitive raises an alarm on inputs from 1e-30 to 1e30. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "tests/crosscheck/operations.h"
@@ -26,8 +25,7 @@ static const struct {
 /* Each checked call waits for a GPU that other tests share, so there the steps are longer. */
 static int stretch_of_steps(void)
 {
-    const char *slow = getenv("TANDEM_SLOW");
-    return strcmp(tested_backend, "cuda") == 0 && !(slow && *slow == '1') ? 6 : 1;
+    return strcmp(tested_backend, "cuda") == 0 && !is_asked("TANDEM_SLOW") ? 6 : 1;
 }
 
 static int sweep(const operation *op, tdm_dtype type)

@@ -91,12 +91,6 @@ void assert_ends_well(pid_t child)
     ck_assert_msg(status == 0, "the child exited with %d", WEXITSTATUS(status));
 }
 
-bool is_asked(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value && strcmp(value, "1") == 0;
-}
-
 const char *library_path(void)
 {
     Dl_info library = {0};

@@ -26,9 +26,6 @@ pid_t start_child(const char *(*job)(void *), void *argument);
 /* Waits, and asserts that the child exited with 0. */
 void assert_ends_well(pid_t child);
 
-/* Whether a variable such as TANDEM_SLOW is 1. */
-bool is_asked(const char *variable);
-
 /* Of the libtandem that is loaded. */
 const char *library_path(void);
 
