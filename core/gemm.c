@@ -55,15 +55,26 @@ tdm_status check_product(const tdm_operand x[PRODUCT_OPERANDS],
     return TDM_OK;
 }
 
-tdm_status prepare_factor(request *r, tdm_operand *factor, const tdm_operand *out)
+/* Replaces x by a packed temporary, which is left unset unless `copies`. */
+static tdm_status repack(request *r, tdm_operand *x, bool copies)
+{
+    return copies ? replace_by_copy(r, x, x->type) : make_temporary(r, x, x, x->type);
+}
+
+static tdm_status stage_factor(request *r, tdm_operand *factor, const tdm_operand *out, bool copies)
 {
     set_rank(factor, out->rank);
     collapse_repeats(factor, 0, factor->rank - 2);
 
     matrix m = matrix_of(factor);
     if (overlaps(factor, out) || !(is_row_major(m) || is_column_major(m)))
-        return replace_by_copy(r, factor, factor->type);
+        return repack(r, factor, copies);
     return TDM_OK;
+}
+
+tdm_status prepare_factor(request *r, tdm_operand *factor, const tdm_operand *out)
+{
+    return stage_factor(r, factor, out, true);
 }
 
 /* BLAS wants sensible strides even along an extent of 1. */
@@ -131,23 +142,23 @@ static bool suits_blas(const tdm_operand *out)
 }
 
 /* Gives the same product with a row-major output, and factors that BLAS can take. */
-static tdm_status stage(request *r, tdm_operand *staged, const tdm_operand *x, double beta)
+static tdm_status stage(request *r, tdm_operand *staged, const tdm_operand *x, double beta,
+                        bool copies)
 {
     bool is_turned = !is_row_major(matrix_of(&x[OUT])) && suits_blas(&x[OUT]);
     staged[OUT] = is_turned ? transposed(x[OUT]) : x[OUT];
     staged[A] = is_turned ? transposed(x[B]) : x[A];
     staged[B] = is_turned ? transposed(x[A]) : x[B];
     if (!suits_blas(&x[OUT]))
-        TRY(beta == 0 ? make_temporary(r, &staged[OUT], &x[OUT], x[OUT].type)
-                      : replace_by_copy(r, &staged[OUT], x[OUT].type));
-    TRY(prepare_factor(r, &staged[A], &staged[OUT]));
-    return prepare_factor(r, &staged[B], &staged[OUT]);
+        TRY(repack(r, &staged[OUT], copies && beta != 0));
+    TRY(stage_factor(r, &staged[A], &staged[OUT], copies));
+    return stage_factor(r, &staged[B], &staged[OUT], copies);
 }
 
 tdm_status rehearse_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double alpha)
 {
     tdm_operand staged[PRODUCT_OPERANDS];
-    return alpha == 0 || cols_of(&x[A]) == 0 ? TDM_OK : stage(r, staged, x, 0);
+    return alpha == 0 || cols_of(&x[A]) == 0 ? TDM_OK : stage(r, staged, x, 0, false);
 }
 
 tdm_status run_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double alpha, double beta)
@@ -158,7 +169,7 @@ tdm_status run_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double
         return scale_output(r, &x[OUT], beta);
 
     tdm_operand staged[PRODUCT_OPERANDS];
-    TRY(stage(r, staged, x, beta));
+    TRY(stage(r, staged, x, beta, true));
     TRY(issue_batches(r, staged, alpha, beta));
     return suits_blas(&x[OUT]) ? TDM_OK : copy_operand(r, &x[OUT], &staged[OUT]);
 }

@@ -18,8 +18,8 @@ tdm_status prepare_factor(request *r, tdm_operand *factor, const tdm_operand *ou
 tdm_status run_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double alpha,
                        double beta);
 
-/* Takes the scratch memory that run_product() would, for an output that has elements, and leaves
- * that output alone. */
+/* Takes the scratch memory that run_product() would, for an output that has elements, and
+ * copies nothing. */
 tdm_status rehearse_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double alpha);
 
 /* products.c: tdm_syrk() in the lower triangle of an output that has elements. */
