@@ -1,10 +1,12 @@
 #!/bin/sh
-# Runs the C tests of the GPU under NVIDIA's compute-sanitizer, in shards side by side.
+# Runs the C tests of the GPU under NVIDIA's compute-sanitizer.
 #
 #     make check-memcheck check-racecheck
+#     sanitize.sh TOOL PROGRAM K/N          every Nth test of one program, from the Kth
 #
-# Each shard leaves its output in tests/cuda/TOOL/. Failed calls of CUDA's are not errors here,
-# since tests ask for more memory than there is.
+# Each program leaves its output in tests/cuda/TOOL/. They run one at a time: the sanitizer waits
+# for each launch, and on a shared GPU that takes ten times as long. Failed calls of CUDA's are not
+# errors here, since tests ask for more memory than there is.
 set -u
 tool=$1
 logs=tests/cuda/$tool
@@ -12,19 +14,21 @@ export TANDEM_REQUIRE=cuda TANDEM_SANITIZER="$tool"
 
 # Racecheck sees shared memory alone, and is slow. So it is spared NVIDIA's own kernels, and those
 # of ours that have none. The name of a kernel that nvcc compiled holds that of its file.
-options=
+filter=
 if [ "$tool" = racecheck ]; then
-    options="--racecheck-num-workers 2 $(printf ' --kernel-name kns=%s' _cu_ tandem_tiles tandem_rows tandem_columns)"
-    options="$options $(printf ' --kernel-name-exclude kns=_%s_cu_' factor gather random window)"
+    filter="$(printf ' --kernel-name kns=%s' _cu_ tandem_tiles tandem_rows tandem_columns)"
+    filter="$filter $(printf ' --kernel-name-exclude kns=_%s_cu_' factor gather random window)"
 fi
 
-run_shard() {
+run_program() {
     log=$logs/$(echo "$1-$2" | tr / -).log
-    backend=cuda only=cuda
+    backend=cuda only=cuda options=$filter
     case $1 in
     cuda/*) backend='' only='' ;;
     crosscheck/* | differential/* | faults/* | plugins/*) backend='' ;;
     esac
+    # Racecheck loses track of launches that several threads make at once.
+    [ "$tool $1" = "racecheck faults/threads" ] && options="$options --force-blocking-launches"
     started=$(date +%s)
     # shellcheck disable=SC2086 # each is a list of words
     TANDEM_TESTS=$only TANDEM_SHARD=$2 ./libtool --mode=execute compute-sanitizer \
@@ -35,30 +39,15 @@ run_shard() {
     [ $status = 0 ]
 }
 
-list_shards() {
-    while read -r program shards; do
-        seq -f "$program %g/$shards" "$shards"
-    done <<END
-layers/layers 4
-sparse/sparse 6
-crosscheck/crosscheck 3
-training/training 3
-porting/cntk 2
-plugins/plugins 2
-misuse/misuse 1
-cuda/cuda 1
-conformance/cases 12
-conformance/rules 2
-porting/kaldi 1
-conformance/examples 1
-files/files 1
-differential/differential 1
-faults/threads 1
-END
-}
-
+mkdir -p "$logs" || exit
 if [ $# = 3 ]; then
-    run_shard "$2" "$3"
-else
-    rm -rf "$logs" && mkdir -p "$logs" && list_shards | xargs -P "$(nproc)" -L 1 "$0" "$tool"
+    run_program "$2" "$3"
+    exit
 fi
+verdict=0
+for program in conformance/examples conformance/cases conformance/rules cuda/cuda sparse/sparse \
+    layers/layers training/training files/files porting/kaldi porting/cntk crosscheck/crosscheck \
+    plugins/plugins differential/differential misuse/misuse faults/threads; do
+    run_program $program 1/1 || verdict=1
+done
+exit $verdict
