@@ -22,17 +22,15 @@ fi
 
 run_program() {
     log=$logs/$(echo "$1-$2" | tr / -).log
-    backend=cuda only=cuda options=$filter
+    backend=cuda only=cuda
     case $1 in
     cuda/*) backend='' only='' ;;
     crosscheck/* | differential/* | faults/* | plugins/*) backend='' ;;
     esac
-    # Racecheck loses track of launches that several threads make at once.
-    [ "$tool $1" = "racecheck faults/threads" ] && options="$options --force-blocking-launches"
     started=$(date +%s)
     # shellcheck disable=SC2086 # each is a list of words
     TANDEM_TESTS=$only TANDEM_SHARD=$2 ./libtool --mode=execute compute-sanitizer \
-        --tool "$tool" $options --report-api-errors no --error-exitcode 9 "tests/$1" $backend >"$log" 2>&1
+        --tool "$tool" $filter --report-api-errors no --error-exitcode 9 "tests/$1" $backend >"$log" 2>&1
     status=$?
     echo "$1 $2: status $status, $(grep '^ok' "$log" | grep -vc SKIP) passed, $(($(date +%s) - started)) s;" \
         "$(grep -a SUMMARY "$log" | tail -n 1 | tr -d =)"
@@ -47,7 +45,9 @@ fi
 verdict=0
 for program in conformance/examples conformance/cases conformance/rules cuda/cuda sparse/sparse \
     layers/layers training/training files/files porting/kaldi porting/cntk crosscheck/crosscheck \
-    plugins/plugins differential/differential misuse/misuse faults/threads; do
+    plugins/plugins differential/differential misuse/misuse; do
     run_program $program 1/1 || verdict=1
 done
+# Racecheck looks within one launch, and loses track of those that several threads make at once.
+[ "$tool" = racecheck ] || run_program faults/threads 1/1 || verdict=1
 exit $verdict
