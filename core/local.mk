@@ -53,6 +53,7 @@ core_libtandem_la_SOURCES = \
     core/io/writer.c \
     core/label.c \
     core/layer.c \
+    core/linear.c \
     core/loader.c core/loader.h \
     core/lookup.c \
     core/map.c core/map.h \

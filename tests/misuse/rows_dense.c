@@ -63,6 +63,8 @@ static void reduction_rows(void)
 static void matrix_rows(void)
 {
     ROW(tdm_gemm, OUT("2 4", MORE_AXES), 2, IN("2 3"), IN("3 4"), 3);
+    ROW(tdm_linear, OUT("2 4", MORE_AXES), IN("2 3"), IN("3 4"), IN("4", IMMEDIATE | FEWER_AXES),
+        choice(TDM_ACTIVATION_RELU, TDM_ACTIVATION_TANH, ZERO));
     ROW(tdm_gemm_list, length(2, ZERO), LIST(tdm_tensor, OUT("2 4"), OUT("3 2")), 2,
         LIST(tdm_tensor, IN("2 3"), IN("3 4")), LIST(tdm_tensor, IN("3 4"), IN("4 2")), 3);
     ROW(tdm_gemv, OUT("2", MORE_AXES), 2, IN("2 3"), IN("3"), 3);

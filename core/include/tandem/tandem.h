@@ -298,7 +298,20 @@ typedef enum tdm_triangle { TDM_LOWER = 1, TDM_UPPER } tdm_triangle; /* with the
 /* out = alpha a b + beta out. The leading axes of `a` and `b` broadcast. */
 tdm_status tdm_gemm(tdm_tensor out, double alpha, tdm_tensor a, tdm_tensor b, double beta);
 
-/* The same for each of `count` triples of matrices, of any shapes. The outputs must not overlap one
+typedef enum tdm_activation {
+    TDM_ACTIVATION_NONE,
+    TDM_ACTIVATION_RELU, /* maximum(x, 0), so NaN stays */
+    TDM_ACTIVATION_GELU, /* x (1 + erf(x / sqrt 2)) / 2 */
+    TDM_ACTIVATION_SIGMOID,
+    TDM_ACTIVATION_TANH,
+} tdm_activation;
+
+/* out = activation(in weights + bias). `bias` is an immediate, or has the type of `out` and
+ * broadcasts to one row of it. */
+tdm_status tdm_linear(tdm_tensor out, tdm_tensor in, tdm_tensor weights, tdm_tensor bias,
+                      tdm_activation activation);
+
+/* tdm_gemm() for each of `count` triples of matrices, of any shapes. The outputs must not overlap one
  * another. Evenly spaced views of the same tensors run as one batch. */
 tdm_status tdm_gemm_list(size_t count, const tdm_tensor *outputs, double alpha, const tdm_tensor *a,
                          const tdm_tensor *b, double beta);
