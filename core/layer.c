@@ -1,7 +1,8 @@
 /* Passing calls and services down a stack to the first layer that answers. The loader has seen to
  * it that a back end has every service. */
+#include "core/layer.h"
+
 #include <stdlib.h>
-#include <tandem/backend.h>
 #include <time.h>
 
 static tdm_slot *slot_for(const tdm_layer *layer, tdm_primitive primitive)
@@ -11,10 +12,18 @@ static tdm_slot *slot_for(const tdm_layer *layer, tdm_primitive primitive)
     return listed ? module->slots[primitive] : module->any;
 }
 
+bool takes_lists(const tdm_layer *layer)
+{
+    if (!layer->next)
+        return layer->vtable->map_list;
+    return (layer->vtable->map_list || !slot_for(layer, TDM_MAP)) && takes_lists(layer->next);
+}
+
 tdm_status tdm_layer_run(tdm_layer *layer, const tdm_call *call)
 {
     for (;; layer = layer->next) {
-        tdm_slot *slot = slot_for(layer, call->primitive);
+        tdm_slot *slot =
+            call->member_count ? layer->vtable->map_list : slot_for(layer, call->primitive);
         if (slot)
             return slot(layer, call);
         if (!layer->next)

@@ -52,7 +52,7 @@ core_libtandem_la_SOURCES = \
     core/io/table.c core/io/table.h \
     core/io/writer.c \
     core/label.c \
-    core/layer.c \
+    core/layer.c core/layer.h \
     core/linear.c \
     core/loader.c core/loader.h \
     core/lookup.c \
@@ -73,6 +73,8 @@ core_libtandem_la_SOURCES = \
     core/nn/patches.c \
     core/nn/pool.c \
     core/nn/step.c core/nn/step.h \
+    core/nn/step_list.c \
+    core/nn/update.c core/nn/update.h \
     core/nn/window.c core/nn/window.h \
     core/opcodes.c \
     core/options.c core/options.h \

@@ -56,6 +56,8 @@ static tdm_status refuse_tensor(const char *name, const tdm_tensor *t)
     case TENSOR_GRADIENT:
         return tdm_fail(TDM_ERR_TENSOR, "%s is sparse, which only an optimizer's gradient may be",
                         name);
+    case TENSOR_LIST:
+        return tdm_fail(TDM_ERR_TENSOR, "%s is a list, where one tensor is needed", name);
     case TENSOR_OWNER:
     case TENSOR_VIEW:
         return tdm_fail(TDM_ERR_TENSOR, "%s %s freed%s", name,

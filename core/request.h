@@ -22,6 +22,7 @@ typedef enum tensor_kind {
     TENSOR_HOST,     /* of tdm_host_array() */
     TENSOR_GRADIENT, /* of tdm_sparse_gradient() and tdm_lazy_gradient() */
     TENSOR_FAILED,   /* `slot` holds the status, and `generation` the number of the cause */
+    TENSOR_LIST,     /* of tdm_tensor_list() */
 } tensor_kind;
 
 typedef struct request {

@@ -223,6 +223,8 @@ bool tdm_valid(tdm_tensor t)
 {
     if (t.kind == TENSOR_HOST)
         return t.rank == 1 && t.shape[0] >= 0 && tdm_dtype_size(t.type) > 0;
+    if (t.kind == TENSOR_LIST)
+        return t.rank == 1 && t.shape[0] >= 0 && t.shape[0] <= TDM_MAX_TENSOR_LIST;
     if (t.kind == TENSOR_GRADIENT)
         return t.rank == 2 && countable(2, t.shape) && find_storage(t.slot, t.generation);
     if (t.kind != TENSOR_OWNER && t.kind != TENSOR_VIEW)
@@ -234,7 +236,8 @@ bool tdm_valid(tdm_tensor t)
 
 tdm_context *tdm_context_of(tdm_tensor t)
 {
-    if (t.kind == TENSOR_IMMEDIATE || t.kind == TENSOR_HOST || !tdm_valid(t))
+    bool has_storage = t.kind == TENSOR_OWNER || t.kind == TENSOR_VIEW || t.kind == TENSOR_GRADIENT;
+    if (!has_storage || !tdm_valid(t))
         return NULL;
     return find_storage(t.slot, t.generation)->context;
 }

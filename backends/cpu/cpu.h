@@ -102,10 +102,10 @@ static inline int64_t cpu_read_index(const tdm_layer *self, const void *indices,
 
 /* ---- The primitives ---- */
 
-tdm_slot cpu_map, cpu_argmax, cpu_softmax, cpu_softmax_cross_entropy, cpu_gemm, cpu_gather,
-    cpu_scatter_add, cpu_uniform, cpu_normal, cpu_permutation, cpu_mask, cpu_iota, cpu_log_softmax,
-    cpu_top_k, cpu_scatter, cpu_sum_ranges, cpu_cholesky, cpu_solve_triangular, cpu_sort_keys,
-    cpu_search, cpu_nonzero, cpu_sparse_gemm, cpu_sparse_argmax, cpu_sampled_gemm,
+tdm_slot cpu_map, cpu_map_list, cpu_argmax, cpu_softmax, cpu_softmax_cross_entropy, cpu_gemm,
+    cpu_gather, cpu_scatter_add, cpu_uniform, cpu_normal, cpu_permutation, cpu_mask, cpu_iota,
+    cpu_log_softmax, cpu_top_k, cpu_scatter, cpu_sum_ranges, cpu_cholesky, cpu_solve_triangular,
+    cpu_sort_keys, cpu_search, cpu_nonzero, cpu_sparse_gemm, cpu_sparse_argmax, cpu_sampled_gemm,
     cpu_product_count, cpu_product_fill, cpu_deviations, cpu_unfold, cpu_fold, cpu_max_pool,
     cpu_sum_pool, cpu_unpool, cpu_convolve;
 

@@ -7,7 +7,7 @@ modules_cpu_la_SOURCES = \
     backends/cpu/kernels.h backends/cpu/tile.h backends/cpu/tile.c \
     backends/cpu/reduce.h backends/cpu/reduce.c \
     backends/cpu/map.h backends/cpu/map.c backends/cpu/map_plan.c backends/cpu/map_tile.c \
-    backends/cpu/map_reduce.c \
+    backends/cpu/map_list.c backends/cpu/map_reduce.c \
     backends/cpu/argmax.c backends/cpu/softmax.c backends/cpu/gather.c \
     backends/cpu/gemm.h backends/cpu/gemm.c backends/cpu/gemm_blas.c backends/cpu/gemm_packed.c \
     backends/cpu/scatter.h backends/cpu/scatter.c backends/cpu/scatter_distinct.c backends/cpu/scatter_sort.c \

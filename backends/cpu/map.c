@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-/* Bytes for the buffers of one part. A transposing tile is larger: each of its rows and columns
- * lies in another page, and must be long enough to pay for reaching it. */
-enum { TILE_BYTES = 32 << 10, TRANSPOSING_TILE_BYTES = 64 << 10 };
+/* A transposing tile is larger than others: each of its rows and columns lies in another page, and
+ * must be long enough to pay for reaching it. */
+enum { TRANSPOSING_TILE_BYTES = 64 << 10 };
 
 /* Below this many elements, a tile costs more to set up than to compute. */
 enum { SMALL_TILE = 32 };
@@ -61,7 +61,7 @@ static void choose_tiling(const map_plan *plan, cpu_tiling *tiling)
     int row_axis = crossing_axis(call, col_axis);
     if (row_axis == CPU_NO_AXIS) {
         cpu_cover_by_rows(tiling, call->domain, 0, call->rank, pick_row_axis(call, col_axis),
-                          col_axis, map_capacity(plan, TILE_BYTES));
+                          col_axis, map_capacity(plan, MAP_TILE_BYTES));
         return;
     }
 

@@ -7,6 +7,9 @@
 
 enum { MAP_NONE = -1 };
 
+/* For the buffers of one part, in an elementwise program. */
+enum { MAP_TILE_BYTES = 32 << 10 };
+
 /* An input may be read both before and after a reduction. */
 enum { MAP_MAX_LOADS = 2 * TDM_MAX_FORMULA_INPUTS };
 

@@ -247,4 +247,5 @@ const tdm_vtable tdm_module = {
     .measure_memory = measure_host_memory,
     .declines = cpu_declines,
     .describe = describe,
+    .map_list = cpu_map_list,
 };

@@ -6,6 +6,8 @@ cuda_templates = \
     backends/cuda/kernels/cursor.cuh \
     backends/cuda/kernels/arithmetic.cuh \
     backends/cuda/kernels/elementwise.cuh \
+    backends/cuda/kernels/list.h \
+    backends/cuda/kernels/list.cuh \
     backends/cuda/kernels/reductions.cuh \
     backends/cuda/kernels/team.cuh \
     backends/cuda/kernels/reduce.cuh

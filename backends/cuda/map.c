@@ -67,21 +67,18 @@ static loaded_kernel **find_link(kernel_table *table, const map_variant *variant
     return link;
 }
 
-tdm_status cuda_map(cuda_device *device, const tdm_call *call)
+static tdm_status find_kernel(cuda_device *device, const tdm_program *program,
+                              const map_variant *variant, cudaKernel_t *handle)
 {
-    launch_plan plan;
-    map_variant variant;
-    plan_map(&plan, &variant, call, device->processors);
-
     if (!device->kernels && !(device->kernels = calloc(1, sizeof *device->kernels)))
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
-    loaded_kernel **link = find_link(device->kernels, &variant);
+    loaded_kernel **link = find_link(device->kernels, variant);
     if (!*link) {
         loaded_kernel *kernel = calloc(1, sizeof *kernel);
         if (!kernel)
             return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
-        kernel->variant = variant;
-        tdm_status status = load(kernel, call->program, device->architecture);
+        kernel->variant = *variant;
+        tdm_status status = load(kernel, program, device->architecture);
         if (status != TDM_OK) {
             unload(kernel);
             return status;
@@ -89,5 +86,35 @@ tdm_status cuda_map(cuda_device *device, const tdm_call *call)
         *link = kernel;
         cuda_skip_set_up(device);
     }
-    return cuda_launch(device, (*link)->handle, &plan, NULL);
+    *handle = (*link)->handle;
+    return TDM_OK;
+}
+
+static tdm_status map_list(cuda_device *device, const tdm_call *call)
+{
+    map_variant variant;
+    choose_list_kernel(&variant, call);
+    cudaKernel_t kernel = NULL;
+    tdm_status status = find_kernel(device, call->program, &variant, &kernel);
+
+    for (int64_t done = 0; done < call->member_count && status == TDM_OK;) {
+        list_plan plan;
+        plan_list(&plan, &variant, call, done);
+        status = cuda_launch_grid(device, kernel, plan.grid, &plan.arguments, NULL);
+        done += plan.arguments.table.count;
+    }
+    return status;
+}
+
+tdm_status cuda_map(cuda_device *device, const tdm_call *call)
+{
+    if (call->member_count > 0)
+        return map_list(device, call);
+
+    launch_plan plan;
+    map_variant variant;
+    plan_map(&plan, &variant, call, device->processors);
+    cudaKernel_t kernel = NULL;
+    tdm_status status = find_kernel(device, call->program, &variant, &kernel);
+    return status == TDM_OK ? cuda_launch(device, kernel, &plan, NULL) : status;
 }

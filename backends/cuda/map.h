@@ -2,9 +2,10 @@
 #ifndef BACKENDS_CUDA_MAP_H
 #define BACKENDS_CUDA_MAP_H
 
+#include "backends/cuda/kernels/list.h"
 #include "backends/cuda/plan.h"
 
-typedef enum map_family { MAP_PACKS, MAP_TILES, MAP_ROWS, MAP_COLUMNS } map_family;
+typedef enum map_family { MAP_PACKS, MAP_TILES, MAP_ROWS, MAP_COLUMNS, MAP_LIST } map_family;
 
 typedef enum map_access {
     ACCESS_DIRECT,
@@ -30,6 +31,26 @@ typedef struct map_variant {
 
 /* map_plan.c */
 void plan_map(launch_plan *plan, map_variant *variant, const tdm_call *call, int processors);
+
+/* One launch of a list. */
+typedef struct list_plan {
+    launch_grid grid;
+    struct {
+        list_table table;
+        cell cells[LIST_CELLS]; /* a kernel takes only as many as it can fill */
+    } arguments;
+} list_plan;
+
+void choose_list_kernel(map_variant *variant, const tdm_call *call);
+
+/* Takes as many members as fit, from `first` on. */
+void plan_list(list_plan *plan, const map_variant *variant, const tdm_call *call, int64_t first);
+
+/* How many do, with that many operands and vectors to a member. */
+static inline int list_capacity(int operands, int vectors)
+{
+    return (int)smaller(LIST_MEMBERS, (LIST_CELLS - operands) / larger(vectors, 1));
+}
 
 /* map_source.c: the whole source of a kernel, to be freed. Its name tells its family to NVIDIA's
  * tools. */

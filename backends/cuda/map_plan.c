@@ -49,14 +49,18 @@ static view_set inputs_of_terms(const tdm_call *call)
     return inputs;
 }
 
-static void pass_immediate(view *argument, double value, tdm_dtype working_type)
+static cell cell_of(const tdm_operand *operand, tdm_dtype working_type)
 {
-    if (working_type == TDM_F32)
-        argument->as_float = (float)value;
+    cell argument = {.as_integer = 0};
+    if (!operand->immediate)
+        argument.data = operand->data;
+    else if (working_type == TDM_F32)
+        argument.as_float = (float)operand->value;
     else if (working_type == TDM_F64)
-        argument->as_double = value;
+        argument.as_double = operand->value;
     else
-        argument->as_integer = (int64_t)value;
+        argument.as_integer = (int64_t)operand->value;
+    return argument;
 }
 
 /* Sets the types, the accesses and the width, and returns the number of inputs read in packs. */
@@ -78,7 +82,7 @@ static int describe_operands(map_variant *variant, launch_plan *plan, const tdm_
         variant->types[k] = (uint8_t)operand->type;
         if (operand->immediate) {
             variant->accesses[k] = ACCESS_IMMEDIATE;
-            pass_immediate(&plan->arguments.views[k], operand->value, call->working_type);
+            plan->arguments.views[k].as_integer = cell_of(operand, call->working_type).as_integer;
         } else if (is_input && has_many && !has_none && count_elements(operand, 0) == 1) {
             variant->accesses[k] = ACCESS_UNIFORM;
         } else if (is_input || call->reduced_rank == 0) {
@@ -161,4 +165,51 @@ void plan_map(launch_plan *plan, map_variant *variant, const tdm_call *call, int
         variant->unroll = choose_unroll(call->program, loads_in_flight, streams);
         plan_packs(plan, variant->width, variant->unroll);
     }
+}
+
+/* ---- Lists ---- */
+
+void choose_list_kernel(map_variant *variant, const tdm_call *call)
+{
+    *variant = (map_variant){.program = call->program->id,
+                             .working_type = (uint8_t)call->working_type,
+                             .family = MAP_LIST,
+                             .width = MAX_PACK_WIDTH,
+                             .unroll = 1};
+    for (int k = 0; k < call->operand_count / call->member_count; k++) {
+        const tdm_operand *operand = &call->operands[k];
+        variant->types[k] = (uint8_t)operand->type;
+        if (operand->strides[0] == 0)
+            variant->accesses[k] = operand->immediate ? ACCESS_IMMEDIATE : ACCESS_UNIFORM;
+        else
+            variant->width = (uint8_t)smaller(variant->width, pack_width(operand->type));
+    }
+}
+
+void plan_list(list_plan *plan, const map_variant *variant, const tdm_call *call, int64_t first)
+{
+    int operand_count = (int)(call->operand_count / call->member_count);
+    int vectors = 0;
+    cell *next = plan->arguments.cells;
+    for (int k = 0; k < operand_count; k++) {
+        *next++ = cell_of(&call->operands[k], call->working_type);
+        vectors += variant->accesses[k] == ACCESS_DIRECT;
+    }
+
+    list_table *table = &plan->arguments.table;
+    table->count = (int)smaller(call->member_count - first, list_capacity(operand_count, vectors));
+    int64_t blocks = 0;
+    for (int i = 0; i < table->count; i++) {
+        const tdm_operand *member = &call->operands[(first + i) * operand_count];
+        for (int k = 0; k < operand_count; k++)
+            if (variant->accesses[k] == ACCESS_DIRECT)
+                *next++ = (cell){.data = member[k].data};
+        table->lengths[i] = member->shape[0];
+        table->first_blocks[i] = (uint32_t)blocks;
+        table->phases[i] =
+            (uint8_t)((uintptr_t)member->data / tdm_dtype_size(member->type) % variant->width);
+        blocks += divide_up(table->phases[i] + table->lengths[i],
+                            (int64_t)variant->width * BLOCK_THREADS);
+    }
+    plan->grid = linear_grid(blocks * BLOCK_THREADS);
 }

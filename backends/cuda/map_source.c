@@ -84,6 +84,11 @@ typedef struct writer {
     phase phases[TDM_MAX_FORMULA_STEPS];
 } writer;
 
+static int count_operands(const writer *w)
+{
+    return w->program->output_count + w->program->input_count;
+}
+
 static int operand_of(const writer *w, const tdm_step *input)
 {
     return w->program->output_count + (int)input->integer;
@@ -254,15 +259,15 @@ static void write_reduction(const writer *w)
 
 static void write_formula(const writer *w)
 {
+    const char *view_type = w->variant->family == MAP_LIST ? "cell" : "view";
     fprintf(w->out,
             "struct Formula {\n"
             "    using Value = %s;\n"
             "    static constexpr int VIEWS = %d, WIDTH = %d, UNROLL = %d;\n"
-            "    const view *views;\n"
-            "    INLINE explicit Formula(const view *views) : views(views) {}\n",
-            type_names[w->variant->working_type],
-            w->program->output_count + w->program->input_count, w->variant->width,
-            w->variant->unroll);
+            "    const %s *views;\n"
+            "    INLINE explicit Formula(const %s *views) : views(views) {}\n",
+            type_names[w->variant->working_type], count_operands(w), w->variant->width,
+            w->variant->unroll, view_type, view_type);
     write_steps(w, ONCE);
     write_loads(w);
     if (w->program->reduction < 0)
@@ -277,22 +282,44 @@ const char *map_kernel_name(const map_variant *variant)
     static const char *const names[] = {[MAP_PACKS] = "tandem_packs",
                                         [MAP_TILES] = "tandem_tiles",
                                         [MAP_ROWS] = "tandem_rows",
-                                        [MAP_COLUMNS] = "tandem_columns"};
+                                        [MAP_COLUMNS] = "tandem_columns",
+                                        [MAP_LIST] = "tandem_list"};
     return names[variant->family];
+}
+
+static view_set operands_with(const writer *w, map_access access)
+{
+    view_set found = 0;
+    for (int k = 0; k < count_operands(w); k++)
+        found |= (view_set)(w->variant->accesses[k] == access) << k;
+    return found;
+}
+
+static void write_parameter(const writer *w)
+{
+    int operands = count_operands(w);
+    int vectors = __builtin_popcount(operands_with(w, ACCESS_DIRECT));
+    if (w->variant->family == MAP_LIST)
+        fprintf(w->out, "ListArguments<%d>", operands + vectors * list_capacity(operands, vectors));
+    else
+        fputs("Arguments<Formula::VIEWS>", w->out);
 }
 
 static void write_kernel(const writer *w)
 {
     const map_variant *variant = w->variant;
-    unsigned staged = 0;
-    for (int k = 0; k < MAX_VIEWS; k++)
-        staged |= (unsigned)(variant->accesses[k] == ACCESS_STAGED) << k;
+    view_set staged = operands_with(w, ACCESS_STAGED);
 
     fprintf(w->out,
             "extern \"C\" __global__ void __launch_bounds__(BLOCK_THREADS)\n"
-            "%s(const __grid_constant__ Arguments<Formula::VIEWS> arguments) {\n",
+            "%s(const __grid_constant__ ",
             map_kernel_name(variant));
-    if (variant->family == MAP_PACKS)
+    write_parameter(w);
+    fputs(" arguments) {\n", w->out);
+    if (variant->family == MAP_LIST)
+        fprintf(w->out, "    map_list<Formula, %uU>(arguments);\n",
+                operands_with(w, ACCESS_DIRECT));
+    else if (variant->family == MAP_PACKS)
         fputs("    map_packs<Formula>(arguments);\n", w->out);
     else if (variant->family == MAP_TILES)
         fprintf(w->out, "    map_tiles<Formula, %d, %uU, %d, %d>(arguments);\n", variant->tile_side,

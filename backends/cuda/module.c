@@ -261,4 +261,5 @@ const tdm_vtable tdm_module = {
     .set_mark = set_mark,
     .time_marks = time_marks,
     .release_mark = release_mark,
+    .map_list = run,
 };

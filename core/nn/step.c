@@ -1,6 +1,7 @@
 #include "core/nn/step.h"
 
 #include "core/index.h"
+#include "core/nn/update.h"
 #include "core/sparse/dense.h"
 
 /* What a gradient keeps of its matrix, beyond the fields that a tensor has too. */
@@ -46,29 +47,6 @@ static tdm_sparse matrix_of(const tdm_tensor *gradient)
                         .owner = gradient->owner};
 }
 
-/* The operands of a step, as its formula takes them. */
-typedef struct update {
-    const optimizer_step *step;
-    int state_count, schedule_count;
-    tdm_operand states[MOST_STATES], gradient, schedules[MOST_SCHEDULES];
-} update;
-
-static tdm_status run_formula(request *r, const update *u, const tdm_operand *states,
-                              tdm_operand gradient)
-{
-    tdm_operand x[2 * MOST_STATES + 1 + MOST_SCHEDULES + MOST_CONSTANTS];
-    int count = 0;
-    for (int i = 0; i < 2 * u->state_count; i++)
-        x[count++] = states[i % u->state_count];
-    x[count++] = gradient;
-    for (int i = 0; i < u->schedule_count; i++)
-        x[count++] = u->schedules[i];
-    for (int i = 0; i < MOST_CONSTANTS; i++)
-        x[count++] = immediate(u->step->constants[i]);
-    return run_map(
-        r, &(map_job){u->step->formula, u->state_count, count - u->state_count, .operands = x});
-}
-
 /* The entries take their step in copies, which go back after the rest has taken its own. */
 static tdm_status run_sparse(request *r, update *u, const sparse *gradient, bool lazy)
 {
@@ -86,36 +64,10 @@ static tdm_status run_sparse(request *r, update *u, const sparse *gradient, bool
     return TDM_OK;
 }
 
-static tdm_status check_states(const update *u)
-{
-    const named_tensor *states = u->step->states;
-    TRY(check_real(states[0].name, &u->states[0]));
-    for (int i = 1; i < u->state_count; i++) {
-        TRY(check_alike(states[i].name, &u->states[i], states[0].name, &u->states[0]));
-        for (int j = 0; j < i; j++)
-            TRY(check_disjoint(states[i].name, &u->states[i], states[j].name, &u->states[j]));
-    }
-    return TDM_OK;
-}
-
-/* A schedule in double would make the whole step work in double. */
-static tdm_status prepare_schedules(request *r, update *u)
-{
-    for (int i = 0; i < u->schedule_count; i++) {
-        tdm_operand *x = &u->schedules[i];
-        if (count_of(x) != 1)
-            return tdm_fail(TDM_ERR_SHAPE, "%s has shape %s; it must have one element",
-                            u->step->schedules[i].name, shape_of(x).text);
-        if (!x->immediate && x->type == TDM_F64 && u->states[0].type != TDM_F64)
-            TRY(replace_by_copy(r, x, u->states[0].type));
-    }
-    return TDM_OK;
-}
-
 static tdm_status run_update(request *r, update *u, const sparse *matrix)
 {
     TRY(check_states(u));
-    TRY(prepare_schedules(r, u));
+    TRY(prepare_schedules(r, u, u->states[0].type));
     if (!matrix->pattern) {
         TRY(check_alike("gradient", &u->gradient, "weights", &u->states[0]));
         return run_formula(r, u, u->states, u->gradient);
@@ -129,25 +81,28 @@ static tdm_status run_update(request *r, update *u, const sparse *matrix)
     return run_sparse(r, u, matrix, u->step->gradient->reserved[LAZY_WORD]);
 }
 
+static tdm_status run_one(request *r, update *u)
+{
+    const optimizer_step *step = u->step;
+    sparse matrix = {0};
+    for (int i = 0; i < u->state_count; i++)
+        u->states[i] = take_output(r, step->states[i].name, step->states[i].tensor);
+    if (step->gradient->kind == TENSOR_GRADIENT) {
+        const tdm_sparse handle = matrix_of(step->gradient);
+        matrix = take_sparse(r, "gradient", &handle);
+    } else {
+        u->gradient = take_input(r, "gradient", step->gradient);
+    }
+    take_schedules(r, u);
+    return r->status == TDM_OK ? run_update(r, u, &matrix) : r->status;
+}
+
 tdm_status run_step(const optimizer_step *step)
 {
     request r = {.function = step->function};
     update u = {.step = step};
-    sparse matrix = {0};
-
-    for (const named_tensor *t = step->states; t < step->states + MOST_STATES && t->name; t++)
-        u.states[u.state_count++] = take_output(&r, t->name, t->tensor);
-    if (step->gradient->kind == TENSOR_GRADIENT) {
-        const tdm_sparse handle = matrix_of(step->gradient);
-        matrix = take_sparse(&r, "gradient", &handle);
-    } else {
-        u.gradient = take_input(&r, "gradient", step->gradient);
-    }
-    for (const named_tensor *t = step->schedules; t < step->schedules + MOST_SCHEDULES && t->name;
-         t++)
-        u.schedules[u.schedule_count++] = take_value(&r, t->name, t->tensor);
-
-    if (r.status == TDM_OK)
-        r.status = run_update(&r, &u, &matrix);
+    while (u.state_count < MOST_STATES && step->states[u.state_count].name)
+        u.state_count++;
+    r.status = step->states[0].tensor->kind == TENSOR_LIST ? run_lists(&r, &u) : run_one(&r, &u);
     return finish(&r);
 }

@@ -10,7 +10,10 @@ static tdm_status compile_map(tdm_layer *self, const tdm_call *call)
     enum { PROCESSORS = 132 };
     launch_plan plan;
     map_variant variant;
-    plan_map(&plan, &variant, call, PROCESSORS);
+    if (call->member_count > 0)
+        choose_list_kernel(&variant, call);
+    else
+        plan_map(&plan, &variant, call, PROCESSORS);
 
     int64_t architecture = 0;
     char *source = NULL;
@@ -41,4 +44,5 @@ const tdm_vtable tdm_module = {
     .options = options,
     .slots = slots,
     .slot_count = sizeof slots / sizeof *slots,
+    .map_list = compile_map,
 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/cuda/plan.h"
+#include "backends/cuda/map.h"
 #include "tests/cuda/suite.h"
 
 #define PLAIN                                                                                      \
@@ -61,20 +61,25 @@ static tdm_tensor square(tdm_dtype type)
     return tdm_matrix(ctx, type, SIDE, SIDE);
 }
 
-/* Runs a formula, and returns its file in the cache as text: the source, then the code. */
-static const char *compile(size_t output_count, const tdm_tensor *outputs, const char *formula,
-                           size_t count, const tdm_tensor *inputs)
+/* As text: the source, then the code. */
+static const char *text_of_kernel(const char *cache)
 {
     static char text[1 << 20];
-    const char *cache = use_empty_cache();
-    assert_ok(tdm_eval_many(output_count, outputs, formula, count, inputs));
-
     FILE *file = fopen(only_file(cache), "rb");
     ck_assert_ptr_nonnull(file);
     size_t size = fread(text, 1, sizeof text - 1, file);
     fclose(file);
     text[size] = '\0';
     return text;
+}
+
+/* Runs a formula, and returns its file in the cache. */
+static const char *compile(size_t output_count, const tdm_tensor *outputs, const char *formula,
+                           size_t count, const tdm_tensor *inputs)
+{
+    const char *cache = use_empty_cache();
+    assert_ok(tdm_eval_many(output_count, outputs, formula, count, inputs));
+    return text_of_kernel(cache);
 }
 
 static const char *code_in(const char *text)
@@ -128,6 +133,36 @@ START_TEST(uniform_and_late_inputs_compile)
 
     const char *formula = strstr(text, "struct Formula {");
     ck_assert_msg(strstr(formula, "exp(") < strstr(formula, "struct Inputs"), "exp is not hoisted");
+}
+END_TEST
+
+/* This optimizer has the most vectors to a parameter. Each list is one record, on cpu. */
+START_TEST(a_list_compiles_to_one_kernel_with_wide_accesses)
+{
+    enum { LISTS = 5, VECTORS = 9, OPERANDS = 17 };
+    tdm_close(ctx);
+    use_empty_cache();
+    assert_ok(tdm_open(&ctx, "cpu", _i ? "compile_only:arch=9000" : "compile_only:arch=75"));
+    tdm_tensor arrays[LISTS][2], x[LISTS];
+    for (int i = 0; i < LISTS; i++) {
+        arrays[i][0] = square(TDM_F32);
+        arrays[i][1] = tdm_vector(ctx, TDM_F32, 1);
+        x[i] = tdm_tensor_list(2, arrays[i]);
+    }
+    tdm_tensor rate = tdm_vector(ctx, TDM_F32, 1);
+
+    const char *cache = use_empty_cache();
+    assert_ok(tdm_adaptive_rmsprop(x[0], x[1], x[2], x[3], x[4], rate, NULL));
+    const char *text = text_of_kernel(cache);
+    ck_assert_ptr_nonnull(strstr(text, "map_list<Formula"));
+    ck_assert_int_eq(list_capacity(OPERANDS, VECTORS), LIST_MEMBERS);
+    if (_i == 0) {
+        ck_assert_mem_eq(code_in(text), "\177ELF", 4);
+    } else {
+        ck_assert_ptr_nonnull(strstr(code_in(text), "ld.global.v4"));
+        ck_assert_ptr_nonnull(strstr(code_in(text), "st.global.wb.v4"));
+        ck_assert_msg(!strstr(code_in(text), ".local"), "the table is copied for each thread");
+    }
 }
 END_TEST
 
@@ -186,6 +221,7 @@ void run_generator_tests(void)
     run_rows(a_formula_compiles_to_the_right_kind_of_kernel, LENGTH_OF(formulas));
     run_rows(every_type_loads_and_stores, 3);
     run_test(uniform_and_late_inputs_compile);
+    run_rows(a_list_compiles_to_one_kernel_with_wide_accesses, 2);
     run_test(a_later_gpu_gets_ptx_with_wide_accesses_and_no_fusion);
     run_test(a_gpu_too_old_for_nvrtc_is_a_clear_error);
     run_test(shapes_and_scalars_need_no_new_kernel);

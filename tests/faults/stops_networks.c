@@ -92,4 +92,9 @@ void walk_optimizers(trip *t)
     STEP(t, tdm_sgd(weights, first, tdm_sparse_gradient(entries), rate, NULL));
     STEP(t, tdm_adagrad(weights, second, tdm_lazy_gradient(entries), rate, NULL));
     STEP(t, tdm_rmsprop(weights, second, tdm_lazy_gradient(rows), rate, NULL));
+
+    /* The second parameter's gradient is the first one's weights, and needs a copy. */
+    STEP(t, tdm_sgd(tdm_tensor_list(TDM_LIST(weights, gradient)),
+                    tdm_tensor_list(TDM_LIST(first, second)),
+                    tdm_tensor_list(TDM_LIST(first, weights)), rate, NULL));
 }

@@ -76,6 +76,11 @@ static void offer_other_kinds(tdm_tensor *t, const form *f)
         t->type = i == 3 ? 0 : t->type;
     }
 
+    if (spoils(0, "a list of negative length")) {
+        *t = tdm_tensor_list(0, NULL);
+        t->shape[0] = -1;
+    }
+
     const form matrix = {.type = TDM_F32, .shape = {f->shape[0], f->rank > 1 ? f->shape[1] : 1}};
     if (spoils(GRADIENT, "a sparse gradient"))
         *t = tdm_sparse_gradient(make_sparse(tested, &matrix));

@@ -103,6 +103,10 @@ static void optimizer_rows(void)
     ROW(tdm_sparse_gradient, SPARSE("2? 3?", REAL | VAST));
     ROW(tdm_lazy_gradient, SPARSE("2? 3?", REAL | VAST));
     ROW(tdm_sgd, STATE, STATE, tdm_lazy_gradient(SPARSE("2 3")), SCHEDULE, NULL);
+    ROW(tdm_tensor_list, length(2, ZERO), LIST(tdm_tensor, tdm_scalar(1), tdm_scalar(2)));
+    ROW(tdm_sgd, tdm_tensor_list(2, (tdm_tensor[]){STATE, OUT("4")}),
+        tdm_tensor_list(2, (tdm_tensor[]){STATE, OUT("4")}),
+        tdm_tensor_list(2, (tdm_tensor[]){IN("2 3"), IN("4")}), SCHEDULE, NULL);
 
     ROW(tdm_sgd, STATE, STATE, SLOPE, SCHEDULE,
         OPTIONS(tdm_sgd_options, .momentum = share(0.9), .weight_decay = magnitude(0.1, 0)));

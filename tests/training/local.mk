@@ -17,6 +17,7 @@ tests_training_training_SOURCES = \
     tests/training/subjects.h \
     tests/training/test_crf.c \
     tests/training/test_errors.c \
+    tests/training/test_lists.c \
     tests/training/test_losses.c \
     tests/training/test_models.c \
     tests/training/test_optimizers.c \

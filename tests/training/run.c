@@ -39,6 +39,7 @@ void run_program(void)
         /* The CPU's other instruction sets differ only in their arithmetic. */
         if (b->reach != SIZES) {
             run_model_tests(b->reach);
+            run_list_tests();
             run_resource_tests(b->spec);
         }
 

@@ -60,6 +60,24 @@ START_TEST(a_dense_step_is_one_pass_and_needs_no_memory)
 }
 END_TEST
 
+START_TEST(a_plug_in_sees_a_list_one_parameter_at_a_time)
+{
+    const meter *m = open_metered();
+    begin_case("watched lists");
+    const tdm_tensor weights[] = {given("1 2"), given("3")}, state[] = {given("0 0"), given("0")};
+    const tdm_tensor gradients[] = {given("4 5"), given("6")};
+    const cost start = start_counting(m);
+    require_ok(tdm_sgd(tdm_tensor_list(2, weights), tdm_tensor_list(2, state),
+                       tdm_tensor_list(2, gradients), tdm_scalar(1), NULL));
+    const cost c = cost_since(m, start);
+    require(c.calls == 2 && m->last_call.member_count == 0, "it sees %d calls", c.calls);
+    require(c.waits == 0 && c.bytes == 0, "it waits, or takes memory");
+    expect_values(weights[0], "-3 -3");
+    end_case();
+    close_context();
+}
+END_TEST
+
 START_TEST(only_the_gradient_of_nce_waits)
 {
     const meter *m = open_metered();
@@ -223,6 +241,7 @@ void run_resource_tests(const char *spec)
     tdm_context *shared = tested;
     backend_spec = spec;
     run_test(a_dense_step_is_one_pass_and_needs_no_memory);
+    run_test(a_plug_in_sees_a_list_one_parameter_at_a_time);
     run_test(only_the_gradient_of_nce_waits);
     run_test(a_lazy_step_costs_the_same_for_a_table_of_any_size);
     run_test(nce_costs_the_same_for_a_table_of_any_size);

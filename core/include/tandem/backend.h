@@ -149,6 +149,10 @@ struct tdm_vtable {
     /* A public function fails, whatever the cause, and tdm_last_error() says why. Every layer is
      * told. */
     void (*note_failure)(tdm_layer *self, tdm_status status);
+
+    /* Takes the records that have a `member_count`. If any layer that takes TDM_MAP lacks this, the
+     * core makes an ordinary record for each member instead. */
+    tdm_slot *map_list;
 };
 
 extern const tdm_vtable tdm_module;

@@ -238,6 +238,13 @@ typedef struct tdm_call {
     tdm_window_axis window[TDM_MAX_WINDOW_RANK];
     int64_t groups;     /* for a convolution */
     bool channels_last; /* likewise */
+
+    /* Unless this is 0, the record is a list for `map_list`: a TDM_MAP of rank 1 that does not
+     * reduce, over several members that do not overlap. `operands` has those of each member in
+     * turn, and `operand_count` counts them all. Each is a vector of its member's length, with
+     * stride 1 even if that is 1, or else a value that all members share, with stride 0. Members
+     * differ only in their lengths, which are not 0, and in where their vectors lie. */
+    int64_t member_count;
 } tdm_call;
 
 /* How far two right results of a primitive may lie apart. Integers are always equal. */

@@ -15,6 +15,15 @@
 extern "C" {
 #endif
 
+/* ---- All of a model's parameters ---- */
+
+/* Makes an array pass as an optimizer's weights, state or gradient, and as nothing else. If one of
+ * those is a list, all are, of one length, and each place in them is a parameter. Parameters may
+ * have any shapes, but share a type and have dense gradients. A list only points to the array. */
+tdm_tensor tdm_tensor_list(size_t count, const tdm_tensor *tensors);
+
+#define TDM_MAX_TENSOR_LIST 4096
+
 /* ---- Sparse gradients ----
  * These make a sparse matrix of any format pass as an optimizer's `gradient`, and as nothing else.
  * They own nothing. Weights that are a vector take a matrix of one column. */
