@@ -1,6 +1,7 @@
 #include "core/context.h"
 
 #include "core/process.h"
+#include "core/recording.h"
 #include "core/request.h"
 #include "core/stack.h"
 
@@ -80,6 +81,7 @@ void tdm_close(tdm_context *ctx)
         return;
 
     begin_serving(ctx, __func__);
+    free_all_recordings(ctx);
     while (ctx->storages)
         reclaim_storage(ctx->storages);
     release_scratch(ctx, NULL);

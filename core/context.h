@@ -27,6 +27,10 @@ struct tdm_context {
     void *pattern_memory; /* and one of what tdm_pattern_memory() gave */
     formula_cache formulas;
 
+    struct recorder *recorder; /* NULL unless the context is recording */
+    void *recordings;          /* a tsearch() tree */
+    uint64_t frees;            /* of storage, so far */
+
     tdm_error_handler *handler;
     void *handler_data;
 };

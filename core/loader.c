@@ -78,6 +78,9 @@ static const char *flaw_of(const tdm_vtable *vtable)
                "needs";
     if (!vtable->set_mark != !vtable->time_marks || !vtable->set_mark != !vtable->release_mark)
         return "has only some of set_mark, time_marks and release_mark";
+    if (!vtable->capture_graph != !vtable->launch_graph ||
+        !vtable->capture_graph != !vtable->release_graph)
+        return "has only some of capture_graph, launch_graph and release_graph";
     return NULL;
 }
 

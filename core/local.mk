@@ -37,7 +37,6 @@ core_libtandem_la_SOURCES = \
     core/io/kaldi_binary.c \
     core/io/kaldi_text.c \
     core/io/kaldi_write.c \
-    core/io/list.c core/io/list.h \
     core/io/load.c core/io/load.h \
     core/io/location.c core/io/location.h \
     core/io/market_read.c \
@@ -54,6 +53,7 @@ core_libtandem_la_SOURCES = \
     core/label.c \
     core/layer.c core/layer.h \
     core/linear.c \
+    core/list.c core/list.h \
     core/loader.c core/loader.h \
     core/lookup.c \
     core/map.c core/map.h \
@@ -88,6 +88,8 @@ core_libtandem_la_SOURCES = \
     core/products.c \
     core/random.c \
     core/ranges.c \
+    core/recorder.c \
+    core/recording.c core/recording.h \
     core/reduce.c core/reduce.h \
     core/request.c core/request.h \
     core/softmax.c core/softmax.h \

@@ -1,5 +1,6 @@
 /* What a program may ask about a context's memory, and host memory for queued transfers. */
 #include "core/context.h"
+#include "core/recording.h"
 #include "core/request.h"
 
 #include <search.h>
@@ -112,6 +113,8 @@ tdm_status tdm_host_free(tdm_context *ctx, void *memory)
 {
     request r = {.function = __func__};
     if (take_context(&r, ctx) && memory)
+        r.status = check_not_recording(ctx, "free anything");
+    if (r.status == TDM_OK && memory)
         r.status = free_host(ctx, memory);
     return finish(&r);
 }

@@ -47,6 +47,17 @@ static block *take_idle(pool *p, size_t bytes)
     return NULL;
 }
 
+static block *take_reserved(block **reserve, size_t bytes)
+{
+    block **link = reserve;
+    while (*link && ((*link)->bytes < bytes || (*link)->bytes / 2 > bytes))
+        link = &(*link)->next;
+    block *found = *link;
+    if (found)
+        *link = found->next;
+    return found;
+}
+
 static block *take_new(pool *p, tdm_layer *source, size_t bytes, tdm_status *status)
 {
     block *fresh = malloc(sizeof *fresh);
@@ -80,6 +91,10 @@ tdm_status pool_take(pool *p, tdm_layer *source, size_t bytes, block **taken)
 {
     tdm_status status = TDM_OK;
     bytes = round_up(bytes);
+    *taken = p->reserve ? take_reserved(p->reserve, bytes) : NULL;
+    if (*taken)
+        return TDM_OK;
+
     *taken = take_idle(p, bytes);
     if (!*taken)
         *taken = take_new(p, source, bytes, &status);
@@ -94,11 +109,22 @@ tdm_status pool_take(pool *p, tdm_layer *source, size_t bytes, block **taken)
 
 void pool_give(pool *p, block *given)
 {
-    block **list = &p->idle[class_of(given->bytes)];
+    block **list = p->reserve ? p->reserve : &p->idle[class_of(given->bytes)];
     given->next = *list;
     *list = given;
-    p->busy_bytes -= given->bytes;
-    p->idle_bytes += given->bytes;
+    if (!p->reserve) {
+        p->busy_bytes -= given->bytes;
+        p->idle_bytes += given->bytes;
+    }
+}
+
+void pool_give_all(pool *p, block **list)
+{
+    while (*list) {
+        block *first = *list;
+        *list = first->next;
+        pool_give(p, first);
+    }
 }
 
 void pool_trim(pool *p, tdm_layer *source)

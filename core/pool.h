@@ -20,11 +20,18 @@ typedef struct pool {
     size_t busy_bytes;
     size_t peak_busy_bytes;
     uint64_t allocations;
+
+    /* Unless NULL, blocks are given back to this list, where they stay busy, and are sought there
+     * first. So a recording keeps the memory that its calls name. */
+    block **reserve;
 } pool;
 
 /* `bytes` is at most INT64_MAX, and may be 0. */
 tdm_status pool_take(pool *p, tdm_layer *source, size_t bytes, block **taken);
 void pool_give(pool *p, block *given);
+
+/* Empties a list, such as a former reserve. */
+void pool_give_all(pool *p, block **list);
 
 /* Hands all idle blocks back to `source`. */
 void pool_trim(pool *p, tdm_layer *source);

@@ -1,6 +1,7 @@
 /* Printing a tensor for people to read. Only the elements that are shown leave the device. */
 #include "core/check.h"
 #include "core/geometry.h"
+#include "core/recording.h"
 #include "core/transfer.h"
 
 #include <errno.h>
@@ -90,6 +91,7 @@ static tdm_status print(request *r, FILE *file, const tdm_operand *x)
         return tdm_fail(TDM_ERR_ARGUMENT, "file is NULL");
     if (ferror(file))
         return tdm_fail(TDM_ERR_IO, "file has an earlier error, which clearerr() would clear");
+    TRY(check_not_recording(r->context, "print"));
 
     printer p = {r, file, count_of(x) > MOST_IN_FULL};
     fprintf(file, "%s %s\n", tdm_dtype_name(x->type), shape_of(x).text);

@@ -3,6 +3,7 @@
 #include "core/context.h"
 #include "core/geometry.h"
 #include "core/overlap.h"
+#include "core/recording.h"
 
 #include <string.h>
 
@@ -85,6 +86,8 @@ storage *take_storage(request *r, const char *name, const tdm_tensor *t)
                              tdm_backend_name(s->context), tdm_backend_name(r->context));
     else
         join_context(r, s->context);
+    if (r->status == TDM_OK && r->context->recorder)
+        r->status = note_use(r->context, s);
     return r->status == TDM_OK ? s : NULL;
 }
 
@@ -142,12 +145,24 @@ static void tell_of_failure(const request *r)
             layer->vtable->note_failure(layer, r->status);
 }
 
+static void leave_context(tdm_context *ctx, tdm_status status)
+{
+    release_scratch(ctx, NULL);
+    limit_formulas(&ctx->formulas);
+    if (ctx->recorder)
+        settle_request(ctx, status == TDM_OK);
+}
+
+void finish_source(const request *source, const request *r)
+{
+    if (source->context && source->context != r->context)
+        leave_context(source->context, r->status);
+}
+
 static void end_request(request *r)
 {
-    if (r->context) {
-        release_scratch(r->context, NULL);
-        limit_formulas(&r->context->formulas);
-    }
+    if (r->context)
+        leave_context(r->context, r->status);
     if (r->status != TDM_OK)
         tell_of_failure(r);
 }

@@ -63,4 +63,7 @@ tdm_status refuse_early(const char *function, const tdm_tensor *out, tdm_status 
 /* The same for a function that returns a tensor: `t`, or one that carries the failure. */
 tdm_tensor finish_tensor(request *r, const tdm_tensor *t);
 
+/* Ends the request that took an input of `r` which may have a context of its own. */
+void finish_source(const request *source, const request *r);
+
 #endif

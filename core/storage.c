@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/geometry.h"
 #include "core/process.h"
+#include "core/recording.h"
 #include "core/sparse/pattern.h"
 
 #include <stdlib.h>
@@ -94,9 +95,17 @@ void destroy_storage(storage *s)
     reclaim_storage(s);
 }
 
+tdm_status free_storage(storage *s)
+{
+    TRY(check_not_recording(s->context, "free anything"));
+    destroy_storage(s);
+    return TDM_OK;
+}
+
 void reclaim_storage(storage *s)
 {
     s->generation++;
+    s->context->frees++;
     if (s->block)
         pool_give(&s->context->pool, s->block);
     if (s->pattern)

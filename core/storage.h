@@ -26,6 +26,9 @@ tdm_status wrap_storage(tdm_context *ctx, const tdm_operand *values, void *memor
                         storage **created);
 void destroy_storage(storage *s);
 
+/* Destroys at the program's wish, unless the context is recording. */
+tdm_status free_storage(storage *s);
+
 /* Destroys what the program left, and tells no layer. */
 void reclaim_storage(storage *s);
 

@@ -215,7 +215,7 @@ tdm_status tdm_free(tdm_tensor t)
     if (s && t.kind == TENSOR_VIEW)
         r.status = tdm_fail(TDM_ERR_TENSOR, "t is a view; free the tensor that it looks at");
     else if (s)
-        destroy_storage(s);
+        r.status = free_storage(s);
     return finish(&r);
 }
 

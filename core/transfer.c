@@ -181,11 +181,10 @@ tdm_status tdm_copy(tdm_tensor out, tdm_tensor in)
     r.status = source.status;
     r.owner = source.owner;
 
-    if (r.status == TDM_OK && (from.immediate || source.context == r.context)) {
-        r.status = copy_operand(&r, &to, &from);
-    } else if (r.status == TDM_OK) {
-        r.status = copy_across(&r, &to, &source, from);
-        release_scratch(source.context, NULL);
-    }
+    if (r.status == TDM_OK)
+        r.status = from.immediate || source.context == r.context
+                       ? copy_operand(&r, &to, &from)
+                       : copy_across(&r, &to, &source, from);
+    finish_source(&source, &r);
     return finish(&r);
 }

@@ -10,6 +10,7 @@ static const library_symbol symbols[] = {
     {"cublasCreate_v2", &cublas.create},
     {"cublasDestroy_v2", &cublas.destroy},
     {"cublasSetStream_v2", &cublas.set_stream},
+    {"cublasSetWorkspace_v2", &cublas.set_workspace},
     {"cublasGetStatusString", &cublas.describe},
     {"cublasGemmEx_64", &cublas.gemm},
     {"cublasGemmStridedBatchedEx_64", &cublas.gemm_batch},
@@ -32,6 +33,23 @@ void cuda_close_blas(cuda_device *device)
 {
     if (device->blas)
         cublas.destroy(device->blas);
+    cudaFree(device->blas_workspace);
+}
+
+/* With its own workspace, cuBLAS would allocate at each launch of a graph. The sizes are those that
+ * its manual advises. A change of stream discards the workspace. */
+static tdm_status take_stream(cuda_device *device)
+{
+    size_t bytes = (size_t)(device->architecture >= 90 ? 32 : 4) << 20;
+    tdm_status status = TDM_OK;
+    if (!device->blas_workspace)
+        status = cuda_check(cudaMalloc(&device->blas_workspace, bytes), "make room for cuBLAS");
+    if (status == TDM_OK)
+        status = check_blas(cublas.set_stream(device->blas, device->stream), "take the stream");
+    if (status == TDM_OK)
+        status = check_blas(cublas.set_workspace(device->blas, device->blas_workspace, bytes),
+                            "take its workspace");
+    return status;
 }
 
 tdm_status cuda_start_blas(cuda_device *device)
@@ -48,7 +66,7 @@ tdm_status cuda_start_blas(cuda_device *device)
         cuda_skip_set_up(device);
     }
     if (status == TDM_OK && !device->blas_has_stream)
-        status = check_blas(cublas.set_stream(device->blas, device->stream), "take the stream");
+        status = take_stream(device);
     device->blas_has_stream = status == TDM_OK;
     return status;
 }

@@ -11,6 +11,7 @@ extern struct cublas_functions {
     __typeof__(cublasCreate_v2) *create;
     __typeof__(cublasDestroy_v2) *destroy;
     __typeof__(cublasSetStream_v2) *set_stream;
+    __typeof__(cublasSetWorkspace_v2) *set_workspace;
     __typeof__(cublasGetStatusString) *describe;
     __typeof__(cublasGemmEx_64) *gemm;
     __typeof__(cublasGemmStridedBatchedEx_64) *gemm_batch;

@@ -36,10 +36,12 @@ typedef struct cuda_device {
     struct upload_ring *uploads;
     struct kernel_table *kernels;
     struct cublasContext *blas;
+    void *blas_workspace;
     bool blas_has_stream;
     struct cusolverDnContext *solver;
     struct cusparseContext *sparse;
     struct convolver *convolver;
+    uint64_t dropped_plans; /* of the convolver's, so far */
 } cuda_device;
 
 /* ---- device.c ---- */
@@ -72,6 +74,15 @@ tdm_status cuda_set_stream(cuda_device *device, cudaStream_t stream);
 
 /* No device need be current. */
 void cuda_describe(tdm_layer *self, FILE *file);
+
+/* ---- graph.c ---- */
+
+tdm_status cuda_capture_graph(cuda_device *device, const tdm_call *const *calls, size_t count,
+                              void **made);
+tdm_status cuda_launch_graph(cuda_device *device, const void *made, bool *is_outdated);
+
+/* Makes the device current itself. */
+void cuda_release_graph(cuda_device *device, void *made);
 
 /* ---- mark.c ---- */
 

@@ -16,6 +16,7 @@ cuda_kernels = \
     backends/cuda/kernels/argmax.cu \
     backends/cuda/kernels/deviations.cu \
     backends/cuda/kernels/factor.cu \
+    backends/cuda/kernels/fault.cu \
     backends/cuda/kernels/gather.cu \
     backends/cuda/kernels/keys.cu \
     backends/cuda/kernels/random.cu \
@@ -56,6 +57,7 @@ modules_cuda_la_SOURCES = \
     backends/cuda/device.c backends/cuda/device.h \
     backends/cuda/factor.c \
     backends/cuda/gemm.c \
+    backends/cuda/graph.c \
     backends/cuda/index.c \
     backends/cuda/keys.c \
     backends/cuda/map.c \

@@ -209,6 +209,26 @@ static void release_mark(tdm_layer *self, void *mark)
     cuda_leave();
 }
 
+static tdm_status capture_graph(tdm_layer *self, const tdm_call *const *calls, size_t count,
+                                void **graph)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status
+                            : leave_with(cuda_capture_graph(self->state, calls, count, graph));
+}
+
+static tdm_status launch_graph(tdm_layer *self, void *graph, bool *is_outdated)
+{
+    tdm_status status = cuda_enter(self->state);
+    return status != TDM_OK ? status
+                            : leave_with(cuda_launch_graph(self->state, graph, is_outdated));
+}
+
+static void release_graph(tdm_layer *self, void *graph)
+{
+    cuda_release_graph(self->state, graph);
+}
+
 static tdm_status run(tdm_layer *self, const tdm_call *call)
 {
     if ((size_t)call->primitive >= sizeof primitives / sizeof *primitives)
@@ -262,4 +282,7 @@ const tdm_vtable tdm_module = {
     .time_marks = time_marks,
     .release_mark = release_mark,
     .map_list = run,
+    .capture_graph = capture_graph,
+    .launch_graph = launch_graph,
+    .release_graph = release_graph,
 };

@@ -2,7 +2,7 @@
 #ifndef CORE_IO_CODES_H
 #define CORE_IO_CODES_H
 
-#include "core/io/list.h"
+#include "core/list.h"
 
 enum { KNOTS = 4 }; /* of a column, each a uint16_t */
 

@@ -1,5 +1,6 @@
 /* Making a parcel what was asked for, and handing it over. */
 #include "core/io/parcel.h"
+#include "core/recording.h"
 #include "core/sparse/entries.h"
 #include "core/tensor.h"
 
@@ -194,6 +195,8 @@ tdm_status tdm_object_free(tdm_object *object)
     if (r.status == TDM_OK &&
         (object->tensor.kind == TENSOR_VIEW || object->sparse.kind == TENSOR_VIEW))
         r.status = tdm_fail(TDM_ERR_TENSOR, "object holds a view, so it was not loaded");
+    if (r.status == TDM_OK)
+        r.status = check_not_recording(r.context, "free anything");
     if (r.status == TDM_OK)
         discard_object(object, r.context);
     return finish(&r);

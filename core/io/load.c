@@ -1,6 +1,7 @@
 #include "core/io/load.h"
 
 #include "core/io/table.h"
+#include "core/recording.h"
 #include "core/sparse/handle.h"
 #include "core/text.h"
 
@@ -142,6 +143,7 @@ static tdm_status load(request *r, tdm_object *object, const char *text,
     TRY(take_load_options(&options, given));
     if (!object)
         return tdm_fail(TDM_ERR_ARGUMENT, "object is NULL");
+    TRY(check_not_recording(r->context, "load"));
     options.kind = kind ? kind : options.kind;
 
     source s = {0};

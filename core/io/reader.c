@@ -1,6 +1,7 @@
 /* Reading many objects: in the order of their file, or by their keys. */
 #include "core/io/load.h"
 #include "core/io/table.h"
+#include "core/recording.h"
 #include "core/text.h"
 
 #include <stdlib.h>
@@ -123,6 +124,7 @@ static tdm_status take_reader(request *r, const tdm_reader *reader, const tdm_ob
     TRY(take_owner(r, "reader", reader->owner));
     if (!object)
         return tdm_fail(TDM_ERR_ARGUMENT, "object is NULL");
+    TRY(check_not_recording(r->context, "load"));
     return reader->failure ? tdm_fail(reader->failure, "%s", reader->cause) : TDM_OK;
 }
 

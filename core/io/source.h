@@ -4,7 +4,7 @@
 #define CORE_IO_SOURCE_H
 
 #include "core/io/gzip.h"
-#include "core/io/list.h"
+#include "core/list.h"
 
 enum { SOURCE_BUFFER = 64 << 10 };
 

@@ -163,9 +163,8 @@ tdm_sparse tdm_sparse_clone_to(tdm_context *ctx, tdm_dtype type, tdm_sparse s)
     request source = {.function = __func__, .status = r.status};
     const sparse matrix = take_sparse(&source, "s", &s);
     r.status = source.status;
-    if (r.status == TDM_OK) {
+    if (r.status == TDM_OK)
         r.status = clone_to(&r, &made, type, &source, &matrix);
-        release_scratch(source.context, NULL);
-    }
+    finish_source(&source, &r);
     return finish_sparse(&r, &made);
 }

@@ -117,7 +117,7 @@ tdm_status tdm_sparse_free(tdm_sparse s)
     if (r.status == TDM_OK && s.kind == TENSOR_VIEW)
         r.status = tdm_fail(TDM_ERR_TENSOR, "s is a view; free the matrix that it looks at");
     else if (r.status == TDM_OK)
-        destroy_storage(find_storage(s.slot, s.generation));
+        r.status = free_storage(find_storage(s.slot, s.generation));
     return finish(&r);
 }
 

@@ -1,5 +1,7 @@
 #include "core/sparse/pattern.h"
 
+#include "core/recording.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -45,11 +47,7 @@ void release_pattern(tdm_context *ctx, pattern *p)
     for (int i = 0; i < 2; i++)
         if (p->orders[i].id != 0)
             tdm_layer_release_pattern(ctx->top, p->orders[i].id);
-    while (p->blocks) {
-        block *latest = p->blocks;
-        p->blocks = latest->next;
-        pool_give(&ctx->pool, latest);
-    }
+    pool_give_all(&ctx->pool, &p->blocks);
     free(p);
 }
 
@@ -118,7 +116,10 @@ tdm_status find_coordinates(request *r, tdm_operand at[2], const sparse *s)
     }
 
     if (!p->row_indices.data) {
-        TRY(expand_offsets(r, rows, &p->orders[0].offsets, entries_of(s)));
+        recorder *paused = pause_recording(r->context);
+        tdm_status status = expand_offsets(r, rows, &p->orders[0].offsets, entries_of(s));
+        resume_recording(r->context, paused);
+        TRY(status);
         p->row_indices = *rows;
         keep(r->context, p, rows);
     }
@@ -143,7 +144,10 @@ tdm_status compress(request *r, compressed *made, const sparse *s)
     row_order *kept = &s->pattern->orders[s->transposed];
     if (kept->id == 0) {
         row_order order;
-        TRY(order_by_rows(r, &order, s));
+        recorder *paused = pause_recording(r->context);
+        tdm_status status = order_by_rows(r, &order, s);
+        resume_recording(r->context, paused);
+        TRY(status);
         keep_order(r->context, s->pattern, &order);
         *kept = order;
     }

@@ -18,6 +18,7 @@ tests_conformance_rules_SOURCES = \
     tests/conformance/test_memory.c \
     tests/conformance/test_precision.c \
     tests/conformance/test_random.c \
+    tests/conformance/test_recording.c \
     tests/conformance/test_runtime.c \
     tests/conformance/test_sizes.c
 

@@ -13,6 +13,7 @@ static void run_rules(const backend *b)
     run_memory_tests();
     run_precision_tests();
     run_random_tests();
+    run_recording_tests();
     run_runtime_tests();
     if (b->reach == MILLIONS && is_fast)
         run_size_tests();

@@ -40,3 +40,10 @@ void assert_elements(tdm_tensor t, const char *text, const char *file, int line)
     free(seen);
     free(wanted.data);
 }
+
+tdm_memory_stats stats_now(void)
+{
+    tdm_memory_stats stats = {.size = sizeof stats};
+    assert_ok(tdm_get_memory_stats(tested, &stats));
+    return stats;
+}

@@ -19,12 +19,16 @@ double *read_doubles(tdm_tensor t);
 #define assert_holds(t, text) assert_elements(t, text, __FILE__, __LINE__)
 void assert_elements(tdm_tensor t, const char *text, const char *file, int line);
 
+/* Of the back end under test. */
+tdm_memory_stats stats_now(void);
+
 void run_fault_tests(void);
 void run_gradient_tests(void);
 void run_matrix_tests(bool large);
 void run_memory_tests(void);
 void run_precision_tests(void);
 void run_random_tests(void);
+void run_recording_tests(void);
 void run_runtime_tests(void);
 void run_size_tests(void);
 

@@ -3,13 +3,6 @@
 
 #include "tests/conformance/suite.h"
 
-static tdm_memory_stats stats_now(void)
-{
-    tdm_memory_stats stats = {.size = sizeof stats};
-    assert_ok(tdm_get_memory_stats(tested, &stats));
-    return stats;
-}
-
 START_TEST(wrapped_memory_is_used_in_place_and_left_alone)
 {
     tdm_tensor owner = tensor_from(tested, "1 2 3 4 5 6 7 8");

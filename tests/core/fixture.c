@@ -73,6 +73,7 @@ int main(void)
     view_tests();
     overlap_tests();
     formula_tests();
+    graph_tests();
     layout_tests();
     argument_tests();
     runtime_tests();

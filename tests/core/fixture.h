@@ -30,6 +30,7 @@ int64_t draw_below(uint64_t *seed, int64_t limit);
 void argument_tests(void);
 void error_tests(void);
 void formula_tests(void);
+void graph_tests(void);
 void layout_tests(void);
 void loader_tests(void);
 void overlap_tests(void);

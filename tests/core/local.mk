@@ -5,6 +5,7 @@ tests_core_core_SOURCES = \
     tests/core/errors.c \
     tests/core/fixture.c tests/core/fixture.h \
     tests/core/formulas.c \
+    tests/core/graphs.c \
     tests/core/layout.c \
     tests/core/loader.c \
     tests/core/overlap.c \
@@ -24,3 +25,8 @@ tests_modules_outdated_la_SOURCES = tests/core/modules/idle.c
 tests_modules_outdated_la_CPPFLAGS = $(AM_CPPFLAGS) -DINTERFACE=0
 tests_modules_outdated_la_LDFLAGS = $(test_module_flags)
 tests_modules_outdated_la_LIBADD = core/libtandem.la
+
+check_LTLIBRARIES += tests/modules/grapher.la
+tests_modules_grapher_la_SOURCES = tests/core/modules/grapher.c tests/core/modules/grapher.h
+tests_modules_grapher_la_LDFLAGS = $(test_module_flags)
+tests_modules_grapher_la_LIBADD = core/libtandem.la

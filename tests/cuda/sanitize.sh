@@ -17,7 +17,7 @@ export TANDEM_REQUIRE=cuda TANDEM_SANITIZER="$tool"
 filter=
 if [ "$tool" = racecheck ]; then
     filter="$(printf ' --kernel-name kns=%s' _cu_ tandem_tiles tandem_rows tandem_columns)"
-    filter="$filter $(printf ' --kernel-name-exclude kns=_%s_cu_' factor gather random window)"
+    filter="$filter $(printf ' --kernel-name-exclude kns=_%s_cu_' factor fault gather random window)"
 fi
 
 run_program() {

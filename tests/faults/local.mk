@@ -29,6 +29,7 @@ tests_faults_faults_SOURCES = \
     tests/faults/test_endings.c \
     tests/faults/test_exhaustion.c \
     tests/faults/test_growth.c \
+    tests/faults/test_replays.c \
     tests/faults/watch.c
 tests_faults_threads_LDADD = $(tests_faults_faults_LDADD)
 tests_faults_threads_SOURCES = tests/faults/stacks.c tests/faults/threads.c

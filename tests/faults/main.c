@@ -1,4 +1,4 @@
-/* Tests of running out of memory, and of a process's life. */
+/* Tests of running out of memory, of replays, and of a process's life. */
 #include "tests/faults/suite.h"
 
 #include <dirent.h>
@@ -37,6 +37,7 @@ int main(void)
     run_exhaustion_tests();
 
     for_each_stack("allocation", run_allocation_tests);
+    for_each_stack("replay", run_replay_tests);
     for_each_stack("growth", run_growth_tests);
     for_each_stack("ending", run_ending_tests);
     return finish_tests();

@@ -10,8 +10,10 @@
 #define TENSOR(t, call) (ATTEMPT(t, hold_tensor, call), latest_tensor(t))
 #define SPARSE(t, call) (ATTEMPT(t, hold_sparse, call), latest_sparse(t))
 #define ATTEMPT(t, take, call)                                                                     \
-    ((t)->status == TDM_OK && (take(t, call), forgives(t)) ? take(t, call) : (void)0)
+    ((t)->status == TDM_OK && (begin_attempt(t), take(t, call), forgives(t)) ? take(t, call)       \
+                                                                             : (void)0)
 
+void begin_attempt(trip *t);
 void take_step(trip *t, tdm_status status);
 void hold_tensor(trip *t, tdm_tensor made);
 void hold_sparse(trip *t, tdm_sparse made);
@@ -38,7 +40,8 @@ void note_bytes(trip *t, const void *bytes, size_t size);
 
 typedef void stop_walk(trip *t);
 stop_walk walk_tensors, walk_transfers, walk_host_memory, walk_formulas, walk_reductions,
-    walk_ranking, walk_products, walk_factors, walk_triangles, walk_indexing, walk_random;
+    walk_ranking, walk_products, walk_factors, walk_triangles, walk_indexing, walk_random,
+    walk_recording;
 stop_walk walk_sparse_import, walk_sparse_patterns, walk_sparse_values, walk_sparse_products,
     walk_sparse_reductions;
 stop_walk walk_convolution, walk_pooling, walk_normalization, walk_losses, walk_sequences,

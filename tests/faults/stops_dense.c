@@ -154,3 +154,30 @@ void walk_random(trip *t)
     STEP(t, tdm_mask(narrow, rng, 0.5, 2));
     STEP(t, tdm_permutation(order, rng));
 }
+
+/* One step, since a trip may read its tensors after each. */
+static tdm_status record_product(tdm_recording *made, tdm_tensor x, tdm_tensor y)
+{
+    tdm_context *ctx = tdm_context_of(x);
+    tdm_status status = tdm_begin_recording(ctx);
+    if (status != TDM_OK)
+        return status;
+    status = tdm_gemm(x, 0.25, x, y, 0);
+    tdm_end_recording(ctx, made);
+    if (status != TDM_OK) {
+        tdm_free_recording(*made);
+        *made = (tdm_recording){0};
+    }
+    return status;
+}
+
+void walk_recording(trip *t)
+{
+    tdm_tensor x = FLOATS(t, 4, 4), y = FLOATS(t, 4, 4);
+    tdm_recording recording = {0};
+    STEP(t, record_product(&recording, x, y));
+    for (int i = 0; i < 3; i++)
+        STEP(t, tdm_replay(recording));
+    if (recording.owner)
+        take_step(t, tdm_free_recording(recording));
+}

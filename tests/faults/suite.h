@@ -9,6 +9,7 @@ void run_allocation_tests(void);
 void run_ending_tests(void);
 void run_exhaustion_tests(void);
 void run_growth_tests(void);
+void run_replay_tests(void);
 
 /* How many entries a folder such as /proc/self/fd has. */
 int count_entries(const char *folder);

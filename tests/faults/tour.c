@@ -21,6 +21,7 @@ const tour_stop tour[] = {
     {"triangles", walk_triangles},
     {"indexing", walk_indexing},
     {"random", walk_random},
+    {"recording", walk_recording},
     {"sparse import", walk_sparse_import},
     {"sparse patterns", walk_sparse_patterns},
     {"sparse values", walk_sparse_values},
@@ -118,8 +119,16 @@ void take_step(trip *t, tdm_status status)
     t->status = status;
 }
 
+void begin_attempt(trip *t)
+{
+    if (t->before_call)
+        t->before_call(t);
+}
+
 bool forgives(trip *t)
 {
+    if (t->after_call)
+        return t->after_call(t);
     if (t->status == TDM_OK || !t->retries || t->forgiven != TDM_OK)
         return false;
     t->forgiven = t->status;

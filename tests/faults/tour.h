@@ -8,11 +8,13 @@
 
 enum { MOST_STEPS = 128, MOST_HELD = 48 };
 
-/* One visit to one stop. To begin, set `ctx` and perhaps the next two, and leave the rest 0. */
+/* One visit to one stop. To begin, set `ctx` and perhaps the next four, and leave the rest 0. */
 typedef struct trip {
     tdm_context *ctx;
     uint64_t *history; /* if not NULL, gets the digest after each number of steps */
     bool retries;      /* the first call that fails, on the same operands */
+    void (*before_call)(struct trip *t);
+    bool (*after_call)(struct trip *t); /* says whether to make it again, without these two */
 
     int steps;           /* calls that have succeeded */
     tdm_status status;   /* of the first that failed, which ends the trip */
@@ -34,7 +36,7 @@ typedef struct tour_stop {
     void (*walk)(trip *t);
 } tour_stop;
 
-enum { TOUR_STOPS = 27 };
+enum { TOUR_STOPS = 28 };
 extern const tour_stop tour[TOUR_STOPS];
 
 /* Makes the stop's calls, and frees what they made. Gives a digest of the bits of their results, or

@@ -117,6 +117,74 @@ static tdm_status pops(tdm_context *ctx)
     return tdm_pop_label(ctx);
 }
 
+static void free_recording(void *place)
+{
+    tdm_free_recording(*(tdm_recording *)place);
+}
+
+static tdm_recording record_nothing(tdm_context *ctx)
+{
+    tdm_recording made = {0};
+    require_ok(tdm_begin_recording(ctx));
+    require_ok(tdm_end_recording(ctx, &made));
+    return made;
+}
+
+static tdm_status begins(tdm_context *ctx)
+{
+    tdm_recording made = {0};
+    tdm_status status = tdm_begin_recording(ctx);
+    if (status == TDM_OK) {
+        require_ok(tdm_end_recording(ctx, &made));
+        require_ok(tdm_free_recording(made));
+    }
+    return status;
+}
+
+/* A refused call leaves the context recording. */
+static tdm_status ends(tdm_context *ctx, tdm_recording *made)
+{
+    begin_argument("the moment", 0);
+    if (spoils(0, "before a beginning") || !ctx)
+        return tdm_end_recording(ctx, made);
+
+    tdm_recording spare = {0};
+    require_ok(tdm_begin_recording(ctx));
+    if (!made) {
+        tdm_status status = tdm_end_recording(ctx, NULL);
+        require_ok(tdm_end_recording(ctx, &spare));
+        require_ok(tdm_free_recording(spare));
+        return status;
+    }
+    return tdm_end_recording(ctx, made);
+}
+
+static tdm_recording recording(void)
+{
+    tdm_recording *kept_one = kept(sizeof *kept_one);
+    if (!kept_one->owner) {
+        *kept_one = record_nothing(tested);
+        own_until_end(kept_one, free_recording);
+    }
+
+    tdm_recording given = *kept_one;
+    begin_argument("the recording", 0);
+    if (spoils(0, "all zero"))
+        given = (tdm_recording){0};
+    if (spoils(0, "edited"))
+        given.serial = UINT64_MAX;
+    if (spoils(0, "freed")) {
+        given = record_nothing(tested);
+        require_ok(tdm_free_recording(given));
+    }
+    if (spoils(0, "of a closed context")) {
+        tdm_context *closed = spare_context();
+        given = record_nothing(closed);
+        tdm_close(closed);
+    }
+    return given;
+}
+
 static void context_rows(void)
 {
     ROW(tdm_open, place(sizeof(void *), close_context, 0),
@@ -130,6 +198,11 @@ static void context_rows(void)
     ROW(tdm_set_error_handler, context(), NULL, NULL);
     ROW_BY(tdm_push_label, labels(context(), text("region", WRONG("", "two\nlines"), 0)));
     ROW_BY(tdm_pop_label, pops(context()));
+
+    ROW_BY(tdm_begin_recording, begins(context()));
+    ROW_BY(tdm_end_recording, ends(context(), place(sizeof(tdm_recording), free_recording, 0)));
+    ROW(tdm_replay, recording());
+    ROW(tdm_free_recording, recording());
 
     ROW(tdm_get_memory_stats, context(), stats());
     ROW(tdm_trim, context());

@@ -19,6 +19,28 @@ static const char *close_and_tidy(void)
     return tidy;
 }
 
+START_TEST(a_replay_shows_its_calls_as_they_were_made)
+{
+    tdm_recording recording = {0};
+    open_context("trace", "%s", tested_backend);
+    tdm_tensor x = tdm_vector(ctx, TDM_F32, 2);
+    assert_ok(tdm_begin_recording(ctx));
+    assert_ok(tdm_push_label(ctx, "step"));
+    assert_ok(tdm_fill(x, 3));
+    assert_ok(tdm_pop_label(ctx));
+    assert_ok(tdm_end_recording(ctx, &recording));
+    assert_ok(tdm_replay(recording));
+    assert_ok(tdm_replay(recording));
+    assert_ok(tdm_free(x));
+    const char *lines = close_and_tidy();
+    assert_says(lines,
+                "in0: 0\n"
+                "tdm_fill in step: call 3, map; formula: in0; out: f32 2, strides 1; in0: 3\n"
+                "tdm_fill in step: call 4, map; formula: in0; out: f32 2, strides 1; in0: 3\n"
+                "tdm_free: free tensor 1\n");
+}
+END_TEST
+
 START_TEST(each_call_transfer_and_allocation_has_a_line)
 {
     float values[2] = {0};
@@ -154,6 +176,7 @@ END_TEST
 
 void run_trace_tests(void)
 {
+    run_test(a_replay_shows_its_calls_as_they_were_made);
     run_test(each_call_transfer_and_allocation_has_a_line);
     run_test(every_primitive_has_a_line_and_a_tidy_program_leaves_nothing);
 }

@@ -90,6 +90,7 @@ static kept_plan *make_room(cuda_device *device)
         oldest = kept->last_use < oldest->last_use ? kept : oldest;
     cudaStreamSynchronize(device->stream);
     pop_descriptors(&oldest->plan.descriptors, 0);
+    device->dropped_plans++;
     return oldest;
 }
 

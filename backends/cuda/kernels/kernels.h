@@ -106,6 +106,11 @@ const void *cuda_softmax_normalize_kernel(tdm_dtype type, softmax_form form);
 const void *cuda_loss_kernel(tdm_dtype type);
 const void *cuda_onehot_kernel(tdm_dtype type);
 
+/* ---- fault.cu ---- */
+
+/* One thread, with a fault_record *. Gives a fault the number of no call. */
+const void *cuda_seal_kernel(void);
+
 /* ---- gather.cu ---- */
 
 /* The indexed axis is left out of the view that is indexed, and has this stride there. */

@@ -153,6 +153,17 @@ struct tdm_vtable {
     /* Takes the records that have a `member_count`. If any layer that takes TDM_MAP lacks this, the
      * core makes an ordinary record for each member instead. */
     tdm_slot *map_list;
+
+    /* A graph queues a recording's calls all at once, with the same bits. A back end has all three
+     * or none, and is asked only if no plug-in lies above it. The calls have run before, and
+     * `capture_graph` must not run them. The scratch memory that it takes lasts as long as the
+     * graph, and what tdm_issue() ends may serve again within it. If it fails, or a launch says
+     * `is_outdated` and queues nothing, the core issues the calls itself. A launch may still be at
+     * work when its graph is released. */
+    tdm_status (*capture_graph)(tdm_layer *self, const tdm_call *const *calls, size_t count,
+                                void **graph);
+    tdm_status (*launch_graph)(tdm_layer *self, void *graph, bool *is_outdated);
+    void (*release_graph)(tdm_layer *self, void *graph);
 };
 
 extern const tdm_vtable tdm_module;

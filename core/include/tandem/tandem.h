@@ -311,8 +311,8 @@ typedef enum tdm_activation {
 tdm_status tdm_linear(tdm_tensor out, tdm_tensor in, tdm_tensor weights, tdm_tensor bias,
                       tdm_activation activation);
 
-/* tdm_gemm() for each of `count` triples of matrices, of any shapes. The outputs must not overlap one
- * another. Evenly spaced views of the same tensors run as one batch. */
+/* tdm_gemm() for each of `count` triples of matrices, of any shapes. The outputs must not overlap
+ * one another. Evenly spaced views of the same tensors run as one batch. */
 tdm_status tdm_gemm_list(size_t count, const tdm_tensor *outputs, double alpha, const tdm_tensor *a,
                          const tdm_tensor *b, double beta);
 
@@ -424,12 +424,34 @@ tdm_status tdm_mask(tdm_tensor out, tdm_tensor rng, double drop, double value);
 /* 0 to n - 1 in random order. `out` is a vector of TDM_I32 or TDM_I64. */
 tdm_status tdm_permutation(tdm_tensor out, tdm_tensor rng);
 
+/* ---- Recording ----
+ * Calls can be recorded once and replayed many times, with the bits of making them again, and on a
+ * GPU in one launch. Shapes, immediates and options are frozen. Tensors are read at each replay, so
+ * a generator gives fresh values, and a rate can change if it is a tensor. */
+
+/* Passed by value. All zero is invalid. */
+typedef struct tdm_recording {
+    uint64_t owner, serial, reserved[2]; /* the library's own */
+} tdm_recording;
+
+/* Between these two, calls are checked and kept, but not run. A call that would transfer, wait,
+ * free, make a tensor or a sparse matrix, or use a recording is refused, and the recording goes on
+ * without it. Views and labels are fine. */
+tdm_status tdm_begin_recording(tdm_context *ctx);
+tdm_status tdm_end_recording(tdm_context *ctx, tdm_recording *recording);
+
+/* Queues the calls. It is refused once one of their operands has been freed. */
+tdm_status tdm_replay(tdm_recording recording);
+
+/* A recording holds its calls' scratch memory until then, or until tdm_close(). */
+tdm_status tdm_free_recording(tdm_recording recording);
+
 /* ---- Memory ---- */
 
 /* Set `size` before asking. The rest is in bytes, but for the count. */
 typedef struct tdm_memory_stats {
     size_t size;          /* of this struct */
-    size_t used;          /* by the context's tensors */
+    size_t used;          /* by the context's tensors and recordings */
     size_t peak;          /* of that, with the scratch space of calls */
     size_t cached;        /* freed, and kept for reuse */
     uint64_t allocations; /* that the context has asked of its back end */

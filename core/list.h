@@ -1,6 +1,6 @@
-/* Host memory that grows as data arrives, so that no count in a file is taken on trust. */
-#ifndef CORE_IO_LIST_H
-#define CORE_IO_LIST_H
+/* Host memory that grows as data arrives. With it, no count in a file is taken on trust. */
+#ifndef CORE_LIST_H
+#define CORE_LIST_H
 
 #include "core/error.h"
 

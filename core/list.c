@@ -1,4 +1,4 @@
-#include "core/io/list.h"
+#include "core/list.h"
 
 #include <stdlib.h>
 
