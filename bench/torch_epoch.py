@@ -43,12 +43,14 @@ def train(device: str, data: str, epochs: int) -> dict[str, Any]:
     optimizer = torch.optim.Adam(model.parameters(), fused=True)
 
     seconds = []
-    for done in range(epochs):
+    steps = epochs * len(labels.split(BATCH))
+    rates = (FIRST_RATE * (1 - step / steps) for step in range(steps))
+    for _ in range(epochs):
         start = time.perf_counter()
-        optimizer.param_groups[0]["lr"] = FIRST_RATE * (1 - done / epochs)
         order = torch.randperm(len(images), device=device)
         torch.index_select(images, 0, order, out=shuffled)
         for x, y in zip(shuffled.split(BATCH), labels[order].split(BATCH), strict=True):
+            optimizer.param_groups[0]["lr"] = next(rates)
             optimizer.zero_grad()
             cross_entropy(model(x), y).backward()
             optimizer.step()

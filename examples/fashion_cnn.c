@@ -134,7 +134,7 @@ static tdm_tensor classify(void *network, tdm_tensor pixels)
     return perceptron_forward(&net->perceptron, find_features(net, pixels, false));
 }
 
-static void learn(void *network, tdm_tensor pixels, tdm_tensor labels, double rate)
+static void find_gradients(void *network, tdm_tensor pixels, tdm_tensor labels)
 {
     struct network *net = network;
     int64_t n = pixels.shape[0];
@@ -149,7 +149,6 @@ static void learn(void *network, tdm_tensor pixels, tdm_tensor labels, double ra
     tdm_multiply(error, error, mask);
     for (int i = BLOCKS - 1; i >= 0; i--)
         block_backward(&net->blocks[i], i > 0 ? &net->blocks[i - 1] : NULL);
-    take_adam_step(&net->parameters, rate);
 }
 
 int main(int argc, char **argv)
@@ -159,8 +158,9 @@ int main(int argc, char **argv)
     struct fashion data = load_fashion(ctx, settings.dir);
     tdm_tensor rng = tdm_rng(ctx, 1);
     struct network net = make_network(ctx, rng, settings.batch);
-    train(&(struct classifier){&net, classify, learn, FIRST_RATE, settings.batch}, &data, rng,
-          settings);
+    train(&(struct classifier){&net, &net.parameters, classify, find_gradients, FIRST_RATE,
+                               settings.batch},
+          &data, rng, settings);
     tdm_close(ctx);
     return 0;
 }

@@ -23,12 +23,11 @@ static tdm_tensor classify(void *network, tdm_tensor pixels)
     return perceptron_forward(&net->perceptron, pixels);
 }
 
-static void learn(void *network, tdm_tensor pixels, tdm_tensor labels, double rate)
+static void find_gradients(void *network, tdm_tensor pixels, tdm_tensor labels)
 {
     struct network *net = network;
     perceptron_forward(&net->perceptron, pixels);
     perceptron_backward(&net->perceptron, labels);
-    take_adam_step(&net->parameters, rate);
 }
 
 int main(int argc, char **argv)
@@ -39,8 +38,9 @@ int main(int argc, char **argv)
     tdm_tensor rng = tdm_rng(ctx, 1);
     struct network net = {.parameters = make_parameters(ctx)};
     net.perceptron = make_perceptron(&net.parameters, rng, MOST_BATCH, LAYERS, widths);
-    train(&(struct classifier){&net, classify, learn, FIRST_RATE, MOST_BATCH}, &data, rng,
-          settings);
+    train(&(struct classifier){&net, &net.parameters, classify, find_gradients, FIRST_RATE,
+                               MOST_BATCH},
+          &data, rng, settings);
     tdm_close(ctx);
     return 0;
 }

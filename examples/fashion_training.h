@@ -1,7 +1,7 @@
 /* Trains a classifier on Fashion-MNIST, as a command line says.
  *
- * The data goes to the device once, as bytes. After that the host only queues calls, and waits
- * once an epoch for two numbers. Tensors are never freed one by one: tdm_close() takes them all.
+ * The data goes to the device once, as bytes. After that the host replays one recorded step, and
+ * waits once an epoch for two numbers. Nothing is freed piece by piece: tdm_close() takes it all.
  */
 #ifndef EXAMPLES_FASHION_TRAINING_H
 #define EXAMPLES_FASHION_TRAINING_H
@@ -13,6 +13,7 @@
 
 #include "command.h"
 #include "fashion_data.h"
+#include "parameters.h"
 #include "rows.h"
 
 enum { MOST_BATCH = 1000 };
@@ -20,9 +21,10 @@ enum { MOST_BATCH = 1000 };
 /* Its functions take a row of pixels from 0 to 1 for each image. */
 struct classifier {
     void *network;
+    const struct parameters *parameters;
     tdm_tensor (*classify)(void *network, tdm_tensor pixels); /* returns the logits */
-    void (*learn)(void *network, tdm_tensor pixels, tdm_tensor labels, double rate);
-    double first_rate;  /* it falls evenly from epoch to epoch */
+    void (*find_gradients)(void *network, tdm_tensor pixels, tdm_tensor labels);
+    double first_rate;  /* it falls evenly from step to step */
     int64_t test_batch; /* no smaller than a batch in training */
 };
 
@@ -102,8 +104,8 @@ static struct fashion load_fashion(tdm_context *ctx, const char *dir)
 /* ---- Training ---- */
 
 struct scratch {
-    tdm_tensor order, images, labels; /* the shuffle, and one batch of it */
-    tdm_tensor pixels, losses, guesses, totals;
+    tdm_tensor order, picks, images, labels; /* the shuffle, and one batch of it */
+    tdm_tensor rate, pixels, losses, guesses, totals;
 };
 
 static tdm_tensor to_pixels(const struct scratch *s, tdm_tensor images)
@@ -113,18 +115,48 @@ static tdm_tensor to_pixels(const struct scratch *s, tdm_tensor images)
     return pixels;
 }
 
-/* Returns how many steps it took. */
-static int64_t train_epoch(const struct classifier *c, const struct dataset *set,
-                           const struct scratch *s, double rate, int64_t most_steps)
+/* One of `total` steps, on the first n picks. Its rate follows from the count on the device. */
+static tdm_recording record_step(const struct classifier *c, const struct dataset *set,
+                                 const struct scratch *s, int64_t n, double total)
 {
-    int64_t steps = 0, batch = s->labels.shape[0];
-    for (; steps < most_steps && steps * batch < set->count; steps++) {
+    tdm_context *ctx = tdm_context_of(s->picks);
+    tdm_tensor picks = rows(s->picks, 0, n);
+    tdm_tensor images = rows(s->images, 0, n), labels = rows(s->labels, 0, n);
+    tdm_recording step;
+    tdm_begin_recording(ctx);
+    tdm_gather(images, set->images, 0, picks);
+    tdm_gather(labels, set->labels, 0, picks);
+    c->find_gradients(c->network, to_pixels(s, images), labels);
+    tdm_eval(s->rate, "a * (1 - b / c)",
+             TDM_LIST(tdm_scalar(c->first_rate), c->parameters->steps, tdm_scalar(total)));
+    take_adam_step(c->parameters, s->rate);
+    tdm_end_recording(ctx, &step);
+    return step;
+}
+
+/* A recording has fixed shapes, and the last batch of an epoch may be short. */
+struct epoch {
+    int64_t steps;
+    tdm_recording step, last_step;
+};
+
+static struct epoch record_epoch(const struct classifier *c, const struct dataset *set,
+                                 const struct scratch *s, int epochs)
+{
+    int64_t batch = s->picks.shape[0], steps = (set->count + batch - 1) / batch;
+    double total = (double)steps * epochs;
+    return (struct epoch){steps, record_step(c, set, s, batch, total),
+                          record_step(c, set, s, set->count - (steps - 1) * batch, total)};
+}
+
+/* Returns how many steps it took. */
+static int64_t train_epoch(const struct epoch *epoch, const struct scratch *s, int64_t most_steps)
+{
+    int64_t steps = 0, batch = s->picks.shape[0];
+    for (; steps < most_steps && steps < epoch->steps; steps++) {
         tdm_tensor picks = rows(s->order, steps * batch, batch);
-        int64_t n = picks.shape[0];
-        tdm_tensor images = rows(s->images, 0, n), labels = rows(s->labels, 0, n);
-        tdm_gather(images, set->images, 0, picks);
-        tdm_gather(labels, set->labels, 0, picks);
-        c->learn(c->network, to_pixels(s, images), labels, rate);
+        tdm_copy(rows(s->picks, 0, picks.shape[0]), picks);
+        tdm_replay(steps < epoch->steps - 1 ? epoch->step : epoch->last_step);
     }
     return steps;
 }
@@ -160,20 +192,23 @@ static void train(const struct classifier *c, const struct fashion *data, tdm_te
     tdm_context *ctx = tdm_context_of(rng);
     struct scratch scratch = {
         .order = tdm_vector(ctx, TDM_I64, data->training.count),
+        .picks = tdm_vector(ctx, TDM_I64, settings.batch),
         .images = tdm_matrix(ctx, TDM_U8, settings.batch, PIXELS),
         .labels = tdm_vector(ctx, TDM_U8, settings.batch),
+        .rate = tdm_vector(ctx, TDM_F32, 1),
         .pixels = tdm_matrix(ctx, TDM_F32, c->test_batch, PIXELS),
         .losses = tdm_vector(ctx, TDM_F32, c->test_batch),
         .guesses = tdm_matrix(ctx, TDM_I32, c->test_batch, 1),
         .totals = tdm_vector(ctx, TDM_F64, 2),
     };
+    const struct epoch epoch = record_epoch(c, &data->training, &scratch, settings.epochs);
 
     printf("backend %s\n", tdm_backend_name(ctx));
     int64_t steps = 0;
     for (int done = 0; done < settings.epochs && steps < settings.steps; done++) {
-        double start = now(), rate = c->first_rate * (1 - (double)done / settings.epochs);
+        double start = now();
         tdm_permutation(scratch.order, rng);
-        steps += train_epoch(c, &data->training, &scratch, rate, settings.steps - steps);
+        steps += train_epoch(&epoch, &scratch, settings.steps - steps);
         if (steps == settings.steps)
             printf("stopped after step %jd\n", (intmax_t)steps);
         struct score score = evaluate(c, &data->test, &scratch);

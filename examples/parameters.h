@@ -13,7 +13,8 @@ struct parameter {
 
 struct parameters {
     tdm_tensor values, gradients, mean, variance;
-    int64_t count, steps;
+    tdm_tensor steps; /* taken so far; a tensor, so that a recording can count them */
+    int64_t count;
     double weight_decay;
 };
 
@@ -23,7 +24,8 @@ static struct parameters make_parameters(tdm_context *ctx)
     return (struct parameters){.values = values,
                                .gradients = tdm_zeros_like(values),
                                .mean = tdm_zeros_like(values),
-                               .variance = tdm_zeros_like(values)};
+                               .variance = tdm_zeros_like(values),
+                               .steps = tdm_vector(ctx, TDM_I32, 1)};
 }
 
 /* It starts as zeros. */
@@ -39,14 +41,15 @@ static struct parameter add_parameter(struct parameters *all, int rank, const in
     };
 }
 
-static void take_adam_step(struct parameters *all, double rate)
+static void take_adam_step(const struct parameters *all, tdm_tensor rate)
 {
     tdm_adam_options options = TDM_ADAM_DEFAULTS;
     options.weight_decay = all->weight_decay;
     int64_t n = all->count;
+    tdm_add(all->steps, all->steps, tdm_scalar(1));
     tdm_adam(tdm_slice(all->values, 0, 0, n), tdm_slice(all->mean, 0, 0, n),
-             tdm_slice(all->variance, 0, 0, n), tdm_slice(all->gradients, 0, 0, n),
-             tdm_scalar(rate), tdm_scalar((double)++all->steps), &options);
+             tdm_slice(all->variance, 0, 0, n), tdm_slice(all->gradients, 0, 0, n), rate,
+             all->steps, &options);
 }
 
 #endif

@@ -47,9 +47,8 @@ static tdm_tensor perceptron_forward(struct perceptron *p, tdm_tensor x)
         struct layer *layer = &p->layers[i];
         layer->in = x;
         x = rows(layer->out, 0, x.shape[0]);
-        tdm_gemm(x, 1, layer->in, layer->weights.value, 0);
-        tdm_eval(x, i < p->depth - 1 ? "maximum(a + b, 0)" : "a + b",
-                 TDM_LIST(x, layer->bias.value));
+        tdm_linear(x, layer->in, layer->weights.value, layer->bias.value,
+                   i < p->depth - 1 ? TDM_ACTIVATION_RELU : TDM_ACTIVATION_NONE);
     }
     return x;
 }

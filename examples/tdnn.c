@@ -38,8 +38,9 @@ struct trainer {
     tdm_tensor change_scale; /* gives its changes a mean square of 1 */
     struct parameters parameters;
     struct network network;
-    tdm_tensor step;           /* the parameters' count of steps, for the checkpoint */
+    int64_t steps;             /* the host's copy of the parameters' count */
     tdm_tensor frames, inputs; /* of the latest chunk, and those before it */
+    tdm_recording whole_step;  /* on a chunk of the greatest length */
 };
 
 static void add_squared_distance(tdm_tensor total, tdm_tensor a, tdm_tensor b)
@@ -100,7 +101,6 @@ static struct trainer make_trainer(tdm_context *ctx, const char *features)
     t.parameters.weight_decay = WEIGHT_DECAY;
     t.network =
         make_network(&t.parameters, tdm_rng(ctx, 1), 2 * t.table.width, t.table.width, CHUNK);
-    t.step = tdm_vector(ctx, TDM_I32, 1);
     t.inputs = tdm_matrix(ctx, TDM_F32, t.network.context + 1 + CHUNK, 2 * t.table.width);
     t.frames = tdm_matrix(ctx, TDM_F32, t.inputs.shape[0] + 1, t.table.width);
     return t;
@@ -123,7 +123,7 @@ static struct checkpoint checkpoint_of(const struct trainer *t, const char *path
     }
     add_entry(&c, "adam-mean", rows(t->parameters.mean, 0, t->parameters.count));
     add_entry(&c, "adam-variance", rows(t->parameters.variance, 0, t->parameters.count));
-    add_entry(&c, "step", t->step);
+    add_entry(&c, "step", t->parameters.steps);
     add_entry(&c, "generator", t->network.rng);
     return c;
 }
@@ -131,7 +131,6 @@ static struct checkpoint checkpoint_of(const struct trainer *t, const char *path
 static void save(const struct trainer *t, const char *path)
 {
     struct checkpoint c = checkpoint_of(t, path);
-    tdm_fill(t->step, (double)t->parameters.steps);
     save_checkpoint(&c);
 }
 
@@ -139,10 +138,10 @@ static void resume(struct trainer *t, const char *path)
 {
     struct checkpoint c = checkpoint_of(t, path);
     restore_checkpoint(&c);
-    t->parameters.steps = (int64_t)read_scalar(t->step);
-    if (t->parameters.steps < 0)
+    t->steps = (int64_t)read_scalar(t->parameters.steps);
+    if (t->steps < 0)
         errx(1, "%s has a negative step", path);
-    printf("resumed after step %jd\n", (intmax_t)t->parameters.steps);
+    printf("resumed after step %jd\n", (intmax_t)t->steps);
 }
 
 /* ---- Training ---- */
@@ -151,39 +150,53 @@ struct prediction {
     tdm_tensor predicted, actual; /* each frame's change from the one before */
 };
 
-static struct prediction predict(struct trainer *t, const struct pass *pass)
+/* The first frame stands in for those before it. Returns the chunk's length. */
+static int64_t take_chunk(const struct trainer *t, const struct pass *pass)
 {
-    /* The first frame stands in for those before it. */
-    int64_t history = t->network.context + 1, n = history + pass->stop - pass->start;
-    tdm_shift(rows(t->frames, 0, n + 1), pass->utterance.tensor, 0, pass->start - history - 1,
+    int64_t before = t->network.context + 2, length = pass->stop - pass->start;
+    tdm_shift(rows(t->frames, 0, before + length), pass->utterance.tensor, 0, pass->start - before,
               TDM_EDGE_CLAMP);
+    return length;
+}
 
+static struct prediction predict(struct trainer *t, int64_t length, bool training)
+{
+    int64_t history = t->network.context + 1, n = history + length;
     tdm_tensor halves = tdm_groups(rows(t->inputs, 0, n), 1, t->table.width);
     tdm_tensor levels = tdm_select(halves, 1, 0), changes = tdm_select(halves, 1, 1);
     tdm_eval_many(
         TDM_LIST(levels, changes), "(a - c) * d, (a - b) * e",
         TDM_LIST(rows(t->frames, 1, n), rows(t->frames, 0, n), t->mean, t->scale, t->change_scale));
     return (struct prediction){
-        .predicted =
-            network_forward(&t->network, rows(t->inputs, 0, n - 1), pass->part == TRAINING),
+        .predicted = network_forward(&t->network, rows(t->inputs, 0, n - 1), training),
         .actual = tdm_slice(changes, 0, history, n),
     };
+}
+
+/* The same scale for every chunk, so that a frame of a short one counts no more. */
+static void learn(struct trainer *t, int64_t length)
+{
+    network_backward(&t->network, predict(t, length, true).actual, 1.0 / CHUNK);
+    take_adam_step(&t->parameters, tdm_scalar(RATE));
 }
 
 /* Goes on to the end of the epoch, or to the last step if that comes first. */
 static void train_epoch(struct trainer *t, int64_t last_step)
 {
-    int64_t done = t->parameters.steps % t->steps_per_epoch;
+    int64_t done = t->steps % t->steps_per_epoch;
     struct pass pass = begin_pass(&t->table, TRAINING);
-    for (int64_t i = 0; i < t->steps_per_epoch && t->parameters.steps < last_step; i++) {
+    for (int64_t i = 0; i < t->steps_per_epoch && t->steps < last_step; i++) {
         if (!next_chunk(&pass))
             errx(1, "%s ended early: it is read many times, so it cannot be a pipe or change",
                  t->table.specifier);
         if (i < done)
             continue;
-        /* The same scale for every chunk, so that a frame of a short one counts no more. */
-        network_backward(&t->network, predict(t, &pass).actual, 1.0 / CHUNK);
-        take_adam_step(&t->parameters, RATE);
+        int64_t length = take_chunk(t, &pass);
+        if (length == CHUNK)
+            tdm_replay(t->whole_step);
+        else
+            learn(t, length);
+        t->steps++;
     }
     end_pass(&pass);
 }
@@ -194,7 +207,7 @@ static void report(struct trainer *t)
     double count = 0;
     struct pass pass = begin_pass(&t->table, HELD_OUT);
     while (next_chunk(&pass)) {
-        struct prediction p = predict(t, &pass);
+        struct prediction p = predict(t, take_chunk(t, &pass), false);
         add_squared_distance(error, p.predicted, p.actual);
         add_squared_distance(baseline, tdm_scalar(0), p.actual);
         count += (double)tdm_count(p.actual);
@@ -202,7 +215,7 @@ static void report(struct trainer *t)
     end_pass(&pass);
 
     printf("epoch %.4g step %jd error %.6f baseline %.6f\n",
-           (double)t->parameters.steps / (double)t->steps_per_epoch, (intmax_t)t->parameters.steps,
+           (double)t->steps / (double)t->steps_per_epoch, (intmax_t)t->steps,
            read_scalar(error) / count, read_scalar(baseline) / count);
     flush_output();
     tdm_free(baseline);
@@ -217,6 +230,10 @@ static void train(struct trainer *t, const struct settings *settings)
     else if (path)
         save(t, path); /* if it cannot be written, this is the time to learn that */
 
+    tdm_begin_recording(t->table.ctx);
+    learn(t, CHUNK);
+    tdm_end_recording(t->table.ctx, &t->whole_step);
+
     int64_t last_step = settings->epochs * t->steps_per_epoch;
     last_step = last_step < settings->steps ? last_step : settings->steps;
     do {
@@ -224,7 +241,7 @@ static void train(struct trainer *t, const struct settings *settings)
         if (path)
             save(t, path);
         report(t);
-    } while (t->parameters.steps < last_step);
+    } while (t->steps < last_step);
 }
 
 /* ---- The command ---- */
