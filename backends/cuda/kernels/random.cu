@@ -44,11 +44,28 @@ struct Uniform {
     }
 };
 
+/* sqrt(-2 log r) for a radial_float(), which is never special, in a third of the usual steps. The
+ * hardware's logarithm is within 2^-22 near 1, where that is too much, so there a series serves. */
+INLINE float radius_of(float radial)
+{
+    float gap = 1 - radial;
+    float series = 0;
+#pragma unroll
+    for (int power = 7; power > 0; power--)
+        series = fmaf(series, gap, 2.0F / float(power));
+
+    float binary, radius;
+    asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(binary) : "f"(radial));
+    float square = gap < 0.125F ? series * gap : float(-2 * M_LN2) * binary;
+    asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(radius) : "f"(square));
+    return radius;
+}
+
 struct Normal {
     /* The hardware's sine is within 2^-21 between -pi and pi, so this turns from the far side. */
     static INLINE void make_pair(float *pair, float radial, float turn)
     {
-        float radius = -sqrt(-2 * log(radial));
+        float radius = -radius_of(radial);
         float angle = float(2 * M_PI) * (turn - 0.5F);
         pair[0] = radius * __cosf(angle);
         pair[1] = radius * __sinf(angle);
