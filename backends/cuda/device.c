@@ -144,6 +144,7 @@ static tdm_status describe_gpu(cuda_device *device, int ordinal)
     if (cuda_check(error, "load the kernels") != TDM_OK)
         return tdm_fail(TDM_ERR_BACKEND, "%s (the GPU needs a build with --with-cuda-arch=%d)",
                         tdm_last_error(), device->architecture);
+    device->has_clusters = attributes.ptxVersion >= 90;
     return TDM_OK;
 }
 
@@ -208,11 +209,17 @@ tdm_status cuda_launch_grid(cuda_device *device, const void *kernel, launch_grid
     if (status != TDM_OK)
         return status;
 
-    dim3 blocks = {(unsigned)grid.blocks[0], (unsigned)grid.blocks[1], 1};
-    dim3 threads = {(unsigned)grid.threads[0], (unsigned)grid.threads[1], 1};
+    cudaLaunchAttribute cluster = {.id = cudaLaunchAttributeClusterDimension,
+                                   .val.clusterDim = {1, (unsigned)grid.blocks[1], 1}};
+    const cudaLaunchConfig_t launch = {
+        .gridDim = {(unsigned)grid.blocks[0], (unsigned)grid.blocks[1], 1},
+        .blockDim = {(unsigned)grid.threads[0], (unsigned)grid.threads[1], 1},
+        .stream = device->stream,
+        .attrs = &cluster,
+        .numAttrs = grid.is_clustered,
+    };
     void *parameters[] = {(void *)first, (void *)second};
-    return cuda_check(cudaLaunchKernel(kernel, blocks, threads, parameters, 0, device->stream),
-                      "launch a kernel");
+    return cuda_check(cudaLaunchKernelExC(&launch, kernel, parameters), "launch a kernel");
 }
 
 tdm_status cuda_launch(cuda_device *device, const void *kernel, launch_plan *plan,

@@ -22,6 +22,7 @@ typedef struct cuda_device {
     cudaStream_t stream; /* that, or one that is lent */
     int architecture;    /* such as 90 */
     int processors;
+    bool has_clusters; /* both the GPU and the module's kernels */
     bool allows_tf32;
     bool uses_dnn; /* until it turns out to be missing */
 

@@ -1,4 +1,4 @@
-/* Softmax and cross-entropy: in one pass where a line fits in a block's registers, else in two. */
+/* Softmax and cross-entropy: in one pass where a line fits in registers, else in two. */
 #include "backends/cuda/device.h"
 
 enum { OUT, IN, LOSS, LABELS };
@@ -23,7 +23,8 @@ static int64_t team_for(int64_t packs, int share)
 }
 
 /* Returns the packs for each thread, or 0 if the lines need two passes. */
-static int plan_whole_lines(launch_plan *plan, const tdm_operand *operands, int count)
+static int plan_whole_lines(const cuda_device *device, launch_plan *plan,
+                            const tdm_operand *operands, int count)
 {
     const tdm_operand *in = &operands[IN];
     int last = in->rank - 1;
@@ -33,17 +34,18 @@ static int plan_whole_lines(launch_plan *plan, const tdm_operand *operands, int 
     int64_t packs = plan_align(plan, pack_width(in->type), pack_width(in->type));
 
     bool scattered = fastest_axis(in) != last && in->shape[last] > 1;
-    if (packs > (int64_t)MAX_LINE_THREADS * MAX_LINE_PACKS ||
-        (scattered && lines * in->shape[last] > few_elements))
+    int64_t block_packs = (int64_t)MAX_LINE_THREADS * MAX_LINE_PACKS;
+    int blocks = packs > block_packs && device->has_clusters ? MAX_LINE_BLOCKS : 1;
+    if (packs > blocks * block_packs || (scattered && lines * in->shape[last] > few_elements))
         return 0;
 
     int share = packs <= medium_line_packs ? 2 : packs <= long_line_packs ? 4 : MAX_LINE_PACKS;
     if (share == 2 && team_for(packs, 3) < team_for(packs, 2))
         share = 3;
-    int64_t team = team_for(packs, share);
+    int64_t team = team_for(divide_up(packs, blocks), share);
     int teams = (int)larger(1, shared_block_threads / team);
-    plan_cut(plan, team);
-    plan->grid = (launch_grid){{divide_up(lines, teams), 1}, {(int)team, teams}};
+    plan_cut(plan, team * blocks);
+    plan->grid = (launch_grid){{divide_up(lines, teams), blocks}, {(int)team, teams}, blocks > 1};
     return share;
 }
 
@@ -99,7 +101,7 @@ static tdm_status normalize(cuda_device *device, const tdm_operand operands[4], 
 static tdm_status softmax(cuda_device *device, const tdm_call *call, softmax_form form)
 {
     launch_plan plan;
-    int packs = plan_whole_lines(&plan, call->operands, 2);
+    int packs = plan_whole_lines(device, &plan, call->operands, 2);
     if (packs > 0)
         return cuda_launch(device, cuda_softmax_kernel(call->operands[IN].type, packs, form), &plan,
                            NULL);
@@ -165,7 +167,7 @@ tdm_status cuda_softmax_cross_entropy(cuda_device *device, const tdm_call *call)
                     call->attributes[0]};
 
     launch_plan plan;
-    int packs = plan_whole_lines(&plan, operands, 4);
+    int packs = plan_whole_lines(device, &plan, operands, 4);
     if (packs == 0)
         return cross_entropy_in_two_passes(device, operands, &by);
     return cuda_launch(device, cuda_softmax_kernel(operands[IN].type, packs, CROSS_ENTROPY), &plan,

@@ -205,6 +205,29 @@ START_TEST(a_sparse_product_reaches_rows_that_lie_far_apart)
 }
 END_TEST
 
+/* Just past one block's registers, odd, and on either side of a cluster's. Doubles have half. */
+static const int64_t long_lines[] = {32772, 100003, 262144, 262148};
+
+START_TEST(long_lines_agree_with_the_cpu)
+{
+    tdm_dtype type = _i % 2 ? TDM_F64 : TDM_F32;
+    int64_t length = long_lines[_i / 2] / (1 + _i % 2);
+    tdm_close(ctx);
+    assert_ok(tdm_open(&ctx, "cuda", "crosscheck"));
+    tdm_tensor x = tdm_matrix(ctx, type, 4, length), y = tdm_zeros_like(x);
+    tdm_tensor losses = tdm_vector(ctx, type, 4), labels = tdm_vector(ctx, TDM_I64, 4);
+    assert_ok(tdm_write(labels, (int64_t[]){length - 1, 5000, 0, -1}, 4 * sizeof(int64_t)));
+    assert_ok(tdm_normal(x, tdm_rng(ctx, 1), 0, 3));
+    assert_ok(tdm_fill(tdm_slice(tdm_select(x, 0, 1), 0, 0, 4000), -INFINITY));
+    assert_ok(tdm_fill(cell(x, 0, length - 2), 100));
+    assert_ok(tdm_fill(cell(x, 2, length / 2), NAN));
+
+    assert_ok(tdm_softmax(y, x, 1));
+    assert_ok(tdm_log_softmax(y, tdm_reverse(x, 0), 1));
+    assert_ok(tdm_softmax_cross_entropy(losses, x, x, labels, 0.5));
+}
+END_TEST
+
 void run_device_tests(void)
 {
     begin_backend_group("device", "cuda");
@@ -215,6 +238,7 @@ void run_device_tests(void)
     run_rows(a_sparse_product_reaches_rows_that_lie_far_apart, 2);
     run_test(queued_uploads_keep_their_bytes);
     run_rows(scatter_add_counts_millions_of_indices, 3);
+    run_rows(long_lines_agree_with_the_cpu, 2 * LENGTH_OF(long_lines));
 
     const char *sanitizer = getenv("TANDEM_SANITIZER");
     if (sanitizer && strcmp(sanitizer, "racecheck") == 0)

@@ -80,7 +80,7 @@ const void *cuda_take_best_kernel(void);
 
 /* ---- softmax.cu ---- */
 
-enum { MAX_LINE_THREADS = 1024, MAX_LINE_PACKS = 8 };
+enum { MAX_LINE_THREADS = 1024, MAX_LINE_PACKS = 8, MAX_LINE_BLOCKS = 8 };
 
 typedef enum softmax_form { SHARES, LOGARITHMS, CROSS_ENTROPY } softmax_form;
 

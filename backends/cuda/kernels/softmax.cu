@@ -10,7 +10,27 @@ namespace
 enum { OUT, IN, LOSS, LABELS, ROW_PEAKS, ROW_FACTORS };
 enum { PEAKS = IN + 1, FACTORS };
 
-/* ---- Lines that fit in a block's registers ---- */
+/* ---- Lines that fit in the registers of a block, or of a cluster of blocks along y ---- */
+
+/* The same for all threads, from the result that each block's threads share. */
+template <class Reduction, class Partial> INLINE Partial merge_cluster(Partial mine)
+{
+#if __CUDA_ARCH__ >= 900
+    __shared__ Partial offered;
+    if (threadIdx.x == 0)
+        offered = mine;
+    __cluster_barrier_arrive();
+    __cluster_barrier_wait();
+    unsigned block = threadIdx.x % MAX_LINE_BLOCKS;
+    mine = *static_cast<Partial *>(__cluster_map_shared_rank(&offered, block));
+
+    /* No block may end while another reads it. */
+    __cluster_barrier_arrive();
+    mine = merge_lanes<Reduction>(mine, MAX_LINE_BLOCKS);
+    __cluster_barrier_wait();
+#endif
+    return mine;
+}
 
 /* Skips NaN, which is quicker, since the sum catches it. */
 template <class Real> struct Peak : Max<Real> {
@@ -27,11 +47,28 @@ template <class Real, int PACKS, int VIEWS> struct Line {
     Pack<Real, WIDTH> packs[PACKS];
     Real peak, sum;
 
+    /* Only the longest lines have several blocks. */
+    static INLINE unsigned blocks()
+    {
+        return PACKS == MAX_LINE_PACKS ? gridDim.y : 1;
+    }
+
+    static INLINE unsigned member()
+    {
+        return (PACKS == MAX_LINE_PACKS ? blockIdx.y * blockDim.x : 0) + threadIdx.x;
+    }
+
+    template <class Reduction> static INLINE Real merge(Real mine)
+    {
+        mine = merge_along_x<Reduction>(mine);
+        return blocks() > 1 ? merge_cluster<Reduction>(mine) : mine;
+    }
+
     /* Teams past the last line repeat it, to keep the block together. */
     INLINE explicit Line(const Arguments<VIEWS> &arguments)
         : first(Cursor<VIEWS, WIDTH>(arguments)
                     .at_position(min(RowTeam::number(), arguments.shape.positions - 1))
-                    .at_slot(threadIdx.x))
+                    .at_slot(member()))
     {
 #pragma unroll
         for (int pack = 0; pack < PACKS; pack++)
@@ -52,7 +89,7 @@ template <class Real, int PACKS, int VIEWS> struct Line {
 #pragma unroll
             for (Real x : pack.elements)
                 peak = fmax(peak, x);
-        peak = merge_along_x<Peak<Real>>(peak);
+        peak = merge<Peak<Real>>(peak);
 
         sum = 0;
 #pragma unroll
@@ -66,7 +103,7 @@ template <class Real, int PACKS, int VIEWS> struct Line {
             }
             sum += of_pack;
         }
-        sum = merge_along_x<Sum<Real>>(sum);
+        sum = merge<Sum<Real>>(sum);
     }
 
     /* Stores result(exponential, its distance from the thread's first element). */
@@ -74,7 +111,7 @@ template <class Real, int PACKS, int VIEWS> struct Line {
     {
 #pragma unroll
         for (int pack = 0; pack < PACKS; pack++) {
-            int distance = int(pack * WIDTH * blockDim.x);
+            int distance = int(pack * WIDTH * blockDim.x * blocks());
 #pragma unroll
             for (int i = 0; i < WIDTH; i++)
                 packs[pack][i] = result(packs[pack][i], distance + i);
@@ -125,7 +162,7 @@ __global__ void __launch_bounds__(MAX_LINE_THREADS)
     if (!line.exists())
         return;
 
-    if (threadIdx.x == 0)
+    if (line.member() == 0)
         line.first.template element<Real>(LOSS) =
             label < 0 ? 0 : log(line.sum) + (line.peak - logit);
     Real factor = 1 / line.sum;
