@@ -200,8 +200,8 @@ void cuda_close_device(cuda_device *device)
 
 /* ---- Queueing and waiting ---- */
 
-tdm_status cuda_launch_grid(cuda_device *device, const void *kernel, launch_grid grid,
-                            const void *first, const void *second)
+static tdm_status launch(cuda_device *device, const void *kernel, launch_grid grid,
+                         bool is_clustered, const void *first, const void *second)
 {
     if (grid.blocks[0] > INT32_MAX)
         return tdm_fail(TDM_ERR_UNSUPPORTED, "the call has too many elements for one CUDA grid");
@@ -211,15 +211,27 @@ tdm_status cuda_launch_grid(cuda_device *device, const void *kernel, launch_grid
 
     cudaLaunchAttribute cluster = {.id = cudaLaunchAttributeClusterDimension,
                                    .val.clusterDim = {1, (unsigned)grid.blocks[1], 1}};
-    const cudaLaunchConfig_t launch = {
+    const cudaLaunchConfig_t config = {
         .gridDim = {(unsigned)grid.blocks[0], (unsigned)grid.blocks[1], 1},
         .blockDim = {(unsigned)grid.threads[0], (unsigned)grid.threads[1], 1},
         .stream = device->stream,
         .attrs = &cluster,
-        .numAttrs = grid.is_clustered,
+        .numAttrs = is_clustered,
     };
     void *parameters[] = {(void *)first, (void *)second};
-    return cuda_check(cudaLaunchKernelExC(&launch, kernel, parameters), "launch a kernel");
+    return cuda_check(cudaLaunchKernelExC(&config, kernel, parameters), "launch a kernel");
+}
+
+tdm_status cuda_launch_grid(cuda_device *device, const void *kernel, launch_grid grid,
+                            const void *first, const void *second)
+{
+    return launch(device, kernel, grid, false, first, second);
+}
+
+tdm_status cuda_launch_clusters(cuda_device *device, const void *kernel, const launch_plan *plan,
+                                const void *second)
+{
+    return launch(device, kernel, plan->grid, plan->grid.blocks[1] > 1, &plan->arguments, second);
 }
 
 tdm_status cuda_launch(cuda_device *device, const void *kernel, launch_plan *plan,

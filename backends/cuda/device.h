@@ -64,6 +64,10 @@ tdm_status cuda_launch_grid(cuda_device *device, const void *kernel, launch_grid
 tdm_status cuda_launch(cuda_device *device, const void *kernel, launch_plan *plan,
                        const void *second);
 
+/* The same, where the blocks of one x run together and see each other's shared memory. */
+tdm_status cuda_launch_clusters(cuda_device *device, const void *kernel, const launch_plan *plan,
+                                const void *second);
+
 /* For a call that reads `indices`, which should lie below `extent`. */
 index_check cuda_check_indices(cuda_device *device, const tdm_call *call,
                                const tdm_operand *indices, int64_t extent);

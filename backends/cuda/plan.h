@@ -16,7 +16,6 @@ enum {
 typedef struct launch_grid {
     int64_t blocks[2];
     int threads[2];
-    bool is_clustered; /* the blocks of one x run together, and see each other's shared memory */
 } launch_grid;
 
 typedef struct launch_plan {

@@ -45,7 +45,7 @@ static int plan_whole_lines(const cuda_device *device, launch_plan *plan,
     int64_t team = team_for(divide_up(packs, blocks), share);
     int teams = (int)larger(1, shared_block_threads / team);
     plan_cut(plan, team * blocks);
-    plan->grid = (launch_grid){{divide_up(lines, teams), blocks}, {(int)team, teams}, blocks > 1};
+    plan->grid = (launch_grid){{divide_up(lines, teams), blocks}, {(int)team, teams}};
     return share;
 }
 
@@ -103,8 +103,8 @@ static tdm_status softmax(cuda_device *device, const tdm_call *call, softmax_for
     launch_plan plan;
     int packs = plan_whole_lines(device, &plan, call->operands, 2);
     if (packs > 0)
-        return cuda_launch(device, cuda_softmax_kernel(call->operands[IN].type, packs, form), &plan,
-                           NULL);
+        return cuda_launch_clusters(
+            device, cuda_softmax_kernel(call->operands[IN].type, packs, form), &plan, NULL);
 
     tdm_operand operands[4] = {call->operands[OUT], call->operands[IN]};
     tdm_status status = find_totals(device, operands, form);
@@ -170,6 +170,6 @@ tdm_status cuda_softmax_cross_entropy(cuda_device *device, const tdm_call *call)
     int packs = plan_whole_lines(device, &plan, operands, 4);
     if (packs == 0)
         return cross_entropy_in_two_passes(device, operands, &by);
-    return cuda_launch(device, cuda_softmax_kernel(operands[IN].type, packs, CROSS_ENTROPY), &plan,
-                       &by);
+    return cuda_launch_clusters(
+        device, cuda_softmax_kernel(operands[IN].type, packs, CROSS_ENTROPY), &plan, &by);
 }
