@@ -7,11 +7,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-bool is_integer(tdm_dtype type)
-{
-    return type == TDM_I32 || type == TDM_I64 || type == TDM_U8;
-}
-
 tdm_dtype computing_type(tdm_dtype type)
 {
     return type == TDM_F64 || is_integer(type) ? TDM_F64 : TDM_F32;

@@ -5,7 +5,10 @@
 
 #include <tandem/backend.h>
 
-bool is_integer(tdm_dtype type);
+static inline bool is_integer(tdm_dtype type)
+{
+    return type == TDM_I32 || type == TDM_I64 || type == TDM_U8;
+}
 
 /* The floating type that computes with values of `type`. */
 tdm_dtype computing_type(tdm_dtype type);

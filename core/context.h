@@ -26,6 +26,7 @@ struct tdm_context {
     void *host_memory;    /* a tsearch() tree of what tdm_host_alloc() gave */
     void *pattern_memory; /* and one of what tdm_pattern_memory() gave */
     formula_cache formulas;
+    tdm_call flat_call; /* kept by core/evaluate.c, to spare each call the clearing of a record */
 
     struct recorder *recorder; /* NULL unless the context is recording */
     void *recordings;          /* a tsearch() tree */

@@ -1,16 +1,14 @@
 /* The named elementwise functions: each is a formula. */
 #include "core/check.h"
+#include "core/evaluate.h"
 #include "core/geometry.h"
-#include "core/map.h"
 #include "core/temporary.h"
 
 tdm_status tdm_fill(tdm_tensor out, double value)
 {
-    request r = {.function = __func__};
-    tdm_operand result = take_output(&r, "out", &out);
-    if (r.status == TDM_OK)
-        r.status = fill_operand(&r, &result, value);
-    return finish(&r);
+    static const char *const names[] = {"out", "value"};
+    return evaluate(__func__, (map_job){"a", 1, 1, .names = names, .width = NEVER_WRAPS}, &out,
+                    (tdm_tensor[]){tdm_scalar(value)});
 }
 
 static tdm_status iota(request *r, const tdm_operand *out, int axis)
@@ -35,32 +33,32 @@ tdm_status tdm_iota(tdm_tensor out, int axis)
 
 tdm_status tdm_add(tdm_tensor out, tdm_tensor a, tdm_tensor b)
 {
-    return evaluate_binary(__func__, "a + b", &out, (tdm_tensor[]){a, b});
+    return evaluate_binary(__func__, "a + b", &out, &a, &b);
 }
 
 tdm_status tdm_subtract(tdm_tensor out, tdm_tensor a, tdm_tensor b)
 {
-    return evaluate_binary(__func__, "a - b", &out, (tdm_tensor[]){a, b});
+    return evaluate_binary(__func__, "a - b", &out, &a, &b);
 }
 
 tdm_status tdm_multiply(tdm_tensor out, tdm_tensor a, tdm_tensor b)
 {
-    return evaluate_binary(__func__, "a * b", &out, (tdm_tensor[]){a, b});
+    return evaluate_binary(__func__, "a * b", &out, &a, &b);
 }
 
 tdm_status tdm_divide(tdm_tensor out, tdm_tensor a, tdm_tensor b)
 {
-    return evaluate_binary(__func__, "a / b", &out, (tdm_tensor[]){a, b});
+    return evaluate_binary(__func__, "a / b", &out, &a, &b);
 }
 
 tdm_status tdm_maximum(tdm_tensor out, tdm_tensor a, tdm_tensor b)
 {
-    return evaluate_binary(__func__, "maximum(a, b)", &out, (tdm_tensor[]){a, b});
+    return evaluate_binary(__func__, "maximum(a, b)", &out, &a, &b);
 }
 
 tdm_status tdm_minimum(tdm_tensor out, tdm_tensor a, tdm_tensor b)
 {
-    return evaluate_binary(__func__, "minimum(a, b)", &out, (tdm_tensor[]){a, b});
+    return evaluate_binary(__func__, "minimum(a, b)", &out, &a, &b);
 }
 
 tdm_status tdm_exp(tdm_tensor out, tdm_tensor in)

@@ -1,7 +1,7 @@
 /* The user's own formulas. */
 #include "core/eval.h"
 
-#include "core/map.h"
+#include "core/evaluate.h"
 
 #include <string.h>
 

@@ -23,41 +23,50 @@ int64_t product(int rank, const int64_t *shape)
 
 bool lies_within(const tdm_tensor *t, int64_t bytes)
 {
-    int64_t size = (int64_t)tdm_dtype_size(t->type);
-    if (size == 0 || t->rank < 0 || t->rank > TDM_MAX_RANK || !countable(t->rank, t->shape))
+    int64_t size = size_of(t->type);
+    if (size == 0 || t->rank < 0 || t->rank > TDM_MAX_RANK)
         return false;
-    if (product(t->rank, t->shape) == 0)
-        return true;
 
-    int64_t first = t->offset;
-    int64_t last = t->offset;
+    for (int i = 0; i < t->rank; i++)
+        if (t->shape[i] <= 0)
+            return countable(t->rank, t->shape);
+
+    int64_t count = 1, first = t->offset, last = t->offset;
     for (int i = 0; i < t->rank; i++) {
         int64_t reach = 0;
-        int64_t *end = t->strides[i] < 0 ? &first : &last;
-        if (__builtin_mul_overflow(t->strides[i], t->shape[i] - 1, &reach) ||
-            __builtin_add_overflow(*end, reach, end))
+        if (__builtin_mul_overflow(count, t->shape[i], &count) ||
+            __builtin_mul_overflow(t->strides[i], t->shape[i] - 1, &reach) ||
+            (reach < 0 ? __builtin_add_overflow(first, reach, &first)
+                       : __builtin_add_overflow(last, reach, &last)))
             return false;
     }
-    return first >= 0 && last < bytes / size;
+    return first >= 0 && last < bytes >> __builtin_ctzll(size);
 }
 
 tdm_operand operand_of(const tdm_tensor *t, void *storage_memory)
 {
-    tdm_operand x = {.data = storage_memory, .type = t->type, .rank = t->rank};
-    bool empty = product(t->rank, t->shape) == 0;
-
+    tdm_operand x;
+    clear_operand(&x, storage_memory, t->type, t->rank);
+    bool empty = false;
     for (int i = 0; i < t->rank; i++) {
         x.shape[i] = t->shape[i];
-        x.strides[i] = empty || t->shape[i] == 1 ? 0 : t->strides[i];
+        x.strides[i] = t->shape[i] == 1 ? 0 : t->strides[i];
+        empty |= t->shape[i] == 0;
     }
-    if (!empty)
-        x.data = (char *)x.data + t->offset * (int64_t)tdm_dtype_size(t->type);
+    if (empty)
+        memset(x.strides, 0, sizeof x.strides);
+    else
+        x.data = (char *)x.data + t->offset * size_of(t->type);
     return x;
 }
 
 tdm_operand immediate(double value)
 {
-    return (tdm_operand){.type = TDM_F64, .value = value, .immediate = true};
+    tdm_operand x;
+    clear_operand(&x, NULL, TDM_F64, 0);
+    x.value = value;
+    x.immediate = true;
+    return x;
 }
 
 int64_t count_of(const tdm_operand *x)
@@ -76,11 +85,12 @@ void set_packed_strides(int rank, const int64_t *shape, int64_t *strides)
 
 bool is_packed(const tdm_operand *x)
 {
-    int64_t packed[TDM_MAX_RANK];
-    set_packed_strides(x->rank, x->shape, packed);
-    for (int i = 0; i < x->rank; i++)
-        if (x->shape[i] > 1 && x->strides[i] != packed[i])
+    int64_t stride = 1;
+    for (int i = x->rank - 1; i >= 0; i--) {
+        if (x->shape[i] > 1 && x->strides[i] != stride)
             return false;
+        stride *= x->shape[i] > 0 ? x->shape[i] : 1;
+    }
     return true;
 }
 
@@ -122,7 +132,7 @@ void set_rank(tdm_operand *x, int rank)
 void advance(tdm_operand *x, int axis, int64_t positions)
 {
     if (x->strides[axis] != 0)
-        x->data = (char *)x->data + positions * x->strides[axis] * (int64_t)tdm_dtype_size(x->type);
+        x->data = (char *)x->data + positions * x->strides[axis] * size_of(x->type);
 }
 
 /* Restores what operand_of() promises. */

@@ -2,7 +2,29 @@
 #ifndef CORE_GEOMETRY_H
 #define CORE_GEOMETRY_H
 
+#include <string.h>
 #include <tandem/backend.h>
+
+/* As tdm_dtype_size(), for the paths that every call takes. */
+static inline int64_t size_of(tdm_dtype type)
+{
+    static const int8_t sizes[] = {[TDM_F32] = 4, [TDM_F64] = 8, [TDM_F16] = 2, [TDM_BF16] = 2,
+                                   [TDM_I32] = 4, [TDM_I64] = 8, [TDM_U8] = 1};
+    return (size_t)type < sizeof sizes ? sizes[type] : 0;
+}
+
+/* Field by field, since x86 compilers clear a struct this large by an instruction that takes as
+ * long to start as a tenth of a call. */
+static inline void clear_operand(tdm_operand *x, void *data, tdm_dtype type, int rank)
+{
+    x->data = data;
+    x->type = type;
+    x->rank = rank;
+    memset(x->shape, 0, sizeof x->shape);
+    memset(x->strides, 0, sizeof x->strides);
+    x->value = 0;
+    x->immediate = false;
+}
 
 /* Whether the extents are not negative and, leaving out zeros, their product fits an int64. */
 bool countable(int rank, const int64_t *shape);

@@ -18,6 +18,7 @@ core_libtandem_la_SOURCES = \
     core/elementwise.c \
     core/error.c core/error.h \
     core/eval.c core/eval.h \
+    core/evaluate.c core/evaluate.h \
     core/factor.c \
     core/formula.c core/formula.h \
     core/formula_cache.c core/formula_cache.h \

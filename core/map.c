@@ -8,14 +8,9 @@
 
 #include <math.h>
 
-static int place_of(const map_job *job, const formula_input *input)
-{
-    return job->output_count + input->letter + (input->letter < 0 ? job->input_count : 0);
-}
-
 static const tdm_operand *input_of(const map_job *job, const formula_input *input)
 {
-    return &job->operands[place_of(job, input)];
+    return &job->operands[place_of_letter(job, input->letter)];
 }
 
 static const char *name_at(const map_job *job, int place)
@@ -25,7 +20,7 @@ static const char *name_at(const map_job *job, int place)
 
 static const char *name_of(const map_job *job, const formula_input *input)
 {
-    return name_at(job, place_of(job, input));
+    return name_at(job, place_of_letter(job, input->letter));
 }
 
 static tdm_status check_counts(const map_job *job, const formula *f)
@@ -57,13 +52,13 @@ static bool fits_int64(double value)
     return value == trunc(value) && value >= -0x1p63 && value < 0x1p63;
 }
 
-static tdm_dtype working_type(const map_job *job, const formula *f)
+tdm_dtype working_type(const map_job *job, bool fractional)
 {
     if (job->width == IN_DOUBLE)
         return TDM_F64;
 
     bool floating = false;
-    bool fractional = f->needs_floating || job->width == NEVER_WRAPS;
+    fractional |= job->width == NEVER_WRAPS;
 
     for (int i = 0; i < job->output_count + job->input_count; i++) {
         const tdm_operand *x = &job->operands[i];
@@ -170,7 +165,7 @@ tdm_status run_map(request *r, const map_job *job)
 
     map_layout layout;
     layout.program = &f->program;
-    layout.working_type = working_type(job, f);
+    layout.working_type = working_type(job, f->needs_floating);
     if (f->bitwise_operator && layout.working_type != TDM_I64)
         return tdm_fail(TDM_ERR_TYPE, "the operator %s needs integers, but the formula works in %s",
                         f->bitwise_operator, tdm_dtype_name(layout.working_type));
@@ -180,36 +175,6 @@ tdm_status run_map(request *r, const map_job *job)
         return TDM_OK;
     TRY(gather_operands(r, job, f, layout.domain.rank, layout.operands));
     return issue_map(r, &layout);
-}
-
-tdm_status evaluate(const char *function, map_job job, const tdm_tensor *outputs,
-                    const tdm_tensor *inputs)
-{
-    request r = {.function = function};
-    tdm_operand operands[TDM_MAX_FORMULA_OUTPUTS + TDM_MAX_FORMULA_INPUTS];
-    for (int i = 0; i < job.output_count; i++)
-        operands[i] = take_output(&r, job.names[i], &outputs[i]);
-    for (int i = job.output_count; i < job.output_count + job.input_count; i++)
-        operands[i] = take_value(&r, job.names[i], &inputs[i - job.output_count]);
-
-    job.operands = operands;
-    if (r.status == TDM_OK)
-        r.status = run_map(&r, &job);
-    return finish(&r);
-}
-
-tdm_status evaluate_unary(const char *function, const char *text, const tdm_tensor *out,
-                          const tdm_tensor *in)
-{
-    static const char *const names[] = {"out", "in"};
-    return evaluate(function, (map_job){text, 1, 1, .names = names}, out, in);
-}
-
-tdm_status evaluate_binary(const char *function, const char *text, const tdm_tensor *out,
-                           const tdm_tensor inputs[2])
-{
-    static const char *const names[] = {"out", "a", "b"};
-    return evaluate(function, (map_job){text, 1, 2, .names = names}, out, inputs);
 }
 
 tdm_status copy_operand(request *r, const tdm_operand *out, const tdm_operand *in)

@@ -20,6 +20,15 @@ typedef struct map_job {
 
 tdm_status run_map(request *r, const map_job *job);
 
+/* For core/evaluate.c: where the job's operands have a letter of its formula, and the type in which
+ * they work. `fractional` says whether the formula needs a floating one. */
+static inline int place_of_letter(const map_job *job, int letter)
+{
+    return job->output_count + letter + (letter < 0 ? job->input_count : 0);
+}
+
+tdm_dtype working_type(const map_job *job, bool fractional);
+
 /* A job with one output, as a list of operands: MAP("a + b", out, x, y). */
 #define MAP(text, ...)                                                                             \
     .formula = (text), .output_count = 1, .operands = (tdm_operand[]){__VA_ARGS__},                \
@@ -27,17 +36,6 @@ tdm_status run_map(request *r, const map_job *job);
 
 /* Runs one step of a function that has checked its operands. */
 #define COMPUTE(r, text, ...) run_map(r, &(map_job){MAP(text, __VA_ARGS__)})
-
-/* The whole of a public function that is one formula: takes the tensors, runs the job on them, and
- * finishes the request. */
-tdm_status evaluate(const char *function, map_job job, const tdm_tensor *outputs,
-                    const tdm_tensor *inputs);
-
-/* The same for operands named out and in, and out, a and b. */
-tdm_status evaluate_unary(const char *function, const char *text, const tdm_tensor *out,
-                          const tdm_tensor *in);
-tdm_status evaluate_binary(const char *function, const char *text, const tdm_tensor *out,
-                           const tdm_tensor inputs[2]);
 
 tdm_status copy_operand(request *r, const tdm_operand *out, const tdm_operand *in);
 tdm_status fill_operand(request *r, const tdm_operand *out, double value);

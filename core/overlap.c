@@ -86,12 +86,14 @@ static bool can_sum_to(int64_t target, const term *terms, int count, int *steps_
 
 byte_range range_of(const tdm_operand *x)
 {
-    int64_t size = (int64_t)tdm_dtype_size(x->type);
-    byte_range range = {(uintptr_t)x->data, (uintptr_t)x->data + size};
-    for (int i = 0; i < x->rank; i++)
-        *(x->strides[i] < 0 ? &range.start : &range.stop) +=
-            x->strides[i] * (x->shape[i] - 1) * size;
-    return range;
+    int64_t first = 0, last = 0;
+    for (int i = 0; i < x->rank; i++) {
+        int64_t reach = x->strides[i] * (x->shape[i] - 1);
+        first += reach < 0 ? reach : 0;
+        last += reach < 0 ? 0 : reach;
+    }
+    uintptr_t data = (uintptr_t)x->data;
+    return (byte_range){data + first * size_of(x->type), data + (last + 1) * size_of(x->type)};
 }
 
 bool overlaps(const tdm_operand *x, const tdm_operand *y)
@@ -119,7 +121,7 @@ bool overlaps(const tdm_operand *x, const tdm_operand *y)
 
 bool overlaps_itself(const tdm_operand *x)
 {
-    if (count_of(x) == 0 || is_packed(x))
+    if (is_packed(x) || count_of(x) == 0)
         return false;
     for (int i = 0; i < x->rank; i++)
         if (x->strides[i] == 0 && x->shape[i] > 1)

@@ -2,8 +2,8 @@
 #include "core/reduce.h"
 
 #include "core/check.h"
+#include "core/evaluate.h"
 #include "core/geometry.h"
-#include "core/map.h"
 #include "core/temporary.h"
 
 #include <math.h>
@@ -30,7 +30,7 @@ tdm_status tdm_logsumexp(tdm_tensor out, tdm_tensor in)
 
 tdm_status tdm_dot(tdm_tensor out, tdm_tensor a, tdm_tensor b)
 {
-    return evaluate_binary(__func__, "sum(a * b)", &out, (tdm_tensor[]){a, b});
+    return evaluate_binary(__func__, "sum(a * b)", &out, &a, &b);
 }
 
 /* How many elements of `in` go to each result, if the two fit. */

@@ -44,7 +44,7 @@ static tdm_status refuse_failed(const char *name, const tdm_tensor *t)
                     inner ? inner + strlen(link) : cause);
 }
 
-static tdm_status refuse_tensor(const char *name, const tdm_tensor *t)
+__attribute__((cold)) static tdm_status refuse_tensor(const char *name, const tdm_tensor *t)
 {
     switch (t->kind) {
     case TENSOR_FAILED: return refuse_failed(name, t);
@@ -75,8 +75,7 @@ storage *take_storage(request *r, const char *name, const tdm_tensor *t)
     if (r->status != TDM_OK)
         return NULL;
 
-    bool stored = t->kind == TENSOR_OWNER || t->kind == TENSOR_VIEW;
-    storage *s = stored ? find_storage(t->slot, t->generation) : NULL;
+    storage *s = storage_of(t);
     if (!s)
         r->status = refuse_tensor(name, t);
     else if (!lies_within(t, s->bytes))

@@ -32,6 +32,13 @@ typedef struct request {
     uint64_t owner;       /* of the first argument that names a context, live or not */
 } request;
 
+/* NULL unless t is stored and live. */
+static inline storage *storage_of(const tdm_tensor *t)
+{
+    bool stored = t->kind == TENSOR_OWNER || t->kind == TENSOR_VIEW;
+    return stored ? find_storage(t->slot, t->generation) : NULL;
+}
+
 bool take_context(request *r, tdm_context *ctx);
 
 /* For something that names its context by its serial number, and may outlive it. */

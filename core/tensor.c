@@ -9,28 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *name;
-    size_t size;
-} types[] = {
-    [0] = {"invalid", 0},   [TDM_F32] = {"f32", 4},   [TDM_F64] = {"f64", 8},
-    [TDM_F16] = {"f16", 2}, [TDM_BF16] = {"bf16", 2}, [TDM_I32] = {"i32", 4},
-    [TDM_I64] = {"i64", 8}, [TDM_U8] = {"u8", 1},
-};
-
-static size_t type_row(tdm_dtype type)
-{
-    return (size_t)type < sizeof types / sizeof *types ? (size_t)type : 0;
-}
-
 size_t tdm_dtype_size(tdm_dtype type)
 {
-    return types[type_row(type)].size;
+    return (size_t)size_of(type);
 }
 
 const char *tdm_dtype_name(tdm_dtype type)
 {
-    return types[type_row(type)].name;
+    static const char *const names[] = {
+        [TDM_F32] = "f32", [TDM_F64] = "f64", [TDM_F16] = "f16", [TDM_BF16] = "bf16",
+        [TDM_I32] = "i32", [TDM_I64] = "i64", [TDM_U8] = "u8",
+    };
+    return size_of(type) > 0 ? names[type] : "invalid";
 }
 
 /* Makes t a packed tensor that has no storage yet. */

@@ -191,6 +191,32 @@ START_TEST(a_program_is_known_by_its_steps_and_not_its_text_or_scalars)
 }
 END_TEST
 
+/* The second time, a formula is known, and packed operands take a short cut. */
+START_TEST(a_known_formula_keeps_every_rule)
+{
+    for (int known = 0; known <= 1; known++) {
+        tdm_context *ctx = metered_context();
+        static const char text[] = "c - a";
+        tdm_tensor one = tdm_scalar(1), out = counting(ctx, SHAPE(2, 3));
+        if (known)
+            assert_ok(tdm_eval(out, text, TDM_LIST(one, one, one)));
+
+        tdm_tensor x = counting(ctx, SHAPE(4));
+        assert_ok(tdm_eval(tdm_slice(x, 0, 1, 4), text, TDM_LIST(one, one, tdm_slice(x, 0, 0, 3))));
+        assert_values(x, 0, -1, 0, 1);
+        assert_ok(tdm_eval(x, text, TDM_LIST(tdm_slice(x, 0, 1, 2), one, x)));
+        assert_values(x, 1, 0, 1, 2);
+        assert_ok(tdm_eval(x, text, TDM_LIST(x, one, tdm_scalar(5))));
+        assert_values(x, 4, 5, 4, 3);
+
+        assert_fails(tdm_eval(out, text, TDM_LIST(one, one, counting(ctx, SHAPE(3, 2)))),
+                     TDM_ERR_SHAPE, "does not broadcast");
+        assert_fails(tdm_eval(out, text, TDM_LIST(one, one)), TDM_ERR_FORMULA, "reads c");
+        assert_fails(tdm_eval(one, text, TDM_LIST(one, one, one)), TDM_ERR_TENSOR, "immediate");
+    }
+}
+END_TEST
+
 void formula_tests(void)
 {
     run_rows(a_formula_means_what_it_would_in_c, LENGTH_OF(meanings));
@@ -198,6 +224,7 @@ void formula_tests(void)
     run_test(bit_operators_need_integers);
     run_test(limits_are_where_the_header_says);
     run_test(any_string_of_tokens_runs_or_is_refused);
+    run_test(a_known_formula_keeps_every_rule);
     run_test(formulas_outlast_the_cache);
     run_test(a_program_is_known_by_its_steps_and_not_its_text_or_scalars);
 }
