@@ -1,7 +1,12 @@
 /* The table of cases. */
 #include <float.h>
 
-#include "bench/bench.h"
+#include "bench/training.h"
+
+static tdm_status copy(const tdm_tensor *t)
+{
+    return tdm_copy(t[0], t[1]);
+}
 
 static tdm_status add(const tdm_tensor *t)
 {
@@ -141,12 +146,17 @@ static tdm_status nce_step(const tdm_tensor *t)
 /* Winograd's convolution loses up to a digit more than the plain sum. TF32 loses over two. */
 #define WINOGRAD (4 * LONG_SUM)
 
+/* TF32 cuts each factor to 11 bits. A result of 8 bits may round the other way. */
+#define TF32_SUM 0x1p-8
+#define BF16_RESULT 0x1p-7
+
 /* The strides are prime, so that a sample meets every alignment and every place in a tile. A
  * sparse product is sampled by columns, as its rows differ: all are checked, the heaviest too. */
 /* clang-format off */
 #define OUT(letters) {.shape = (letters), .fill = POISON, .type = TDM_F32}
 #define IN(letters) {.shape = (letters), .fill = NORMAL, .type = TDM_F32}
 #define SQUARES(letters) {.shape = (letters), .fill = POSITIVE, .type = TDM_F32}
+#define STATE(letters) {.shape = (letters), .fill = ZEROS, .type = TDM_F32}
 #define POSITIONS(letters) {.shape = (letters), .fill = POISON, .type = TDM_I64}
 #define INDICES(letter) {.shape = "r", .fill = INDEX, .type = TDM_I64, .bound = (letter)}
 #define SAMPLE(letter, every) .sampled = (letter), .stride = (every)
@@ -160,7 +170,24 @@ static tdm_status nce_step(const tdm_tensor *t)
      .vocabulary = (words), .width = 64, .odd_width = 63, SAMPLE('v', 11), .coupled = true, \
      .tolerance = LONG_SUM}
 
-const struct bench_case bench_cases[] = {
+#define GEMM_CASE(name, of, most, option) \
+    {(name), gemm, 1, \
+     {{"rc", POISON, .type = (of)}, {"rk", NORMAL, .type = (of)}, {"kc", NORMAL, .type = (of)}}, \
+     .divisor = 2, SAMPLE('r', 1021), .tolerance = (most), .cuda_option = (option)}
+
+/* The stride is for the peers, whose logits are checked. */
+#define TRAINING_CASE(name, ...) \
+    {(name), training_step, 1, \
+     {[LOGITS] = OUT("rv"), [BATCH] = IN("rc"), [LABELS] = INDICES('v'), \
+      [WEIGHTS] = {"p", SMALL, .type = TDM_F32}, [FIRST_HIDDEN] = OUT("ru"), OUT("ru"), \
+      [FIRST_ERROR] = OUT("ru"), OUT("ru"), OUT("rv"), [LOSSES] = OUT("r"), \
+      [GRADIENTS] = OUT("p"), STATE("p"), STATE("p"), [STEP_COUNT] = STATE("1")}, \
+     .private_operands = STEP_COUNT - FIRST_HIDDEN, SAMPLE('r', 61), .tolerance = LONG_SUM, \
+     .verify = is_training_step, __VA_ARGS__}
+#define WIDE .network = {4096, 2048, 4096, 8192}
+
+const struct bench_case bench_cases[MOST_CASES] = {
+    {"copy", copy, 1, {OUT("rc"), IN("rc")}, SAMPLE('r', 61)},
     {"add", add, 1, {OUT("rc"), IN("rc"), IN("rc")}, SAMPLE('r', 61)},
     {"bias-relu", bias_relu, 1, {OUT("rc"), IN("rc"), IN("c")}, SAMPLE('r', 61)},
     {"gated-cell", gated_cell, 1, {OUT("rc"), IN("rc"), IN("rc"), IN("rc"), IN("rc")},
@@ -188,10 +215,11 @@ const struct bench_case bench_cases[] = {
      .width = 256, .odd_width = 257, SAMPLE('r', 61)},
     {"scatter-add", scatter_add, 1, {IN("kc"), IN("rc"), INDICES('k')},
      .width = 256, .odd_width = 257, SAMPLE('c', 61), .tolerance = FORMULA},
-    {"randn", randn, 1, {OUT("rc"), {.shape = "2", .fill = GENERATOR, .type = TDM_I64}},
+    {"randn", randn, 1, {OUT("rc"), {.shape = "2", .fill = ZEROS, .type = TDM_I64}},
      .tolerance = FORMULA, .verify = is_normal},
     {"batchnorm-train", batch_norm, 3,
-     {OUT("rchw"), IN("c"), SQUARES("c"), IN("rchw"), IN("c"), IN("c"), OUT("c"), OUT("c")},
+     {OUT("rchw"), IN("c"), SQUARES("c"), {"rchw", NORMAL, TDM_F32, .is_read_twice = true},
+      IN("c"), IN("c"), OUT("c"), OUT("c")},
      .images = {256, 256, 32}, SAMPLE('c', 61), .tolerance = FORMULA},
     {"adam", adam, 3, {IN("rc"), IN("rc"), SQUARES("rc"), IN("rc")},
      SAMPLE('r', 61), .tolerance = FORMULA},
@@ -201,11 +229,11 @@ const struct bench_case bench_cases[] = {
     {"spmv-powerlaw", NULL, 1, {OUT("r"), IN("k")}, SPARSE(spmv, POWER_LAW), .tolerance = LONG_SUM},
     {"spmm64-powerlaw", NULL, 1, {OUT("rc"), IN("kc")}, SPARSE(spmm, POWER_LAW),
      .width = 64, .odd_width = 63, SAMPLE('c', 31), .tolerance = LONG_SUM},
-    {"gemm-f32", gemm, 1, {OUT("rc"), IN("rk"), IN("kc")}, .divisor = 2,
-     SAMPLE('r', 1021), .tolerance = LONG_SUM},
-    {"gemm-f64", gemm, 1,
-     {{"rc", POISON, TDM_F64, 0}, {"rk", NORMAL, TDM_F64, 0}, {"kc", NORMAL, TDM_F64, 0}},
-     .divisor = 2, SAMPLE('r', 1021), .tolerance = 64 * DBL_EPSILON},
+    GEMM_CASE("gemm-f32", TDM_F32, LONG_SUM, NULL),
+    GEMM_CASE("gemm-split", TDM_F32, LONG_SUM, "gemm=split"),
+    GEMM_CASE("gemm-tf32", TDM_F32, TF32_SUM, "gemm=tf32"),
+    GEMM_CASE("gemm-bf16", TDM_BF16, BF16_RESULT, NULL),
+    GEMM_CASE("gemm-f64", TDM_F64, 64 * DBL_EPSILON, NULL),
     {"cholesky", cholesky, 1, {OUT("rr"), {.shape = "rr", .fill = DEFINITE, .type = TDM_F32}},
      .divisor = 2, SAMPLE('r', 1021), .tolerance = LONG_SUM, .verify = is_factor},
     {"conv3x3", convolve, 1, {OUT("rchw"), IN("rchw"), IN("cc33")}, .images = {128, 64, 56},
@@ -213,12 +241,17 @@ const struct bench_case bench_cases[] = {
     NCE_CASE("nce-10k", 10000),
     NCE_CASE("nce-1m", 1000000),
     {"small-add", add, 1, {OUT("rc"), IN("rc"), IN("rc")}, .side = 64, .calls = 1000},
+    TRAINING_CASE("mlp-step", .network = {128, 784, 512, 10}, .is_replayed = true),
+    TRAINING_CASE("wide-step", WIDE),
+    TRAINING_CASE("wide-split", WIDE, .cuda_option = "gemm=split"),
     {0},
 };
 /* clang-format on */
 
 tdm_status call_case(const struct bench_case *c, const struct operands *operands)
 {
+    if (c->is_replayed)
+        return tdm_replay(operands->recording);
     return c->pattern ? c->sparse_call(operands->dense, operands->sparse)
                       : c->call(operands->dense);
 }

@@ -6,16 +6,18 @@
 #include "bench/bench.h"
 
 /* Counts back from the end, so that the ragged edge of an odd size is in the sample. */
-static tdm_tensor sample(const struct bench_case *c, const tdm_tensor *operands, int operand)
+tdm_tensor thin_out(tdm_tensor t, int axis, int64_t stride)
 {
-    tdm_tensor t = operands[operand];
-    int axis = sampled_axis(c, operand);
-    if (axis < 0)
-        return t;
-    return tdm_select(tdm_windows(tdm_reverse(t, axis), axis, 1, c->stride), axis + 1, 0);
+    return tdm_select(tdm_windows(tdm_reverse(t, axis), axis, 1, stride), axis + 1, 0);
 }
 
-static tdm_tensor copy_to(tdm_context *ctx, tdm_tensor t)
+static tdm_tensor sample(const struct bench_case *c, const tdm_tensor *operands, int operand)
+{
+    int axis = sampled_axis(c, operand);
+    return axis < 0 ? operands[operand] : thin_out(operands[operand], axis, c->stride);
+}
+
+tdm_tensor copy_to(tdm_context *ctx, tdm_tensor t)
 {
     tdm_tensor copy = tdm_zeros(ctx, t.type, t.rank, t.shape);
     tdm_copy(copy, t);
@@ -32,22 +34,23 @@ static double value_of(const char *reduction, tdm_tensor a, tdm_tensor b)
     return value;
 }
 
-/* `expected` is on the reference. A NaN in either is a miss. */
-static bool is_near(const struct bench_case *c, int output, tdm_tensor seen, tdm_tensor expected)
+bool is_near(const struct bench_case *c, int operand, tdm_tensor seen, tdm_tensor expected)
 {
     tdm_tensor copy = copy_to(tdm_context_of(expected), seen);
     double error = value_of("max(abs(a - b))", copy, expected);
     double limit = c->tolerance * value_of("max(abs(a))", expected, expected);
     tdm_free(copy);
     if (!(error <= limit))
-        warnx("%s: output %d is off by %g, and %g is allowed", c->name, output, error, limit);
+        warnx("%s: operand %d is off by %g, and %g is allowed", c->name, operand, error, limit);
     return error <= limit;
 }
 
 /* The first row is the reference's, and the whole has a normal's variance, to six deviations. */
-bool is_normal(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands)
+bool is_normal(tdm_context *reference, const struct bench_case *c, const struct operands *operands)
 {
-    tdm_tensor x = operands[0];
+    if (call_case(c, operands) != TDM_OK)
+        return false;
+    tdm_tensor x = operands->dense[0];
     tdm_tensor row = tdm_vector(reference, x.type, x.shape[1]);
     tdm_tensor rng = tdm_rng(reference, 0);
     double count = (double)tdm_count(x);
@@ -59,12 +62,14 @@ bool is_normal(tdm_context *reference, const struct bench_case *c, const tdm_ten
 }
 
 /* Some rows of L L' are those of the input. */
-bool is_factor(tdm_context *reference, const struct bench_case *c, const tdm_tensor *operands)
+bool is_factor(tdm_context *reference, const struct bench_case *c, const struct operands *operands)
 {
-    tdm_tensor factor = copy_to(reference, operands[0]);
-    tdm_tensor rows = copy_to(reference, sample(c, operands, 0));
+    if (call_case(c, operands) != TDM_OK)
+        return false;
+    tdm_tensor factor = copy_to(reference, operands->dense[0]);
+    tdm_tensor rows = copy_to(reference, sample(c, operands->dense, 0));
     bool good = tdm_gemm(rows, 1, rows, tdm_transpose(factor), 0) == TDM_OK &&
-                is_near(c, 0, sample(c, operands, 1), rows);
+                is_near(c, 0, sample(c, operands->dense, 1), rows);
     tdm_free(rows);
     tdm_free(factor);
     return good;
@@ -74,7 +79,7 @@ bool agrees_with(tdm_context *reference, const struct bench_case *c,
                  const struct operands *operands)
 {
     if (c->verify)
-        return call_case(c, operands) == TDM_OK && c->verify(reference, c, operands->dense);
+        return c->verify(reference, c, operands);
 
     int count = operand_count(c);
     struct operands copies = {0};
@@ -89,9 +94,6 @@ bool agrees_with(tdm_context *reference, const struct bench_case *c,
         agrees = is_near(c, i, sample(c, operands->dense, i),
                          c->coupled ? sample(c, copies.dense, i) : copies.dense[i]);
 
-    if (c->pattern)
-        tdm_sparse_free(copies.sparse);
-    for (int i = 0; i < count; i++)
-        tdm_free(copies.dense[i]);
+    free_operands(c, &copies);
     return agrees;
 }

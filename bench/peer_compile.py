@@ -1,17 +1,19 @@
 """The cases under torch.compile, for fixed shapes. It does best when it allocates the outputs.
 
-It would hand top-k, double products and Cholesky to the eager kernels, so those are left out.
+It would hand top-k, Cholesky and products of every type to the eager kernels, so most of those are
+left out.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import torch
 
+import torch_step
 from peer_numpy import BETA1, BETA2, EPSILON, STEP_SIZE, VARIANCE_SCALE, Array, Call
-from peer_torch import convolve, download, normalize, upload, wait
+from peer_torch import convolve, download, normalize, release, upload, wait
 
-__all__ = ["CASES", "download", "upload", "version", "wait"]
+__all__ = ["CASES", "download", "release", "upload", "version", "wait"]
 
 
 def version(device: str) -> str:
@@ -19,12 +21,13 @@ def version(device: str) -> str:
     return f"torch.compile {torch.__version__}"
 
 
-def compiled(function: Callable[..., Array], unused_outputs: int = 1) -> Callable[..., Call]:
-    def prepare(*operands: Array) -> Call:
-        fused = torch.compile(function, dynamic=False, fullgraph=True)
-        return partial(fused, *operands[unused_outputs:])
+@cache
+def fuse(function: Callable[..., Array]) -> Array:
+    return torch.compile(function, dynamic=False, fullgraph=True)
 
-    return prepare
+
+def compiled(function: Callable[..., Array], unused_outputs: int = 1) -> Callable[..., Call]:
+    return lambda *operands: partial(fuse(function), *operands[unused_outputs:])
 
 
 def softmax_xent(x: Array, labels: Array) -> tuple[Array, Array]:
@@ -63,4 +66,5 @@ CASES: dict[str, Callable[..., Call]] = {
     "gemm-f32": compiled(lambda a, b: a @ b),
     "conv3x3": compiled(convolve),
     "small-add": compiled(lambda a, b: a + b),
+    "wide-step": lambda *operands: torch_step.stepper(fuse(torch_step.forward), *operands),
 }

@@ -34,6 +34,10 @@ def wait(_device: str) -> None:
     cp.cuda.get_current_stream().synchronize()
 
 
+def release(_device: str) -> None:
+    cp.get_default_memory_pool().free_all_blocks()
+
+
 def add(out: Array, a: Array, b: Array) -> Call:
     return partial(cp.add, a, b, out)
 
@@ -134,7 +138,7 @@ def gemm(out: Array, a: Array, b: Array) -> Call:
 
 
 # These use only methods of the array, which CuPy spells as NumPy does.
-SHARED = ("transpose", "sum-all", "sum-axis0", "sum-narrow", "argmax")
+SHARED = ("copy", "transpose", "sum-all", "sum-axis0", "sum-narrow", "argmax")
 
 CASES: dict[str, Callable[..., Call | list[Call]]] = {
     **{name: peer_numpy.CASES[name] for name in SHARED},

@@ -1,7 +1,8 @@
 """The cases in NumPy and SciPy. In double they are also what every peer is checked against."""
 
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -25,6 +26,9 @@ NORM_MOMENTUM, NORM_EPSILON = 0.1, 1e-5
 # Those of a step of noise-contrastive estimation are in cases.c too.
 NCE_RATE, LOG_NOISE, ADAGRAD_EPSILON = 0.1, -2, 1e-10
 
+# That of training.h.
+TRAINING_RATE = 1e-5
+
 
 def version(device: str) -> str:
     if device != "cpu":
@@ -41,6 +45,10 @@ def download(array: Array) -> Array:
 
 
 def wait(_device: str) -> None:
+    pass
+
+
+def release(_device: str) -> None:
     pass
 
 
@@ -66,9 +74,9 @@ def gated_cell(out: Array, a: Array, b: Array, c: Array, d: Array) -> Call:
     return call
 
 
-def transpose(out: Array, x: Array) -> Call:
+def copy(out: Array, x: Array) -> Call:
     def call() -> Array:
-        out[...] = x.T
+        out[...] = x
         return out
 
     return call
@@ -209,11 +217,33 @@ def nce_step(*operands: Array) -> Call:
     return call
 
 
+def cut_layers(logits: Array, x: Array, weights: Array, hidden: Array) -> Iterator[list[Array]]:
+    """Yields each layer's matrix and bias, as training.c cuts them."""
+    widths = [x.shape[1], hidden.shape[1], hidden.shape[1], logits.shape[1]]
+    for rows, cols in itertools.pairwise(widths):
+        layer, weights = (
+            weights[: (rows + 1) * cols].reshape(-1, cols),
+            weights[(rows + 1) * cols :],
+        )
+        yield [layer[:-1], layer[-1]]
+
+
+def forward(logits: Array, x: Array, _labels: Array, weights: Array, hidden: Array) -> Call:
+    def call() -> Array:
+        values = x
+        for depth, (matrix, bias) in enumerate(cut_layers(logits, x, weights, hidden)):
+            values = (np.maximum(values, 0) if depth else values) @ matrix + bias
+        return values
+
+    return call
+
+
 CASES: dict[str, Callable[..., Call]] = {
+    "copy": copy,
     "add": add,
     "bias-relu": bias_relu,
     "gated-cell": gated_cell,
-    "transpose": transpose,
+    "transpose": lambda out, x: copy(out, x.T),
     "sum-all": lambda _, x: x.sum,
     "sum-axis0": lambda _, x: partial(x.sum, axis=0),
     "sum-narrow": lambda _, x: partial(x.sum, axis=1),
@@ -244,4 +274,13 @@ CASES: dict[str, Callable[..., Call]] = {
     "nce-10k": nce_step,
     "nce-1m": nce_step,
     "small-add": add,
+}
+
+# What a peer is checked against, which includes cases that NumPy does not run itself.
+MODELS: dict[str, Callable[..., Call]] = {
+    **CASES,
+    "gemm-tf32": gemm,
+    "gemm-bf16": gemm,
+    "mlp-step": forward,
+    "wide-step": forward,
 }

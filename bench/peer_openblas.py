@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 import peer_numpy
-from peer_numpy import Array, Call, download, upload, wait
+from peer_numpy import Array, Call, download, release, upload, wait
 
-__all__ = ["CASES", "download", "upload", "version", "wait"]
+__all__ = ["CASES", "download", "release", "upload", "version", "wait"]
 
 ROW_MAJOR, NO_TRANSPOSE = 101, 111
 

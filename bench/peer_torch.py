@@ -10,8 +10,9 @@ from scipy import sparse
 from torch.nn import functional
 
 import torch_epoch
+import torch_step
 from peer_numpy import LOG_NOISE, NCE_RATE, NORM_EPSILON, NORM_MOMENTUM, RATE, STEP, Array, Call
-from report import EPOCH
+from targets import EPOCH
 
 warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks)")
 
@@ -32,12 +33,17 @@ def upload(host: Array, device: str) -> Array:
 
 
 def download(array: Array) -> Array:
-    return array.detach().cpu().numpy()
+    return (array.float() if array.dtype == torch.bfloat16 else array).detach().cpu().numpy()
 
 
 def wait(device: str) -> None:
     if device == "cuda":
         torch.cuda.synchronize()
+
+
+def release(device: str) -> None:
+    if device == "cuda":
+        torch.cuda.empty_cache()
 
 
 def add(out: Array, a: Array, b: Array) -> Call:
@@ -124,6 +130,17 @@ def gemm(out: Array, a: Array, b: Array) -> Call:
     return partial(torch.mm, a, b, out=out)
 
 
+def gemm_tf32(out: Array, a: Array, b: Array) -> Call:
+    def call() -> Array:
+        torch.backends.cuda.matmul.allow_tf32 = True
+        try:
+            return torch.mm(a, b, out=out)
+        finally:
+            torch.backends.cuda.matmul.allow_tf32 = False
+
+    return call
+
+
 def convolve(x: Array, kernels: Array) -> Array:
     return functional.conv2d(x, kernels, padding=1)
 
@@ -153,6 +170,7 @@ def nce_step(*operands: Array) -> Call:
 
 
 CASES: dict[str, Callable[..., Call | list[Call]]] = {
+    "copy": lambda out, x: partial(out.copy_, x),
     "add": add,
     "bias-relu": bias_relu,
     "gated-cell": gated_cell,
@@ -178,11 +196,15 @@ CASES: dict[str, Callable[..., Call | list[Call]]] = {
     "spmv-powerlaw": spmv,
     "spmm64-powerlaw": spmm,
     "gemm-f32": gemm,
+    "gemm-tf32": gemm_tf32,
+    "gemm-bf16": lambda *operands: gemm(*(x.bfloat16() for x in operands)),
     "gemm-f64": gemm,
     "cholesky": lambda _, a: partial(torch.linalg.cholesky_ex, a),  # which does not wait
     "conv3x3": lambda _, x, kernels: partial(convolve, x, kernels),
     "nce-10k": nce_step,
     "nce-1m": nce_step,
     "small-add": add,
+    "mlp-step": torch_step.replayed,
+    "wide-step": partial(torch_step.stepper, torch_step.forward),
     EPOCH: lambda *settings: partial(torch_epoch.train, *settings),
 }

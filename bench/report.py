@@ -1,180 +1,164 @@
-"""The targets, and the Markdown that sets the results against them."""
+"""The Markdown that sets the results against their targets."""
 
 import statistics
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-TANDEM = "tandem"
-EPOCH = "epoch"
-PEER_TITLES = {
-    "torch": "PyTorch",
-    "compile": "torch.compile",
-    "cupy": "CuPy",
-    "numpy": "NumPy/SciPy",
-    "openblas": "OpenBLAS",
-}
+import targets
+from results import Outcome, Result
+from targets import BARE_CUDA, CALL, EPOCH, START, TANDEM, TITLES, Target
+
+MIB = 1 << 20
 
 
-@dataclass(frozen=True)
-class Target:
-    """The least ratio of a peer's time to Tandem's."""
-
-    ratio: float
-    against: str | None = None  # the best peer, if none is named
-
-
-MEMORY_BOUND = Target(0.95)  # on the CPU, each such case
-MEMORY_BOUND_MEAN = 1.5  # and their geometric mean
-NO_TARGET = Target(0)
-GREATEST_ODD_LOSS = 0.25
-GREATEST_TABLE_COST = 2  # on the GPU, the time of nce-1m over that of nce-10k
-VENDOR_KERNELS = {"gemm-f32", "gemm-f64", "cholesky"}  # whose loss at an odd size is not Tandem's
-
-TARGETS = {
-    "add": {"cuda": Target(0.97), "cpu": MEMORY_BOUND},
-    "bias-relu": {"cuda": Target(1.0), "cpu": MEMORY_BOUND},
-    "gated-cell": {"cuda": Target(1.0), "cpu": MEMORY_BOUND},
-    "transpose": {"cuda": Target(1.05), "cpu": MEMORY_BOUND},
-    "sum-all": {"cuda": Target(0.97), "cpu": MEMORY_BOUND},
-    "sum-axis0": {"cuda": Target(1.05), "cpu": MEMORY_BOUND},
-    "sum-narrow": {"cuda": Target(1.2), "cpu": MEMORY_BOUND},
-    "argmax": {"cuda": Target(1.1), "cpu": MEMORY_BOUND},
-    "top-5": {"cuda": Target(6), "cpu": MEMORY_BOUND},
-    "group-pnorm": {"cuda": Target(1.0), "cpu": MEMORY_BOUND},
-    "softmax-32": {"cuda": Target(1.05), "cpu": MEMORY_BOUND},
-    "softmax-1024": {"cuda": Target(1.0), "cpu": MEMORY_BOUND},
-    "softmax-65536": {"cuda": Target(1.15), "cpu": MEMORY_BOUND},
-    "softmax-axis0": {"cuda": Target(1.2), "cpu": MEMORY_BOUND},
-    "softmax-xent": {"cuda": Target(1.5), "cpu": MEMORY_BOUND},
-    "gather-rows": {"cuda": Target(0.97), "cpu": MEMORY_BOUND},
-    "scatter-add": {"cuda": Target(1.3), "cpu": MEMORY_BOUND},
-    "randn": {"cuda": Target(1.3), "cpu": MEMORY_BOUND},
-    "batchnorm-train": {"cuda": Target(1.1), "cpu": MEMORY_BOUND},
-    "adam": {"cuda": Target(1.15), "cpu": MEMORY_BOUND},
-    "spmv-stencil": {"cuda": Target(1.3), "cpu": MEMORY_BOUND},
-    "spmm64-stencil": {"cuda": Target(2), "cpu": MEMORY_BOUND},
-    "spmv-powerlaw": {"cuda": Target(1.1), "cpu": MEMORY_BOUND},
-    "spmm64-powerlaw": {"cuda": Target(1.5), "cpu": MEMORY_BOUND},
-    "gemm-f32": {"cuda": Target(0.97), "cpu": Target(0.95, "openblas")},
-    "gemm-f64": {"cuda": Target(0.97), "cpu": Target(0.95, "openblas")},
-    "cholesky": {"cuda": Target(1.0), "cpu": Target(0.95, "openblas")},
-    "conv3x3": {"cuda": Target(0.97), "cpu": Target(0.6)},
-    "nce-10k": {"cuda": NO_TARGET, "cpu": NO_TARGET},
-    "nce-1m": {"cuda": NO_TARGET, "cpu": NO_TARGET},
-    "small-add": {"cuda": Target(2), "cpu": Target(2, "numpy")},
-    EPOCH: {"cuda": Target(2, "torch"), "cpu": Target(1.5, "torch")},
-}
-
-
-@dataclass(frozen=True)
-class Result:
-    """One side's run of one case. With neither a time nor an error, the side has no such case."""
-
-    seconds: float | None = None
-    odd_seconds: float | None = None
-    accuracy: float | None = None
-    error: str | None = None
-
-    def __str__(self) -> str:
-        return f"failed: {self.error}" if self.error else f"{time_cell(self)} µs"
-
-
-@dataclass
-class Outcome:
-    device: str
-    cases: list[str]
-    peers: list[str]
-    versions: list[str] = field(default_factory=list)
-    results: dict[tuple[str, str], Result] = field(default_factory=dict)  # by case and side
-
-    def target(self, case: str) -> Target:
-        return TARGETS[case][self.device]
-
-    def ratio(self, case: str) -> float | None:
-        against = self.target(case).against
-        rivals = [self.results[case, peer] for peer in self.peers if against in (None, peer)]
-        times = [rival.seconds for rival in rivals if rival.seconds]
-        own = self.results[case, TANDEM].seconds
-        return min(times) / own if times and own else None
-
-
-def title(side: str) -> str:
-    return "Tandem" if side == TANDEM else PEER_TITLES[side]
-
-
-def time_cell(result: Result) -> str:
-    if result.seconds is None:
-        return "failed" if result.error else ""
-    micros = result.seconds * 1e6
-    return f"{micros:,.{2 if micros < 10 else 1 if micros < 1000 else 0}f}"
+def micros(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    value = seconds * 1e6
+    return f"{value:,.{2 if value < 10 else 1 if value < 1000 else 0}f}"
 
 
 def flag(text: str, *, missed: bool) -> str:
     return f"**{text}**" if missed else text
 
 
+def row(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def time_cell(result: Result) -> str:
+    return "failed" if result.error else micros(result.seconds)
+
+
 def target_cell(target: Target) -> str:
-    if target is NO_TARGET:
+    if target is targets.NO_TARGET:
         return ""
-    return f"{target.ratio:g}" + (f" ({title(target.against)})" if target.against else "")
+    if target.beyond_launch:
+        return f"{target.ratio:g}, or launch + {target.beyond_launch * 1e6:g}"
+    return f"{target.ratio:g}" + (f" ({TITLES[target.against]})" if target.against else "")
 
 
 def odd_cell(case: str, own: Result) -> str:
     if not own.seconds or not own.odd_seconds:
         return ""
     loss = own.odd_seconds / own.seconds - 1
-    missed = loss > GREATEST_ODD_LOSS and case not in VENDOR_KERNELS
+    missed = loss > targets.GREATEST_ODD_LOSS and case not in targets.VENDOR_KERNELS
     return flag(f"{round(100 * loss):+}%", missed=missed)
 
 
 def table(outcome: Outcome) -> Iterator[str]:
     sides = [TANDEM, *outcome.peers]
-    yield f"| Case | {' | '.join(map(title, sides))} | Ratio | Target | Odd size |"
-    yield "|---|" + "--:|" * (len(sides) + 3)
+    yield row(["Case", *(TITLES[side] for side in sides), "Floor", "Ratio", "Target", "Odd size"])
+    yield "|---|" + "--:|" * (len(sides) + 4)
     for case in outcome.cases:
-        ratio, target = outcome.ratio(case), outcome.target(case)
-        cells = [
-            case,
-            *(time_cell(outcome.results[case, side]) for side in sides),
-            flag(f"{ratio:.2f}", missed=ratio < target.ratio) if ratio else "",
-            target_cell(target),
-            odd_cell(case, outcome.results[case, TANDEM]),
-        ]
-        yield f"| {' | '.join(cells)} |"
+        ratio = outcome.ratio(case)
+        yield row(
+            [
+                case,
+                *(time_cell(outcome.result(case, side)) for side in sides),
+                micros(outcome.floor(case)),
+                flag(f"{ratio:.2f}", missed=outcome.is_missed(case)) if ratio else "",
+                target_cell(outcome.target(case)),
+                odd_cell(case, outcome.result(case)),
+            ]
+        )
 
 
-def table_cost_note(outcome: Outcome) -> Iterator[str]:
-    small, large = (outcome.results.get((case, TANDEM), Result()) for case in ("nce-10k", "nce-1m"))
-    if small.seconds and large.seconds:
-        cost, on_gpu = large.seconds / small.seconds, outcome.device == "cuda"
-        figure = flag(f"{cost:.2f}", missed=on_gpu and cost > GREATEST_TABLE_COST)
-        target = f" (target at most {GREATEST_TABLE_COST})" if on_gpu else ""
-        yield f"- Tandem's time for nce-1m over that for nce-10k: {figure}{target}."
+@dataclass(frozen=True)
+class Rule:
+    """A target that is not one case's ratio."""
+
+    name: str
+    measured: str
+    target: str
+    missed: bool
+
+
+def speed_rules(outcome: Outcome) -> Iterator[Rule]:
+    bound = [case for case in outcome.cases if outcome.target(case) is targets.MEMORY_BOUND]
+    if ratios := [ratio for case in bound if (ratio := outcome.ratio(case))]:
+        mean, least = statistics.geometric_mean(ratios), targets.MEMORY_BOUND_MEAN
+        name = f"Geometric mean of {len(ratios)} memory-bound ratios"
+        yield Rule(name, f"{mean:.2f}", f"at least {least}", mean < least)
+
+    small, large = (outcome.result(case).seconds for case in ("nce-10k", "nce-1m"))
+    if small and large and outcome.device == "cuda":
+        cost, most = large / small, targets.GREATEST_TABLE_COST
+        yield Rule("Time of nce-1m over nce-10k", f"{cost:.2f}", f"at most {most}", cost > most)
+
+
+def overhead_rules(outcome: Outcome) -> Iterator[Rule]:
+    if call := outcome.result(CALL).seconds:
+        most = targets.GREATEST_CALL
+        name = "A call's checks and dispatch"
+        yield Rule(name, f"{call * 1e9:.0f} ns", f"under {most * 1e9:.0f} ns", call >= most)
+
+    start, bare = outcome.result(START), outcome.result(START, BARE_CUDA).seconds
+    if start.seconds and bare:
+        delay, most = start.seconds - bare, targets.GREATEST_START
+        name = f"First result, beyond CUDA's own start-up of {bare:.2f} s"
+        yield Rule(name, f"{delay:.2f} s", f"at most {most} s", delay > most)
+    if start.seconds and outcome.device == "cpu":
+        name = f"CUDA libraries loaded by the first result, after {start.seconds * 1e3:.0f} ms"
+        yield Rule(name, f"{start.cuda_libraries}", "0", bool(start.cuda_libraries))
+
+
+def memory_rules(outcome: Outcome) -> Iterator[Rule]:
+    results = {case: outcome.result(case) for case in outcome.cases}
+    uses = {
+        case: (r.scratch or 0, r.scratch_limit) for case, r in results.items() if r.scratch_limit
+    }
+    if not uses:
+        return
+    nearest = max(uses, key=lambda case: uses[case][0] / uses[case][1])
+    scratch, limit = uses[nearest]
+    name = f"Scratch space of {nearest}, the nearest to its limit"
+    yield Rule(name, f"{scratch / MIB:.0f} MiB", f"at most {limit / MIB:.0f} MiB", scratch > limit)
+
+    allocating = [case for case, result in results.items() if result.allocations]
+    name = "Cases that allocate after their first call"
+    yield Rule(name, ", ".join(allocating) or "none", "none", bool(allocating))
+
+
+def rules(outcome: Outcome) -> Iterator[str]:
+    if found := [*speed_rules(outcome), *overhead_rules(outcome), *memory_rules(outcome)]:
+        yield "| Rule | Measured | Target |"
+        yield "|---|--:|--:|"
+        for rule in found:
+            yield row([rule.name, flag(rule.measured, missed=rule.missed), rule.target])
 
 
 def notes(outcome: Outcome) -> Iterator[str]:
-    bound = [case for case in outcome.cases if outcome.target(case) is MEMORY_BOUND]
-    if ratios := [ratio for case in bound if (ratio := outcome.ratio(case))]:
-        mean = statistics.geometric_mean(ratios)
-        figure = flag(f"{mean:.2f}", missed=mean < MEMORY_BOUND_MEAN)
-        yield (
-            f"- Geometric mean of {len(ratios)} memory-bound ratios: {figure} "
-            f"(target {MEMORY_BOUND_MEAN})."
-        )
-    yield from table_cost_note(outcome)
+    if rates := [f"{rate / 1e9:,.0f}" for run in outcome.runs if (rate := run.bandwidth())]:
+        yield f"- Floors are at the fastest copy's {' or '.join(dict.fromkeys(rates))} GB/s."
+    if launch := outcome.empty_launch("small-add"):
+        yield f"- An empty launch takes {micros(launch)} µs."
+    for side in [TANDEM, *outcome.peers]:
+        if accuracy := outcome.result(EPOCH, side).accuracy:
+            yield f"- {TITLES[side]} reached a test accuracy of {accuracy:.2%}."
+    if mixed := [case for case in outcome.cases if outcome.is_mixed(case)]:
+        yield f"- A peer's time is from another run than Tandem's in {', '.join(mixed)}."
+    for (side, error), cases in outcome.failures().items():
+        yield f"- {TITLES[side]} failed {', '.join(cases)}: {error}"
 
-    failures = defaultdict(list)
-    for (case, side), result in outcome.results.items():
-        if result.accuracy:
-            yield f"- {title(side)} reached a test accuracy of {result.accuracy:.2%}."
-        if result.error:
-            failures[side, result.error].append(case)
-    for (side, error), cases in failures.items():
-        yield f"- {title(side)} failed {', '.join(cases)}: {error}"
+
+def heading(outcome: Outcome) -> Iterator[str]:
+    machines: dict[str, list[str]] = {}
+    for case in outcome.cases:
+        if run := outcome.run_of(case):
+            machines.setdefault(run.hardware, []).append(case)
+    usual, *others = sorted(machines, key=lambda name: -len(machines[name])) or [
+        outcome.runs[-1].hardware
+    ]
+    side = outcome.runs[0].side
+    yield f"{usual}. X is {side} x {side}."
+    for other in others:
+        yield f"For {', '.join(machines[other])}: {other}."
+    if versions := dict.fromkeys(version for run in outcome.runs for version in run.versions):
+        yield f"{', '.join(versions)}."
+    yield "Times are in microseconds, and bold marks a missed target."
 
 
 def markdown(outcome: Outcome) -> str:
-    lines = [f"{', '.join(outcome.versions)}."] if outcome.versions else []
-    lines += ["Times are in microseconds, and bold marks a missed target.", "", *table(outcome)]
-    return "\n".join([*lines, "", *notes(outcome)]).rstrip()
+    parts = ("\n".join(part(outcome)) for part in (heading, table, rules, notes))
+    return "\n\n".join(part for part in parts if part)

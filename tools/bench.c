@@ -2,14 +2,9 @@
  * docs/performance.md gives the method. */
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "bench/bench.h"
 #include "tools/command.h"
-
-/* peer.py times by the same rule. */
-#define BATCH_SECONDS 0.01
-enum { BATCHES = 11 };
 
 enum { MIN_SIDE = 32, MAX_SIDE = 1 << 20 };
 
@@ -17,100 +12,121 @@ struct bench {
     tdm_context *ctx, *reference;
     int64_t side;
     bool json;
-    const char *failure;                 /* of the case in hand */
-    tdm_sparse sparse[PATTERN_COUNT][2]; /* even and odd: made once, for all their cases */
+    bool pauses;
+    char **names;
+    const char *failure; /* of the case in hand */
 };
 
-/* ---- Timing ---- */
+/* ---- Contexts ---- */
 
-static double time_batch(struct bench *b, const struct bench_case *c,
-                         const struct operands *operands, int calls)
+/* A failure costs its own case and no other. Only the first is news. */
+static void note_failure(tdm_status status, const char *message, void *user)
 {
-    struct timespec start, stop;
-    clock_gettime(CLOCK_MONOTONIC, &start);
-    for (int i = 0; i < calls; i++)
-        call_case(c, operands);
-    tdm_sync(b->ctx);
-    clock_gettime(CLOCK_MONOTONIC, &stop);
-    return (double)(stop.tv_sec - start.tv_sec) + 1e-9 * (double)(stop.tv_nsec - start.tv_nsec);
+    (void)status;
+    struct bench *b = user;
+    if (!b->failure)
+        complain("%s", message);
+    b->failure = "a call failed";
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    double x = *(const double *)left, y = *(const double *)right;
-    return (x > y) - (x < y);
-}
-
-static double seconds_per_call(struct bench *b, const struct bench_case *c,
-                               const struct operands *operands)
-{
-    int calls = 1;
-    while (time_batch(b, c, operands, calls) < BATCH_SECONDS)
-        calls *= 2;
-    if (c->calls)
-        calls = c->calls;
-
-    double seconds[BATCHES];
-    for (int i = 0; i < BATCHES; i++)
-        seconds[i] = time_batch(b, c, operands, calls) / calls;
-    qsort(seconds, BATCHES, sizeof *seconds, compare_doubles);
-    return seconds[BATCHES / 2];
-}
-
-/* The result means nothing once b->failure is set. */
-static double measure(struct bench *b, const struct bench_case *c, bool odd)
-{
-    int count = operand_count(c);
-    struct size size = case_size(c, b->side, odd);
-    tdm_sparse *sparse = &b->sparse[c->pattern][odd];
-    if (c->pattern && !tdm_sparse_valid(*sparse))
-        *sparse = make_sparse(b->ctx, c->pattern, size);
-
-    struct operands operands = {.sparse = *sparse};
-    tdm_tensor rng = tdm_rng(b->ctx, 1);
-    for (int i = 0; i < count; i++)
-        operands.dense[i] = make_operand(b->ctx, &c->operands[i], size, rng);
-
-    if (!b->failure && !agrees_with(b->reference, c, &operands) && !b->failure)
-        b->failure = odd ? "wrong result at the odd size" : "wrong result";
-    double seconds = b->failure ? 0 : seconds_per_call(b, c, &operands);
-
-    for (int i = 0; i < count; i++)
-        tdm_free(operands.dense[i]);
-    tdm_free(rng);
-    return seconds;
-}
-
-/* ---- Output ---- */
-
-static void print_heading(const struct bench *b)
-{
-    const char *backend = tdm_backend_name(b->ctx);
-    if (b->json)
-        printf("{\"version\": \"Tandem %s (%s)\"}\n", tdm_version(), backend);
-    else
-        printf("Tandem %s on %s. X is %jd x %jd, and times are microseconds for a call.\n"
-               "%-16s %12s %12s\n",
-               tdm_version(), backend, (intmax_t)b->side, (intmax_t)b->side, "case", "time",
-               "odd size");
-}
-
-static bool run_case(struct bench *b, const struct bench_case *c)
+/* The usual one, or one more with the case's option. NULL if that does not open. */
+static tdm_context *begin_case(struct bench *b, const struct bench_case *c)
 {
     b->failure = NULL;
-    double seconds = measure(b, c, false);
-    double odd_seconds = b->failure ? 0 : measure(b, c, true);
-    if (b->failure)
-        printf(b->json ? "{\"case\": \"%s\", \"error\": \"%s\"}\n" : "%-16s %s\n", c->name,
-               b->failure);
-    else if (b->json)
-        printf("{\"case\": \"%s\", \"seconds\": %.6g, \"odd_seconds\": %.6g}\n", c->name, seconds,
-               odd_seconds);
+    if (!c->cuda_option)
+        return b->ctx;
+
+    const char *chosen = getenv("TANDEM_BACKEND");
+    const char *options = chosen ? strchr(chosen, ':') : NULL;
+    char spec[1024];
+    tdm_format(spec, sizeof spec, "cuda%s%c%s", options ? options : "", options ? ',' : ':',
+               c->cuda_option);
+    tdm_context *ctx = NULL;
+    tdm_status status = tdm_open(&ctx, spec, NULL);
+    if (status == TDM_OK)
+        tdm_set_error_handler(ctx, note_failure, b);
     else
-        printf("%-16s %12.2f %12.2f\n", c->name, 1e6 * seconds, 1e6 * odd_seconds);
-    fflush(stdout);
-    return !b->failure;
+        note_failure(status, tdm_last_error(), b);
+    return ctx;
 }
+
+/* Others may want the device's memory. */
+static void end_case(const struct bench *b, tdm_context *ctx)
+{
+    if (ctx == b->ctx)
+        tdm_trim(ctx);
+    else
+        tdm_close(ctx);
+}
+
+/* ---- Checking and timing ---- */
+
+static int count_sizes(const struct bench_case *c)
+{
+    return c->network.batch ? 1 : 2;
+}
+
+/* Returns what is wrong, or NULL. */
+static const char *check_case(struct bench *b, const struct bench_case *c)
+{
+    if (c->cuda_option && strcmp(tdm_backend_name(b->ctx), "cuda") != 0)
+        return "needs cuda";
+    tdm_context *ctx = begin_case(b, c);
+    for (int odd = 0; odd < count_sizes(c) && !b->failure; odd++) {
+        struct operands operands = make_operands(ctx, c, case_size(c, b->side, odd));
+        record_call(c, &operands);
+        if (!b->failure && !agrees_with(b->reference, c, &operands) && !b->failure)
+            b->failure = odd ? "wrong result at the odd size" : "wrong result";
+        free_operands(c, &operands);
+    }
+    end_case(b, ctx);
+    return b->failure;
+}
+
+static bool print_failure(const struct bench *b, const struct bench_case *c, const char *failure)
+{
+    printf(b->json ? "{\"case\": \"%s\", \"error\": \"%s\"}\n" : "%-16s %s\n", c->name, failure);
+    return false;
+}
+
+/* Returns whether the case keeps the rules of memory, at both sizes. */
+static bool print_case(const struct bench *b, const struct bench_case *c,
+                       const struct measurement m[2])
+{
+    const struct measurement *larger = &m[m[1].scratch > m[0].scratch];
+    int64_t allocations = m[0].allocations + m[1].allocations;
+    if (b->json) {
+        printf("{\"case\": \"%s\", \"seconds\": %.6g, ", c->name, m[0].seconds);
+        if (count_sizes(c) > 1)
+            printf("\"odd_seconds\": %.6g, ", m[1].seconds);
+        printf("\"bytes_moved\": %jd, \"scratch\": %jd, \"scratch_limit\": %jd, "
+               "\"allocations\": %jd}\n",
+               (intmax_t)m[0].bytes, (intmax_t)larger->scratch, (intmax_t)larger->scratch_limit,
+               (intmax_t)allocations);
+    } else {
+        printf("%-16s %12.2f", c->name, 1e6 * m[0].seconds);
+        printf(count_sizes(c) > 1 ? " %12.2f\n" : "\n", 1e6 * m[1].seconds);
+    }
+
+    if (larger->scratch > larger->scratch_limit)
+        complain("%s takes %jd bytes of scratch space, and %jd are allowed", c->name,
+                 (intmax_t)larger->scratch, (intmax_t)larger->scratch_limit);
+    if (allocations > 0)
+        complain("%s allocates %jd times after its first call", c->name, (intmax_t)allocations);
+    return larger->scratch <= larger->scratch_limit && allocations == 0;
+}
+
+static bool time_case(struct bench *b, const struct bench_case *c)
+{
+    struct measurement m[2] = {0};
+    tdm_context *ctx = begin_case(b, c);
+    for (int odd = 0; odd < count_sizes(c) && !b->failure; odd++)
+        m[odd] = measure(ctx, c, case_size(c, b->side, odd));
+    end_case(b, ctx);
+    return b->failure ? print_failure(b, c, b->failure) : print_case(b, c, m);
+}
+
+/* ---- Descriptions ---- */
 
 /* To the peers, the sparse matrix is one more operand. */
 static void describe_sparse(enum pattern pattern, struct size size)
@@ -127,13 +143,13 @@ static void describe_sparse(enum pattern pattern, struct size size)
 static void describe_case(const struct bench_case *c, int64_t side)
 {
     static const char *const fills[] = {
-        [POISON] = "poison", [NORMAL] = "normal",     [POSITIVE] = "positive",  [INDEX] = "index",
-        [WORD] = "word",     [DEFINITE] = "definite", [GENERATOR] = "generator"};
+        [POISON] = "poison", [NORMAL] = "normal", [POSITIVE] = "positive", [SMALL] = "small",
+        [ZEROS] = "zeros",   [INDEX] = "index",   [WORD] = "word",         [DEFINITE] = "definite"};
     struct size size = case_size(c, side, false);
     printf("{\"case\": \"%s\", \"outputs\": %d, \"calls\": %d, \"stride\": %d, \"coupled\": %s, "
-           "\"operands\": [",
-           c->name, c->outputs, c->calls, c->stride, c->coupled ? "true" : "false");
-    for (int i = 0; i < operand_count(c); i++) {
+           "\"tolerance\": %g, \"operands\": [",
+           c->name, c->outputs, c->calls, c->stride, c->coupled ? "true" : "false", c->tolerance);
+    for (int i = 0; i < operand_count(c) - c->private_operands; i++) {
         const struct operand *o = &c->operands[i];
         printf("%s{\"type\": \"%s\", \"fill\": \"%s\", \"bound\": %jd, \"sampled_axis\": %d, "
                "\"shape\": [",
@@ -175,71 +191,96 @@ static bool is_chosen(const struct bench_case *c, char **names)
     return !*names;
 }
 
-/* A failure costs its own case and no other. Only the first is news. */
-static void note_failure(tdm_status status, const char *message, void *user)
+/* A case for cuda alone is passed over elsewhere, unless it was named. */
+static bool is_due(const struct bench *b, const struct bench_case *c)
 {
-    (void)status;
-    struct bench *b = user;
-    if (!b->failure)
-        complain("%s", message);
-    b->failure = "a call failed";
+    return is_chosen(c, b->names) &&
+           (*b->names || !c->cuda_option || strcmp(tdm_backend_name(b->ctx), "cuda") == 0);
 }
 
-static verdict run_cases(int64_t side, bool json, char **names)
+static void print_heading(const struct bench *b)
 {
-    struct bench b = {.side = side, .json = json};
-    b.ctx = open_or_exit(NULL, NULL);
-    b.reference = open_or_exit("reference", "");
-    tdm_set_error_handler(b.ctx, note_failure, &b);
-    tdm_set_error_handler(b.reference, note_failure, &b);
+    const char *backend = tdm_backend_name(b->ctx);
+    if (b->json)
+        printf("{\"version\": \"Tandem %s (%s)\"}\n", tdm_version(), backend);
+    else
+        printf("Tandem %s on %s. X is %jd x %jd, and times are microseconds for a call.\n"
+               "%-16s %12s %12s\n",
+               tdm_version(), backend, (intmax_t)b->side, (intmax_t)b->side, "case", "time",
+               "odd size");
+}
 
-    print_heading(&b);
+static void pause_if_asked(const struct bench *b)
+{
+    if (!b->pauses)
+        return;
+    puts(b->json ? "{\"pause\": true}" : "Paused.");
+    fflush(stdout);
+    for (int next = 0; next != '\n' && next != EOF;)
+        next = getchar();
+}
+
+static verdict run_cases(struct bench *b)
+{
+    b->ctx = open_or_exit(NULL, NULL);
+    b->reference = open_or_exit("reference", "");
+    tdm_set_error_handler(b->ctx, note_failure, b);
+    tdm_set_error_handler(b->reference, note_failure, b);
+    print_heading(b);
+
+    const char *failures[MOST_CASES] = {NULL};
+    for (int i = 0; bench_cases[i].name; i++)
+        if (is_due(b, &bench_cases[i]))
+            failures[i] = check_case(b, &bench_cases[i]);
+    pause_if_asked(b);
+
     verdict result = FINE;
-    for (const struct bench_case *c = bench_cases; c->name; c++)
-        if (is_chosen(c, names) && !run_case(&b, c))
+    for (int i = 0; bench_cases[i].name; i++) {
+        const struct bench_case *c = &bench_cases[i];
+        if (is_due(b, c) && !(failures[i] ? print_failure(b, c, failures[i]) : time_case(b, c)))
             result = FAILED;
-    tdm_close(b.reference);
-    tdm_close(b.ctx);
+        fflush(stdout);
+    }
+    pause_if_asked(b);
+    tdm_close(b->reference);
+    tdm_close(b->ctx);
     return result;
 }
 
-static void list_cases(int64_t side, bool json, char **names)
+static verdict list_cases(const struct bench *b)
 {
     for (const struct bench_case *c = bench_cases; c->name; c++) {
-        if (!is_chosen(c, names))
+        if (!is_chosen(c, b->names))
             continue;
-        if (json)
-            describe_case(c, side);
+        if (b->json)
+            describe_case(c, b->side);
         else
             puts(c->name);
     }
+    return FINE;
 }
 
 static verdict run(int argc, char **argv)
 {
-    static const struct option options[] = {{"side", required_argument, NULL, 's'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"list", no_argument, NULL, 'l'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    int64_t side = FULL_SIDE;
-    bool json = false, list = false;
+    static const struct option options[] = {
+        {"side", required_argument, NULL, 's'}, {"json", no_argument, NULL, 'j'},
+        {"pause", no_argument, NULL, 'p'},      {"list", no_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},       {0}};
+    struct bench b = {.side = FULL_SIDE};
+    bool list = false;
     for (int option; (option = next_option(argc, argv, options)) != -1;) {
         switch (option) {
-        case 's': side = parse_side(optarg); break;
-        case 'j': json = true; break;
+        case 's': b.side = parse_side(optarg); break;
+        case 'j': b.json = true; break;
+        case 'p': b.pauses = true; break;
         case 'l': list = true; break;
         }
     }
-    char **names = argv + optind;
-    for (char **name = names; *name; name++)
+    b.names = argv + optind;
+    for (char **name = b.names; *name; name++)
         if (!is_case(*name))
             refuse("there is no case '%s'; --list names them", *name);
-
-    if (!list)
-        return run_cases(side, json, names);
-    list_cases(side, json, names);
-    return FINE;
+    return list ? list_cases(&b) : run_cases(&b);
 }
 
 const command bench_command = {
@@ -249,6 +290,7 @@ const command bench_command = {
     .help = "Checks and times cases, or all, on the back end that TANDEM_BACKEND names.\n"
             "  --side N  the side of the matrix X, by which the cases are sized (8192)\n"
             "  --json    print a line of JSON for each case, and not a table\n"
+            "  --pause   before and after the timing, wait for a line on standard input\n"
             "  --list    name the cases, and run none; with --json, describe their operands\n",
     .run = run,
 };

@@ -47,6 +47,16 @@ sizes_tables() {
         grep -q 'nce-1m.*\[1000000, 64\].*\[4096, 9\]' out
 }
 
+sizes_networks() {
+    bench reference --side 8192 --list mlp-step wide-step &&
+        grep -q 'mlp-step.*\[128, 10\].*\[128, 784\].*\[669706\]' out &&
+        grep -q 'wide-step.*\[4096, 8192\].*\[4096, 2048\].*\[58736640\]' out
+}
+
+refuses_mode() {
+    ! bench reference gemm-split && grep -q '"gemm-split", "error": "needs cuda"' out
+}
+
 check 'an unknown case is refused' refuses_unknown_case
 check 'a slightly wrong sum is not timed, and the next case is' goes_on_after_wrong_sum
 check 'a NaN in a product is not timed' catches gemm-f32 tdm_gemm element=255,harm=nan
@@ -68,48 +78,94 @@ check 'the batches of images have their full sizes' sizes_images 8192 128 256
 check 'and a quarter of those with a quarter of X' sizes_images 4096 32 64
 check 'a wrong lazy step is not timed' catches nce-1m tdm_adagrad primitive=map,element=-1
 check 'the tables have their full sizes even so' sizes_tables
+check 'a wrong hidden layer is not timed' \
+    catches wide-step tdm_linear element=1023,harm=nan
+check 'nor a wrong gradient' catches wide-step tdm_gemm element=0
+check 'nor a wrong replayed step' catches mlp-step tdm_adam output=1,element=0,harm=nan
+check 'the networks have their full sizes' sizes_networks
+check 'a mode of cuda is not timed elsewhere' refuses_mode
 
 compare() {
-    python3 -B "$scripts/compare.py" --device cpu --build "$builddir" --side 64 "$@" >out 2>err
+    python3 -B "$scripts/compare.py" "$@" >out 2>err
 }
 
 # Only the epoch lacks what it needs.
 tabulates_every_case() {
-    bench reference --list && cases=$(wc -l <out) && ! compare --data nowhere --peers &&
-        [ "$(grep -c '^| [a-z0-9-]* | [0-9.,]* |  | .*%' out)" -eq "$cases" ] &&
-        grep -q '^| epoch | failed |' out
+    ! compare --device cpu --build "$builddir" --side 64 --data nowhere --peers &&
+        [ "$(grep -c failed out)" -eq 2 ] && grep -q '^| epoch | failed |' out &&
+        grep -Eq '^\| add \| [0-9.,]+ \| [0-9.,]+ \|  \| 0.95 \|' out &&
+        grep -Eq '^\| mlp-step \| [0-9.,]+ \|  \|' out && grep -q 'dispatch .* ns' out
+}
+
+keeps_the_rules() {
+    cp out first && ! compare --load bench-cpu.json && cmp -s out first &&
+        grep -q '^| CUDA libraries loaded .* | 0 | 0 |' out &&
+        grep -q '^| Scratch space of .* | [0-9]* MiB | at most' out &&
+        grep -q '^| Cases that allocate .* | none | none |' out
+}
+
+# saved FILE DEVICE HARDWARE RESULTS
+saved() {
+    printf '{"device": "%s", "side": 64, "hardware": "%s", "results": {%s}}' "$2" "$3" "$4" >"$1"
+}
+
+# has_lines, of those on standard input.
+has_lines() {
+    ! grep -vFxf out
 }
 
 works_out_ratios() {
-    PYTHONPATH=$scripts python3 -B - >out 2>err <<'PYTHON' || return
-from report import Outcome, Result, markdown
-outcome = Outcome("cpu", ["add", "adam", "small-add"], ["torch", "numpy"])
-for case, results in {
-    "add": [Result(2e-3, 3e-3), Result(8e-3), Result(9e-3)],
-    "adam": [Result(4e-3, 3e-3), Result(error="broke"), Result(1e-3)],
-    "small-add": [Result(1e-6, 1e-6), Result(2e-6), Result(3e-6)],
-}.items():
-    outcome.results.update(zip([(case, side) for side in ("tandem", "torch", "numpy")], results))
-print(markdown(outcome))
-PYTHON
-    cat >expected <<'TABLE'
-| add | 2,000 | 8,000 | 9,000 | 4.00 | 0.95 | **+50%** |
-| adam | 4,000 | failed | 1,000 | **0.25** | 0.95 | -25% |
-| small-add | 1.00 | 2.00 | 3.00 | 3.00 | 2 (NumPy/SciPy) | +0% |
-
-- Geometric mean of 2 memory-bound ratios: **1.00** (target 1.5).
+    saved run cpu box '
+        "copy": {"tandem": {"seconds": 2e-3, "bytes_moved": 2e7}, "torch": {"seconds": 1e-3}},
+        "add": {"tandem": {"seconds": 2e-3, "odd_seconds": 3e-3, "bytes_moved": 3e7},
+                "torch": {"seconds": 8e-3}, "numpy": {"seconds": 9e-3}},
+        "adam": {"tandem": {"seconds": 4e-3, "odd_seconds": 3e-3, "allocations": 1,
+                            "scratch": 3145728, "scratch_limit": 2097152},
+                 "torch": {"error": "broke"}, "numpy": {"seconds": 1e-3}},
+        "small-add": {"tandem": {"seconds": 1e-6}, "torch": {"seconds": 2e-6},
+                      "numpy": {"seconds": 3e-6}}'
+    ! compare --load run --output drawn && grep -q '>adam<.*>0.25<' drawn.svg && has_lines <<'TABLE'
+| add | 2,000 | 8,000 | 9,000 | 1,500 | 4.00 | 0.95 | **+50%** |
+| adam | 4,000 | failed | 1,000 |  | **0.25** | 0.95 | -25% |
+| small-add | 1.00 | 2.00 | 3.00 |  | 3.00 | 2 (NumPy/SciPy) |  |
+| Geometric mean of 2 memory-bound ratios | **1.00** | at least 1.5 |
+| Scratch space of adam, the nearest to its limit | **3 MiB** | at most 2 MiB |
+| Cases that allocate after their first call | **adam** | none |
 - PyTorch failed adam: broke
 TABLE
-    tail -n 6 out | cmp -s - expected
 }
 
-compares_tables() {
-    PYTHONPATH=$scripts python3 -B - >out 2>err <<'PYTHON' || return
-from report import Outcome, Result, markdown
-times = {("nce-10k", "tandem"): Result(4e-4), ("nce-1m", "tandem"): Result(1e-3)}
-print(markdown(Outcome("cuda", ["nce-10k", "nce-1m"], [], results=times)))
-PYTHON
-    grep -qF 'nce-1m over that for nce-10k: **2.50** (target at most 2)' out
+judges_a_gpu() {
+    saved run cuda box '
+        "gemm-f32": {"torch": {"seconds": 2.6e-3}}, "gemm-split": {"tandem": {"seconds": 1e-3}},
+        "nce-10k": {"tandem": {"seconds": 4e-4}}, "nce-1m": {"tandem": {"seconds": 1e-3}},
+        "small-add": {"tandem": {"seconds": 3e-6}, "torch": {"seconds": 4.5e-6}},
+        "empty-launch": {"cuda": {"seconds": 2.1e-6}},
+        "start": {"tandem": {"seconds": 0.9}, "cuda": {"seconds": 0.5}}'
+    compare --load run && has_lines <<'TABLE'
+| gemm-split | 1,000 | 2,600 |  | 2.60 | 2.5 |  |
+| small-add | 3.00 | 4.50 |  | 1.50 | 2, or launch + 1 |  |
+| Time of nce-1m over nce-10k | **2.50** | at most 2 |
+| First result, beyond CUDA's own start-up of 0.50 s | **0.40 s** | at most 0.3 s |
+TABLE
+}
+
+joins_runs() {
+    both='{"tandem": {"seconds": 4e-6}, "torch": {"seconds": 8e-6}}'
+    saved early cuda box "\"add\": $both, \"adam\": $both, \"randn\": $both"
+    saved late cuda box '"add": {"tandem": {"seconds": 2e-6}}'
+    saved away cuda crate '"adam": {"tandem": {"seconds": 1e-6}}'
+    compare --load early late away && has_lines <<'TABLE'
+For adam: crate.
+| add | 2.00 | 8.00 |  | 4.00 | 0.97 |  |
+| randn | 4.00 | 8.00 |  | 2.00 | 1.3 |  |
+| adam | 1.00 |  |  |  | 1.15 |  |
+- A peer's time is from another run than Tandem's in add.
+TABLE
+}
+
+refuses_unlike_runs() {
+    saved other cpu box '' && ! compare --load early other && grep -q 'differ in their device' err
 }
 
 if ! command -v python3 >/dev/null; then
@@ -118,7 +174,10 @@ elif ! bench cpu add && grep -q cpu err && [ ! -s out ]; then
     skip 'compare.py' 'cpu does not open'
 else
     check 'compare.py tabulates every case, and a failure' tabulates_every_case
-    check 'compare.py works out ratios and marks misses' works_out_ratios
-    check 'compare.py sets the large table against the small' compares_tables
+    check 'its saved run gives the same table, and keeps the rules of memory' keeps_the_rules
+    check 'compare.py works out ratios and floors, and marks misses' works_out_ratios
+    check 'compare.py knows the targets that only a GPU has' judges_a_gpu
+    check 'compare.py joins runs, but no ratio spans two machines' joins_runs
+    check 'compare.py refuses runs of different devices' refuses_unlike_runs
 fi
 finish

@@ -1,0 +1,13 @@
+/* The benchmark's one rule of timing. peer.py has the same. */
+#ifndef BENCH_TIMING_H
+#define BENCH_TIMING_H
+
+double seconds_now(void);
+
+/* Makes that many calls, and waits for them. */
+typedef void batch_runner(const void *job, int calls);
+
+/* Warms up, and returns the median time of a call. `calls` fixes a batch's, unless it is 0. */
+double seconds_per_call(batch_runner *run, const void *job, int calls);
+
+#endif
