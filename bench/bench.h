@@ -79,15 +79,16 @@ struct bench_case {
     int64_t vocabulary;     /* the matrix then has the side of X for its rows, and `width` */
     struct network network; /* which has no odd neighbour */
 
-    int calls;               /* in a timed batch, where that is fixed */
-    bool is_replayed;        /* the call is recorded, and what is timed is its replay */
     const char *cuda_option; /* that the case needs; no other back end runs it */
-    int private_operands;    /* at the end, which the peers have no use for */
+    int calls;               /* in a timed batch, where that is fixed */
 
     /* A sparse case has these in place of `call`. Its dense matrices have a row for each of the
      * pattern's, so an odd width is a column less of work. */
     enum pattern pattern;
     tdm_status (*sparse_call)(const tdm_tensor *operands, tdm_sparse matrix);
+
+    uint8_t private_operands; /* at the end, which the peers have no use for */
+    bool is_replayed;         /* the call is recorded, and what is timed is its replay */
 
     /* The reference repeats one position in every `stride` of the extent `sampled`, along which the
      * work must be independent. With no such extent it repeats everything. */

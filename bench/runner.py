@@ -26,7 +26,7 @@ STARTS = 3
 TIMED_OUT = 124  # the exit status of timeout(1)
 
 # How many processes share a side's cases on a GPU, for every 16 cores of its host.
-PROCESSES = {TANDEM: 3, "torch": 2, "compile": 5, "cupy": 2}
+PROCESSES = {TANDEM: 5, "torch": 2, "compile": 5, "cupy": 2}
 
 Record = dict[str, Any]
 

@@ -50,7 +50,7 @@ static tdm_sparse matrix_of(const tdm_tensor *gradient)
 /* The entries take their step in copies, which go back after the rest has taken its own. */
 static tdm_status run_sparse(request *r, update *u, const sparse *gradient, bool lazy)
 {
-    tdm_operand tables[MOST_STATES], places[MOST_STATES], copies[MOST_STATES], values;
+    tdm_operand tables[MOST_STATES], places[MOST_STATES], copies[MOST_STATES], values = {0};
     for (int i = 0; i < u->state_count; i++) {
         tables[i] = u->states[i];
         TRY(locate_entries(r, &places[i], &tables[i], &values, gradient));
