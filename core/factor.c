@@ -160,7 +160,7 @@ static tdm_status solve(request *r, tdm_operand out, tdm_operand a, tdm_triangle
     TRY(check_triangle(triangle));
     TRY(check_square("a", &a));
     TRY(check_alike("out", &out, "b", &b));
-    TRY(check_product((tdm_operand[]){b, a, out}, names));
+    TRY(check_real_product((tdm_operand[]){b, a, out}, names));
     if (count_of(&out) == 0)
         return TDM_OK;
 

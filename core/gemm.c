@@ -30,13 +30,24 @@ static bool is_column_major(matrix m)
     return m.row_stride == 1 && m.col_stride >= m.rows;
 }
 
+bool lies_by_rows(const tdm_operand *out)
+{
+    return is_row_major(matrix_of(out));
+}
+
+static tdm_status check_types(const tdm_operand *x, const char *const *names)
+{
+    TRY(check_floating(names[OUT], &x[OUT]));
+    if (x[OUT].type != TDM_F32 || computing_type(x[A].type) != TDM_F32)
+        TRY(check_same_type(names[A], &x[A], names[OUT], &x[OUT]));
+    return check_same_type(names[B], &x[B], names[A], &x[A]);
+}
+
 tdm_status check_product(const tdm_operand x[PRODUCT_OPERANDS],
                          const char *const names[PRODUCT_OPERANDS])
 {
-    TRY(check_real(names[OUT], &x[OUT]));
-
+    TRY(check_types(x, names));
     for (int i = 0; i < PRODUCT_OPERANDS; i++) {
-        TRY(check_same_type(names[i], &x[i], names[OUT], &x[OUT]));
         TRY(check_least_rank(names[i], &x[i], 2));
 
         tdm_operand leading = x[i];
@@ -53,6 +64,15 @@ tdm_status check_product(const tdm_operand x[PRODUCT_OPERANDS],
                         names[A], shape_of(&x[A]).text, names[B], shape_of(&x[B]).text, names[OUT],
                         shape_of(&x[OUT]).text);
     return TDM_OK;
+}
+
+tdm_status check_real_product(const tdm_operand x[PRODUCT_OPERANDS],
+                              const char *const names[PRODUCT_OPERANDS])
+{
+    TRY(check_real(names[OUT], &x[OUT]));
+    for (int i = A; i <= B; i++)
+        TRY(check_same_type(names[i], &x[i], names[OUT], &x[OUT]));
+    return check_product(x, names);
 }
 
 /* Replaces x by a packed temporary, which is left unset unless `copies`. */
@@ -78,19 +98,24 @@ tdm_status prepare_factor(request *r, tdm_operand *factor, const tdm_operand *ou
 }
 
 /* BLAS wants sensible strides even along an extent of 1. */
-static tdm_operand batch_of(const tdm_operand *leading, int axis, int64_t count, matrix m)
+static tdm_operand batch_of(const tdm_operand *first, int64_t count, int64_t stride, matrix m)
 {
     if (is_row_major(m)) {
         m.row_stride = m.rows == 1 ? m.cols : m.row_stride;
         m.col_stride = 1;
     }
     return (tdm_operand){
-        .data = leading->data,
-        .type = leading->type,
+        .data = first->data,
+        .type = first->type,
         .rank = 3,
         .shape = {count, m.rows, m.cols},
-        .strides = {leading->strides[axis], m.row_stride, m.col_stride},
+        .strides = {stride, m.row_stride, m.col_stride},
     };
+}
+
+tdm_operand batch_of_one(const tdm_operand *x)
+{
+    return batch_of(x, 1, 0, matrix_of(x));
 }
 
 /* A record has one batch axis. Where the leading axes do not merge, the longest is that one, and
@@ -117,7 +142,7 @@ static tdm_status issue_batches(request *r, const tdm_operand *x, double alpha, 
             tdm_operand start = leading[i];
             for (int64_t axis = 0, rest = record; axis < a.rank; rest /= a.extents[axis++])
                 advance(&start, (int)axis, rest % a.extents[axis]);
-            batches[i] = batch_of(&start, longest, count, matrix_of(&x[i]));
+            batches[i] = batch_of(&start, count, start.strides[longest], matrix_of(&x[i]));
         }
         TRY(issue(r, &(tdm_call){.primitive = TDM_GEMM,
                                  .output_count = 1,
@@ -145,7 +170,7 @@ static bool suits_blas(const tdm_operand *out)
 static tdm_status stage(request *r, tdm_operand *staged, const tdm_operand *x, double beta,
                         bool copies)
 {
-    bool is_turned = !is_row_major(matrix_of(&x[OUT])) && suits_blas(&x[OUT]);
+    bool is_turned = !lies_by_rows(&x[OUT]) && suits_blas(&x[OUT]);
     staged[OUT] = is_turned ? transposed(x[OUT]) : x[OUT];
     staged[A] = is_turned ? transposed(x[B]) : x[A];
     staged[B] = is_turned ? transposed(x[A]) : x[B];

@@ -180,6 +180,7 @@ typedef struct diagonal_block {
 typedef struct block_matrix {
     diagonal_block *blocks;
     size_t count;
+    const char *model; /* the name of the operand whose type it must have */
     tdm_operand whole; /* only its shape and type count */
 } block_matrix;
 
@@ -192,7 +193,7 @@ static tdm_status take_block(request *r, block_matrix *d, const tdm_operand *out
     *each = (diagonal_block){take_input(r, name.text, t), t->slot, extents[0], extents[1]};
     TRY(r->status);
     TRY(check_rank(name.text, &each->x, 2));
-    TRY(check_same_type(name.text, &each->x, "out", out));
+    TRY(check_same_type(name.text, &each->x, d->model, &d->whole));
     if (__builtin_add_overflow(extents[0], rows_of(&each->x), &extents[0]) ||
         __builtin_add_overflow(extents[1], cols_of(&each->x), &extents[1]))
         return tdm_fail(TDM_ERR_SHAPE, "the extents of the blocks overflow 64 bits");
@@ -209,7 +210,7 @@ static tdm_status take_blocks(request *r, block_matrix *d, const tdm_operand *ou
     TRY(check_count(count));
     if (!blocks && count > 0)
         return tdm_fail(TDM_ERR_ARGUMENT, "blocks is NULL");
-    *d = (block_matrix){calloc(count + 1, sizeof *d->blocks), 0, {.type = out->type, .rank = 2}};
+    d->blocks = calloc(count + 1, sizeof *d->blocks);
     if (!d->blocks)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
 
@@ -237,8 +238,8 @@ static tdm_status write_blocks(request *r, const tdm_operand *out, const block_m
 tdm_status tdm_block_diagonal(tdm_tensor out, size_t count, const tdm_tensor *blocks)
 {
     request r = {.function = __func__};
-    block_matrix d = {0};
     tdm_operand result = take_output(&r, "out", &out);
+    block_matrix d = {.model = "out", .whole = {.type = result.type, .rank = 2}};
     if (r.status == TDM_OK)
         r.status = take_blocks(&r, &d, &result, count, blocks);
     if (r.status == TDM_OK)
@@ -267,10 +268,10 @@ tdm_status tdm_gemm_block_diagonal(tdm_tensor out, double alpha, tdm_tensor a, s
                                    const tdm_tensor *blocks, double beta)
 {
     request r = {.function = __func__};
-    block_matrix d = {0};
     batch_list list = {0};
     tdm_operand result = take_output(&r, "out", &out);
     tdm_operand left = take_input(&r, "a", &a);
+    block_matrix d = {.model = "a", .whole = {.type = left.type, .rank = 2}};
     if (r.status == TDM_OK)
         r.status = take_blocks(&r, &d, &result, count, blocks);
     if (r.status == TDM_OK)

@@ -167,6 +167,13 @@ tdm_status tdm_layer_declines(tdm_layer *layer, const tdm_call *call, bool *decl
     return layer->vtable->declines ? layer->vtable->declines(layer, call, declined) : TDM_OK;
 }
 
+double tdm_layer_term_error(tdm_layer *layer, const tdm_call *call)
+{
+    while (!layer->vtable->term_error && layer->next)
+        layer = layer->next;
+    return layer->vtable->term_error ? layer->vtable->term_error(layer, call) : 0;
+}
+
 void tdm_layer_describe(tdm_layer *layer, FILE *file)
 {
     if (layer->vtable->describe)

@@ -102,6 +102,9 @@ static const tdm_primitive_info primitives[] = {
                                       (const char *const[]){"out", "in", "gradient", NULL}, none,
                                       .comparison = TDM_COMPARE_SUM, .terms_operand = 2,
                                       .terms_axes = FIRST_AXIS | SPATIAL_AXES},
+    [TDM_LINEAR] = {"linear", (const char *const[]){"out", "in", "weights", "bias", NULL},
+                    (const char *const[]){"activation", NULL}, .comparison = TDM_COMPARE_SUM,
+                    .terms_operand = 1, .terms_axis = -1},
 };
 
 const tdm_primitive_info *tdm_describe_primitive(tdm_primitive primitive)

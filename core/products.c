@@ -82,7 +82,7 @@ tdm_status update_lower(request *r, const tdm_operand *out, double alpha, tdm_op
     tdm_operand row;
     tdm_operand col;
     TRY(prepare_factor(r, &a, out));
-    TRY(make_temporary(r, &room, &room, out->type));
+    TRY(make_temporary(r, &room, &room, computing_type(out->type)));
     TRY(make_coordinates(r, &row, &col, &room));
 
     for (int64_t start = 0; start < order; start += width) {

@@ -110,5 +110,6 @@ tdm_slot cpu_map, cpu_map_list, cpu_argmax, cpu_softmax, cpu_softmax_cross_entro
     cpu_sum_pool, cpu_unpool, cpu_convolve;
 
 tdm_status cpu_declines(tdm_layer *self, const tdm_call *call, bool *declined);
+bool cpu_declines_linear(const tdm_call *call);
 
 #endif

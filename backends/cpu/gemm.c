@@ -1,4 +1,4 @@
-/* TDM_GEMM's entry, which cuts the output into blocks. */
+/* The entry of TDM_GEMM and TDM_LINEAR, which cuts the output into blocks. */
 #include "backends/cpu/gemm.h"
 
 /* Blocks start at multiples of this, which suits both vectors and cache lines. */
@@ -11,25 +11,32 @@ typedef struct gemm_blocks {
 
 typedef struct gemm_job {
     const cpu_multiplier *multiplier;
-    cpu_product first;
+    gemm_order first;
     int64_t batch;
     int64_t batch_strides[3]; /* of out, a and b */
     gemm_blocks blocks;
+    cpu_rooms wide_rooms; /* for narrow factors */
 } gemm_job;
 
-static cpu_product block_of(const gemm_job *job, int64_t index)
+static bool is_narrow(tdm_dtype type)
+{
+    return type == TDM_F16 || type == TDM_BF16;
+}
+
+static gemm_order block_of(const gemm_job *job, int64_t index)
 {
     gemm_blocks blocks = job->blocks;
     int64_t col = index % blocks.across * blocks.cols;
     int64_t row = index / blocks.across % blocks.down * blocks.rows;
     int64_t matrix = index / blocks.across / blocks.down;
 
-    cpu_product whole = job->first;
-    cpu_grid *grids[] = {&whole.out, &whole.a, &whole.b};
-    for (int i = 0; i < 3; i++)
-        grids[i]->data =
-            (char *)grids[i]->data + matrix * job->batch_strides[i] * cpu_size_of(whole.type);
-    return gemm_cols(gemm_rows(whole, row, blocks.rows), col, blocks.cols);
+    gemm_order whole = job->first;
+    cpu_grid *grids[] = {&whole.product.out, &whole.product.a, &whole.product.b};
+    for (int i = 0; i < 3; i++) {
+        int64_t size = cpu_size_of(i == 0 ? whole.out_type : whole.product.type);
+        grids[i]->data = (char *)grids[i]->data + matrix * job->batch_strides[i] * size;
+    }
+    return gemm_block(whole, row, blocks.rows, col, blocks.cols);
 }
 
 void gemm_run_part(const cpu_multiplier *multiplier, const cpu_product *p, int part)
@@ -44,8 +51,14 @@ static void multiply_blocks(const void *context, cpu_part part)
 {
     const gemm_job *job = context;
     for (int64_t i = part.first; i < part.end; i++) {
-        cpu_product block = block_of(job, i);
-        gemm_run_part(job->multiplier, &block, part.index);
+        gemm_order block = block_of(job, i);
+        if (is_narrow(block.product.type)) {
+            gemm_by_widening(job->multiplier, &block, part.index,
+                             (float *)cpu_room(job->wide_rooms, part.index));
+        } else {
+            gemm_run_part(job->multiplier, &block.product, part.index);
+            gemm_add_bias(job->multiplier->self, &block);
+        }
     }
 }
 
@@ -103,21 +116,45 @@ tdm_status gemm_prepare(tdm_layer *self, cpu_multiplier *multiplier, const cpu_p
                              &multiplier->rooms);
 }
 
-static void run_job(gemm_job *job, int parts)
+static void cut_job(gemm_job *job, int parts)
 {
-    job->blocks = choose_blocks(job->first.m, job->first.n, blocks_per_matrix(job->batch, parts));
+    const cpu_product *p = &job->first.product;
+    job->blocks = choose_blocks(p->m, p->n, blocks_per_matrix(job->batch, parts));
+}
+
+static void run_job(const gemm_job *job, int parts)
+{
     int64_t count = job->batch * job->blocks.down * job->blocks.across;
     cpu_run_parts(job->multiplier->self, (int)least(parts, count), count, multiply_blocks, job);
 }
 
 void gemm_run(const cpu_multiplier *multiplier, const cpu_product *p)
 {
-    run_job(&(gemm_job){multiplier, *p, .batch = 1}, gemm_count_parts(multiplier->self, p, 1));
+    gemm_job job = {multiplier, {*p, .out_type = p->type}, .batch = 1};
+    int parts = gemm_count_parts(multiplier->self, p, 1);
+    cut_job(&job, parts);
+    run_job(&job, parts);
 }
 
 static cpu_grid first_matrix(const tdm_operand *operand)
 {
     return (cpu_grid){operand->data, operand->strides[1], operand->strides[2]};
+}
+
+static gemm_order first_order(const tdm_call *call)
+{
+    const tdm_operand *x = call->operands;
+    gemm_order order = {{x[1].type, x->shape[1], x->shape[2], x[1].shape[2], 1, 0, first_matrix(x),
+                         first_matrix(x + 1), first_matrix(x + 2)},
+                        .out_type = x->type};
+    if (call->primitive == TDM_LINEAR) {
+        order.bias = x[3].data;
+        order.rectifies = call->attributes[0] == TDM_ACTIVATION_RELU;
+    } else {
+        order.product.alpha = call->attributes[0];
+        order.product.beta = call->attributes[1];
+    }
+    return order;
 }
 
 tdm_status cpu_gemm(tdm_layer *self, const tdm_call *call)
@@ -126,13 +163,23 @@ tdm_status cpu_gemm(tdm_layer *self, const tdm_call *call)
     cpu_multiplier multiplier;
     gemm_job job = {
         .multiplier = &multiplier,
-        .first = {x->type, x->shape[1], x->shape[2], x[1].shape[2], call->attributes[0],
-                  call->attributes[1], first_matrix(x), first_matrix(x + 1), first_matrix(x + 2)},
+        .first = first_order(call),
         .batch = x->shape[0],
         .batch_strides = {x[0].strides[0], x[1].strides[0], x[2].strides[0]},
     };
-    int parts = gemm_count_parts(self, &job.first, job.batch);
-    tdm_status status = gemm_prepare(self, &multiplier, &job.first, parts);
+    cpu_product largest = job.first.product;
+    int parts = gemm_count_parts(self, &largest, job.batch);
+    cut_job(&job, parts);
+
+    tdm_status status = TDM_OK;
+    if (is_narrow(largest.type)) {
+        gemm_order block = block_of(&job, 0);
+        status =
+            cpu_reserve_rooms(self, parts, gemm_widening_bytes(&block.product), &job.wide_rooms);
+        largest.type = TDM_F32;
+    }
+    if (status == TDM_OK)
+        status = gemm_prepare(self, &multiplier, &largest, parts);
     if (status == TDM_OK)
         run_job(&job, parts);
     return status;

@@ -53,6 +53,25 @@ static inline cpu_product gemm_terms(cpu_product p, int64_t first, int64_t count
     return p;
 }
 
+/* A product as a call may ask for it: perhaps of narrow factors, and perhaps with a bias. */
+typedef struct gemm_order {
+    cpu_product product; /* whose type is that of the factors */
+    tdm_dtype out_type;
+    const void *bias; /* of that type, or NULL */
+    bool rectifies;
+} gemm_order;
+
+static inline gemm_order gemm_block(gemm_order order, int64_t row, int64_t rows, int64_t col,
+                                    int64_t cols)
+{
+    cpu_grid out = gemm_from(order.product.out, order.out_type, row, col);
+    order.product = gemm_cols(gemm_rows(order.product, row, rows), col, cols);
+    order.product.out = out;
+    if (order.bias)
+        order.bias = (const char *)order.bias + col * cpu_size_of(order.out_type);
+    return order;
+}
+
 /* ---- gemm.c ---- */
 
 /* What it takes to run products on all threads, one after another. */
@@ -73,6 +92,20 @@ void gemm_run(const cpu_multiplier *multiplier, const cpu_product *p);
 
 /* On the calling thread, which is running that part. */
 void gemm_run_part(const cpu_multiplier *multiplier, const cpu_product *p, int part);
+
+/* ---- gemm_bias.c ---- */
+
+/* Adds the bias to a finished product of a working type, and applies the activation. */
+void gemm_add_bias(const tdm_layer *self, const gemm_order *order);
+
+/* ---- gemm_narrow.c ---- */
+
+/* The room that gemm_by_widening() needs for this product, or for any part of it. */
+int64_t gemm_widening_bytes(const cpu_product *p);
+
+/* As gemm_run_part(), for narrow factors and a multiplier of floats. */
+void gemm_by_widening(const cpu_multiplier *multiplier, const gemm_order *order, int part,
+                      float *room);
 
 /* ---- gemm_blas.c ---- */
 

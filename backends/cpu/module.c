@@ -225,7 +225,16 @@ static tdm_slot *const slots[] = {
     [TDM_CONVOLVE] = cpu_convolve,
     [TDM_CONVOLVE_INPUT_GRADIENT] = cpu_convolve,
     [TDM_CONVOLVE_KERNEL_GRADIENT] = cpu_convolve,
+    [TDM_LINEAR] = cpu_gemm,
 };
+
+static tdm_status declines(tdm_layer *self, const tdm_call *call, bool *declined)
+{
+    if (call->primitive != TDM_LINEAR)
+        return cpu_declines(self, call, declined);
+    *declined = cpu_declines_linear(call);
+    return TDM_OK;
+}
 
 const tdm_vtable tdm_module = {
     .size = sizeof(tdm_vtable),
@@ -245,7 +254,7 @@ const tdm_vtable tdm_module = {
     .slot_count = sizeof slots / sizeof slots[0],
     .memory_space = "host",
     .measure_memory = measure_host_memory,
-    .declines = cpu_declines,
+    .declines = declines,
     .describe = describe,
     .map_list = cpu_map_list,
 };

@@ -1,5 +1,5 @@
-/* One handle to a stream keeps cuBLAS repeatable, and its default math mode keeps float from
- * becoming TF32. */
+/* One handle to a stream keeps cuBLAS repeatable, and its math mode keeps float from becoming
+ * TF32, and the partial sums of a narrow product in float. */
 #include "backends/cuda/blas.h"
 
 #include "backends/cuda/library.h"
@@ -11,6 +11,7 @@ static const library_symbol symbols[] = {
     {"cublasDestroy_v2", &cublas.destroy},
     {"cublasSetStream_v2", &cublas.set_stream},
     {"cublasSetWorkspace_v2", &cublas.set_workspace},
+    {"cublasSetMathMode", &cublas.set_math_mode},
     {"cublasGetStatusString", &cublas.describe},
     {"cublasGemmEx_64", &cublas.gemm},
     {"cublasGemmStridedBatchedEx_64", &cublas.gemm_batch},
@@ -63,6 +64,8 @@ tdm_status cuda_start_blas(cuda_device *device)
         if (status == TDM_OK)
             status = check_blas(cublas.create(&handle), "start");
         device->blas = status == TDM_OK ? handle : NULL;
+        if (device->blas) /* which fails only for a mode that does not exist */
+            cublas.set_math_mode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
         cuda_skip_set_up(device);
     }
     if (status == TDM_OK && !device->blas_has_stream)

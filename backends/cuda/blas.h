@@ -12,6 +12,7 @@ extern struct cublas_functions {
     __typeof__(cublasDestroy_v2) *destroy;
     __typeof__(cublasSetStream_v2) *set_stream;
     __typeof__(cublasSetWorkspace_v2) *set_workspace;
+    __typeof__(cublasSetMathMode) *set_math_mode;
     __typeof__(cublasGetStatusString) *describe;
     __typeof__(cublasGemmEx_64) *gemm;
     __typeof__(cublasGemmStridedBatchedEx_64) *gemm_batch;

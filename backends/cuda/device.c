@@ -190,6 +190,7 @@ void cuda_close_device(cuda_device *device)
     cuda_close_dnn(device);
     cuda_close_sparse(device);
     cuda_close_solver(device);
+    cuda_close_linear(device);
     cuda_close_blas(device);
     cuda_close_kernels(device);
     cuda_close_uploads(device);

@@ -24,6 +24,7 @@ typedef struct cuda_device {
     int processors;
     bool has_clusters; /* both the GPU and the module's kernels */
     bool allows_tf32;
+    bool splits_floats;
     bool uses_dnn; /* until it turns out to be missing */
 
     cudaEvent_t fresh_mark; /* the latest, until a call has followed it */
@@ -39,6 +40,7 @@ typedef struct cuda_device {
     struct cublasContext *blas;
     void *blas_workspace;
     bool blas_has_stream;
+    struct linear_plans *linear;
     struct cusolverDnContext *solver;
     struct cusparseContext *sparse;
     struct convolver *convolver;
@@ -151,13 +153,19 @@ cuda_primitive cuda_product_fill;
 cuda_primitive cuda_deviations;
 cuda_primitive cuda_slide;
 cuda_primitive cuda_convolve;
+cuda_primitive cuda_linear;
 
-tdm_status cuda_declines(cuda_device *device, const tdm_call *call, bool *declined);
+/* No device need be current. */
+double cuda_term_error(const cuda_device *device, const tdm_call *call);
+
+tdm_status cuda_declines_linear(cuda_device *device, const tdm_call *call, bool *declined);
+tdm_status cuda_declines_convolution(cuda_device *device, const tdm_call *call, bool *declined);
 tdm_status cuda_load_dnn(void);
 tdm_status cuda_dnn_version(size_t *version);
 
 void cuda_close_kernels(cuda_device *device);
 void cuda_close_blas(cuda_device *device);
+void cuda_close_linear(cuda_device *device);
 void cuda_close_solver(cuda_device *device);
 void cuda_close_sparse(cuda_device *device);
 void cuda_close_dnn(cuda_device *device);

@@ -1,54 +1,72 @@
 /* Matrix products, by cuBLAS. */
-#include "backends/cuda/blas.h"
+#include "backends/cuda/gemm.h"
 
-/* A matrix as cuBLAS sees it: column-major, and so transposed. */
-typedef struct blas_matrix {
-    void *data;
-    cublasOperation_t operation;
-    int64_t leading;
-    int64_t batch_stride;
-} blas_matrix;
+/* Each of two factors keeps 11 bits, and may be cut off and not rounded. */
+static const double TF32_TERM_ERROR = 0x1p-9;
 
-static blas_matrix matrix_of(const tdm_operand *operand, int64_t first)
+blas_matrix blas_matrix_of(const tdm_operand *operand, int64_t first)
 {
+    static const cudaDataType types[] = {[TDM_F32] = CUDA_R_32F,
+                                         [TDM_F64] = CUDA_R_64F,
+                                         [TDM_F16] = CUDA_R_16F,
+                                         [TDM_BF16] = CUDA_R_16BF};
     const int64_t *strides = operand->strides;
     bool row_major = strides[2] == 1 && strides[1] >= operand->shape[2];
     return (blas_matrix){
         .data = (char *)operand->data + first * strides[0] * (int64_t)tdm_dtype_size(operand->type),
+        .type = types[operand->type],
         .operation = row_major ? CUBLAS_OP_N : CUBLAS_OP_T,
         .leading = row_major ? strides[1] : strides[2],
         .batch_stride = strides[0],
     };
 }
 
+cublasComputeType_t blas_compute_type(const cuda_device *device, tdm_dtype factor_type)
+{
+    if (factor_type == TDM_F64)
+        return CUBLAS_COMPUTE_64F;
+    return factor_type == TDM_F32 && device->allows_tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                                         : CUBLAS_COMPUTE_32F;
+}
+
+double cuda_term_error(const cuda_device *device, const tdm_call *call)
+{
+    bool is_product = call->primitive == TDM_GEMM || call->primitive == TDM_LINEAR;
+    bool is_convolution =
+        call->primitive >= TDM_CONVOLVE && call->primitive <= TDM_CONVOLVE_KERNEL_GRADIENT;
+    if (is_product && cuda_splits(device, call))
+        return SPLIT_TERM_ERROR;
+    if ((is_product || is_convolution) && device->allows_tf32 && call->operands[1].type == TDM_F32)
+        return TF32_TERM_ERROR;
+    return 0;
+}
+
 /* Asks for the transpose of `count` products: out' = b' a'. */
 static tdm_status multiply(const cuda_device *device, const tdm_call *call, int64_t first,
                            int64_t count)
 {
-    blas_matrix out = matrix_of(&call->operands[0], first);
-    blas_matrix a = matrix_of(&call->operands[1], first);
-    blas_matrix b = matrix_of(&call->operands[2], first);
+    blas_matrix out = blas_matrix_of(&call->operands[0], first);
+    blas_matrix a = blas_matrix_of(&call->operands[1], first);
+    blas_matrix b = blas_matrix_of(&call->operands[2], first);
     int64_t m = call->operands[0].shape[1];
     int64_t n = call->operands[0].shape[2];
     int64_t k = call->operands[1].shape[2];
 
-    bool single = call->operands[0].type == TDM_F32;
-    cudaDataType type = single ? CUDA_R_32F : CUDA_R_64F;
-    cublasComputeType_t compute = !single               ? CUBLAS_COMPUTE_64F
-                                  : device->allows_tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
-                                                        : CUBLAS_COMPUTE_32F;
+    bool single = call->operands[0].type != TDM_F64;
+    cublasComputeType_t compute = blas_compute_type(device, call->operands[1].type);
     const float narrow[] = {(float)call->attributes[0], (float)call->attributes[1]};
     const void *alpha = single ? (const void *)&narrow[0] : &call->attributes[0];
     const void *beta = single ? (const void *)&narrow[1] : &call->attributes[1];
 
     if (count == 1)
         return check_blas(cublas.gemm(device->blas, b.operation, a.operation, n, m, k, alpha,
-                                      b.data, type, b.leading, a.data, type, a.leading, beta,
-                                      out.data, type, out.leading, compute, CUBLAS_GEMM_DEFAULT),
+                                      b.data, b.type, b.leading, a.data, a.type, a.leading, beta,
+                                      out.data, out.type, out.leading, compute,
+                                      CUBLAS_GEMM_DEFAULT),
                           "multiply");
     return check_blas(cublas.gemm_batch(device->blas, b.operation, a.operation, n, m, k, alpha,
-                                        b.data, type, b.leading, b.batch_stride, a.data, type,
-                                        a.leading, a.batch_stride, beta, out.data, type,
+                                        b.data, b.type, b.leading, b.batch_stride, a.data, a.type,
+                                        a.leading, a.batch_stride, beta, out.data, out.type,
                                         out.leading, out.batch_stride, count, compute,
                                         CUBLAS_GEMM_DEFAULT),
                       "multiply");
@@ -56,6 +74,8 @@ static tdm_status multiply(const cuda_device *device, const tdm_call *call, int6
 
 tdm_status cuda_gemm(cuda_device *device, const tdm_call *call)
 {
+    if (cuda_splits(device, call))
+        return cuda_multiply_split(device, call);
     tdm_status status = cuda_start_blas(device);
 
     /* cuBLAS does not promise to take a batch that runs backwards. */

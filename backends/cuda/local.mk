@@ -26,6 +26,7 @@ cuda_kernels = \
     backends/cuda/kernels/sort.cu \
     backends/cuda/kernels/sparse_gemm.cu \
     backends/cuda/kernels/sparse_rows.cu \
+    backends/cuda/kernels/split.cu \
     backends/cuda/kernels/top_k.cu \
     backends/cuda/kernels/window.cu
 
@@ -33,7 +34,8 @@ cuda_headers = \
     backends/common/cuts.h backends/common/portable.h backends/common/random.h \
     backends/common/window.h \
     backends/cuda/kernels/kernels.h backends/cuda/kernels/own.cuh \
-    backends/cuda/kernels/sparse.h backends/cuda/kernels/sparse.cuh backends/cuda/kernels/window.h
+    backends/cuda/kernels/sparse.h backends/cuda/kernels/sparse.cuh backends/cuda/kernels/split.h \
+    backends/cuda/kernels/window.h
 
 if HAVE_CUDA
 AM_CPPFLAGS += $(CUDA_CPPFLAGS) -I$(builddir)
@@ -56,10 +58,12 @@ modules_cuda_la_SOURCES = \
     backends/cuda/deviations.c \
     backends/cuda/device.c backends/cuda/device.h \
     backends/cuda/factor.c \
-    backends/cuda/gemm.c \
+    backends/cuda/gemm.c backends/cuda/gemm.h \
+    backends/cuda/gemm_split.c \
     backends/cuda/graph.c \
     backends/cuda/index.c \
     backends/cuda/keys.c \
+    backends/cuda/linear.c \
     backends/cuda/map.c \
     backends/cuda/mark.c \
     backends/cuda/module.c \

@@ -40,10 +40,11 @@ static cuda_primitive *const primitives[] = {
     [TDM_CONVOLVE] = cuda_convolve,
     [TDM_CONVOLVE_INPUT_GRADIENT] = cuda_convolve,
     [TDM_CONVOLVE_KERNEL_GRADIENT] = cuda_convolve,
+    [TDM_LINEAR] = cuda_linear,
 };
 
-enum { GEMM_FLOAT, GEMM_TF32 };
-static const char *const gemm_names[] = {"float", "tf32", NULL};
+enum { GEMM_FLOAT, GEMM_TF32, GEMM_SPLIT };
+static const char *const gemm_names[] = {"float", "tf32", "split", NULL};
 
 enum { CONVOLUTION_AUTO, CONVOLUTION_CUDNN, CONVOLUTION_CUBLAS };
 static const char *const convolution_names[] = {"auto", "cudnn", "cublas", NULL};
@@ -77,6 +78,7 @@ static tdm_status open_layer(tdm_layer *self)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
     device->layer = self;
     device->allows_tf32 = gemm == GEMM_TF32;
+    device->splits_floats = gemm == GEMM_SPLIT;
     device->uses_dnn = convolution != CONVOLUTION_CUBLAS;
     status = cuda_open_device(device, (int)ordinal);
     if (status == TDM_OK && convolution == CONVOLUTION_CUDNN)
@@ -185,7 +187,16 @@ static tdm_status sync_layer(tdm_layer *self, tdm_fault *fault)
 static tdm_status declines(tdm_layer *self, const tdm_call *call, bool *declined)
 {
     tdm_status status = cuda_enter(self->state);
-    return status != TDM_OK ? status : leave_with(cuda_declines(self->state, call, declined));
+    if (status != TDM_OK)
+        return status;
+    return leave_with(call->primitive == TDM_LINEAR
+                          ? cuda_declines_linear(self->state, call, declined)
+                          : cuda_declines_convolution(self->state, call, declined));
+}
+
+static double term_error(tdm_layer *self, const tdm_call *call)
+{
+    return cuda_term_error(self->state, call);
 }
 
 static tdm_status set_mark(tdm_layer *self, void **mark)
@@ -246,7 +257,7 @@ static tdm_status run(tdm_layer *self, const tdm_call *call)
 static const tdm_option options[] = {
     {"device", "0", "the GPU, by CUDA's numbering"},
     {"gemm", "float",
-     "the precision of float factors, in products and convolutions: float or tf32"},
+     "how floats are multiplied: float, or on tensor cores by tf32 or the accurate split"},
     {"convolution", "auto", "who convolves: cudnn, cublas, or auto for cuDNN if it is there"},
     {NULL, NULL, NULL},
 };
@@ -285,4 +296,5 @@ const tdm_vtable tdm_module = {
     .capture_graph = capture_graph,
     .launch_graph = launch_graph,
     .release_graph = release_graph,
+    .term_error = term_error,
 };

@@ -104,6 +104,7 @@ static tdm_slot *const slots[] = {
     [TDM_CONVOLVE] = reference_convolve,
     [TDM_CONVOLVE_INPUT_GRADIENT] = reference_convolve,
     [TDM_CONVOLVE_KERNEL_GRADIENT] = reference_convolve,
+    [TDM_LINEAR] = reference_linear,
 };
 
 const tdm_vtable tdm_module = {

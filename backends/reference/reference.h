@@ -12,6 +12,7 @@ tdm_slot reference_argmax;
 tdm_slot reference_softmax;
 tdm_slot reference_softmax_cross_entropy;
 tdm_slot reference_gemm;
+tdm_slot reference_linear;
 tdm_slot reference_gather;
 tdm_slot reference_scatter_add;
 tdm_slot reference_uniform;

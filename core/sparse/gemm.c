@@ -110,7 +110,7 @@ static tdm_status check_matrices(tdm_operand out, tdm_operand a, tdm_operand b)
     const tdm_operand x[] = {out, a, b};
     for (int i = 0; i < PRODUCT_OPERANDS; i++)
         TRY(check_rank(names[i], &x[i], 2));
-    return check_product(x, names);
+    return check_real_product(x, names);
 }
 
 tdm_status tdm_sparse_gemm(tdm_tensor out, double alpha, tdm_sparse a, tdm_tensor b, double beta)

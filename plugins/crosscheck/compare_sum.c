@@ -14,9 +14,10 @@
  * Where sums are ragged, as in a sparse product, the call on ones gives each element its own n.
  *
  * A BLAS may scale a factor by alpha before it multiplies, and that may underflow or overflow.
+ *
+ * A narrow product is a float one whose result is rounded once more, so it is measured in float. A
+ * ReLU brings no two results further apart, so it is left out.
  */
-#include <string.h>
-
 #include "backends/common/element.h"
 #include "plugins/common/precision.h"
 #include "plugins/crosscheck/compare.h"
@@ -31,12 +32,24 @@ typedef struct sum_bounds {
     int64_t terms;
     double size_roundings;    /* that apply to the size of the terms */
     double partial_roundings; /* and to that of the partial sums */
+    double term_error;
     bool partials_measured;
     bool padding_may_be_nan;
     bool factor_may_overflow;
     double underflows;
     double least_scale; /* a sum may be this much greater before the attributes apply */
 } sum_bounds;
+
+static tdm_dtype summing_type(tdm_dtype type)
+{
+    return type == TDM_F16 || type == TDM_BF16 ? TDM_F32 : type;
+}
+
+/* What the short cuts of both back ends may add to each term. */
+static double term_error(const trial *t)
+{
+    return tdm_layer_term_error(t->first, t->call) + tdm_layer_term_error(t->second, t->call);
+}
 
 /* The roundings of full size that a term may meet, on both back ends together. */
 static double size_roundings(const tdm_primitive_info *info, int64_t terms)
@@ -61,6 +74,7 @@ static sum_bounds bounds_of(const trial *t, int64_t terms)
     sum_bounds b = {.trial = t, .terms = terms, .least_scale = least_scale(t)};
     double n = (double)terms;
     b.size_roundings = SCALING_ROUNDINGS + size_roundings(t->info, terms);
+    b.term_error = term_error(t);
     b.partial_roundings = t->info->pairwise || t->info->ragged ? 0 : n;
     b.underflows = (n + SCALING_ROUNDINGS) * fmax(1, attribute_size(t));
     return b;
@@ -70,8 +84,9 @@ static double sum_tolerance(void *state, const difference *d)
 {
     const sum_bounds *b = state;
     const outcome *o = &b->trial->outcomes[d->output];
-    tdm_dtype type = b->trial->operands[d->output]->twin.type;
-    precision p = precision_of(type);
+    tdm_dtype stored_type = b->trial->operands[d->output]->twin.type;
+    tdm_dtype type = summing_type(stored_type);
+    precision p = precision_of(type), stored = precision_of(stored_type);
 
     if (b->padding_may_be_nan && (isnan(d->first) || isnan(d->second)))
         return INFINITY;
@@ -88,8 +103,10 @@ static double sum_tolerance(void *state, const difference *d)
     if (b->partials_measured)
         partial = fmax(partial, 2 * ((const double *)o->partial_sizes.data)[d->place]);
     partial = partial < size ? partial : size;
-    return p.roundoff * b->size_roundings * size + p.roundoff * b->partial_roundings * partial +
-           p.least * b->underflows;
+    double narrowing =
+        type == stored_type ? 0 : 2 * stored.roundoff * result_size(b->trial, d) + stored.least;
+    return (p.roundoff * b->size_roundings + b->term_error) * size +
+           p.roundoff * b->partial_roundings * partial + p.least * b->underflows + narrowing;
 }
 
 static double ragged_tolerance(void *state, const difference *d)
@@ -113,7 +130,7 @@ static inline void take_magnitudes(void *to, const void *from, tdm_dtype type, i
     for (int64_t i = 0; i < count; i++) {
         double magnitude = fabs(load_real(from, type, i));
         magnitude = magnitude > 0 && magnitude < least ? least : magnitude;
-        store_real(to, type, i, magnitude < INFINITY ? magnitude : 0);
+        store_real(to, summing_type(type), i, magnitude < INFINITY ? magnitude : 0);
     }
 }
 
@@ -122,23 +139,25 @@ static bool is_scaled_product(const trial *t)
     return t->call->primitive == TDM_GEMM && fabs(t->call->attributes[0]) != 1;
 }
 
-/* Scaled, a factor below this size is rounded as coarsely as one of this size. */
+/* Scaled or cut short, a factor below this size is rounded as coarsely as one of this size. */
 static double least_factor(const trial *t, tdm_dtype type)
 {
-    double alpha = fmin(1, fabs(t->call->attributes[0]));
-    return is_scaled_product(t) ? fmin(1, precision_of(type).least_normal / alpha) : 0;
+    double least_normal = precision_of(type).least_normal;
+    if (is_scaled_product(t))
+        return fmin(1, least_normal / fmin(1, fabs(t->call->attributes[0])));
+    return term_error(t) > 0 ? least_normal : 0;
 }
 
 static tdm_status send_variation(trial *t, const mirror *m, measure wanted)
 {
-    tdm_status status = buffer_reserve(&t->spare, m->bytes);
+    tdm_status status = buffer_reserve(&t->spare, m->count * tdm_dtype_size(m->remote_type));
     if (status != TDM_OK)
         return status;
 
-    double least = least_factor(t, m->twin.type);
+    double least = least_factor(t, m->remote_type);
     if (wanted == COUNTS)
         for (int64_t i = 0; i < m->count; i++)
-            store_real(t->spare.data, m->twin.type, i, 1);
+            store_real(t->spare.data, m->remote_type, i, 1);
     else if (m->twin.type == TDM_F32) /* named, so that the compiler makes a tight loop of it */
         take_magnitudes(t->spare.data, m->host.data, TDM_F32, m->count, least);
     else
@@ -186,19 +205,21 @@ static int64_t term_number(const trial *t, const mirror *m, int64_t place, int o
 static tdm_status run_first_terms(trial *t, int64_t kept, int outermost)
 {
     const mirror *m = t->operands[t->info->terms_operand];
-    tdm_status status = buffer_reserve(&t->spare, m->bytes);
+    tdm_status status = trial_restore(t, t->call->operand_count);
+    if (status == TDM_OK)
+        status = trial_convert(t, m);
     if (status != TDM_OK)
         return status;
 
-    memcpy(t->spare.data, m->host.data, m->bytes);
     for (int64_t place = 0; place < m->count; place++)
         if (term_number(t, m, place, outermost) >= kept)
-            store_real(t->spare.data, m->twin.type, place, 0);
+            store_real(t->spare.data, m->remote_type, place, 0);
 
-    status = trial_restore(t, t->call->operand_count);
-    if (status == TDM_OK)
-        status = mirror_send(m, t->second, &t->spare);
-    return status == TDM_OK ? trial_run(t, t->call->attributes) : status;
+    static const double no_activation[TDM_MAX_ATTRIBUTES] = {TDM_ACTIVATION_NONE};
+    status = mirror_send(m, t->second, &t->spare);
+    if (status != TDM_OK)
+        return status;
+    return trial_run(t, t->call->primitive == TDM_LINEAR ? no_activation : t->call->attributes);
 }
 
 /* Adds the magnitudes of an output to their mean over the cuts. */
@@ -213,7 +234,7 @@ static tdm_status add_partials(trial *t, int output, int cuts, bool is_first)
     double *means = sizes->data;
     for (int64_t i = 0; i < m->count && status == TDM_OK; i++)
         means[i] =
-            (is_first ? 0 : means[i]) + fabs(load_real(t->spare.data, m->twin.type, i)) / cuts;
+            (is_first ? 0 : means[i]) + fabs(load_real(t->spare.data, m->remote_type, i)) / cuts;
     return status;
 }
 
@@ -244,7 +265,7 @@ static bool may_spoil_padding(const trial *t)
 static bool may_overflow_when_scaled(const trial *t, const mirror *factor)
 {
     double alpha = fabs(t->call->attributes[0]);
-    double limit = precision_of(factor->twin.type).greatest / alpha;
+    double limit = precision_of(factor->remote_type).greatest / alpha;
     for (int64_t i = 0; alpha > 1 && i < factor->count; i++) {
         double magnitude = fabs(load_real(factor->host.data, factor->twin.type, i));
         if (magnitude >= limit && magnitude < INFINITY)
@@ -253,7 +274,7 @@ static bool may_overflow_when_scaled(const trial *t, const mirror *factor)
     return false;
 }
 
-tdm_status compare_sum(trial *t, verdict *v)
+static tdm_status measure_and_judge(trial *t, verdict *v)
 {
     tdm_status status = measure_terms(t, SIZES);
     if (status == TDM_OK && t->info->ragged)
@@ -280,4 +301,19 @@ tdm_status compare_sum(trial *t, verdict *v)
     b.partials_measured = true;
     *v = judge(t, sum_tolerance, &b);
     return TDM_OK;
+}
+
+tdm_status compare_sum(trial *t, verdict *v)
+{
+    mirror *const *first = t->operands, *const *end = first + t->call->operand_count;
+    tdm_status status = TDM_OK;
+    for (mirror *const *m = first; m < end && status == TDM_OK; m++)
+        status = mirror_reserve(*m, t->second, summing_type((*m)->twin.type));
+    if (status == TDM_OK)
+        status = measure_and_judge(t, v);
+
+    /* The report reads the second's results by this type. */
+    for (mirror *const *m = first; m < end; m++)
+        (*m)->remote_type = (*m)->twin.type;
+    return status;
 }

@@ -42,23 +42,26 @@ bool trial_reads(const trial *t, int operand)
     return operand >= t->call->output_count || t->info->updates;
 }
 
-static tdm_status send_widened(trial *t, const mirror *m)
+tdm_status trial_convert(trial *t, const mirror *m)
 {
-    tdm_status status = buffer_reserve(&t->spare, m->count * sizeof(double));
-    if (status != TDM_OK)
-        return status;
-    for (int64_t i = 0; i < m->count; i++)
-        store_real(t->spare.data, TDM_F64, i, load_real(m->host.data, m->twin.type, i));
-    return mirror_send(m, t->second, &t->spare);
+    tdm_status status = buffer_reserve(&t->spare, m->count * tdm_dtype_size(m->remote_type));
+    for (int64_t i = 0; i < m->count && status == TDM_OK; i++)
+        store_real(t->spare.data, m->remote_type, i, load_real(m->host.data, m->twin.type, i));
+    return status;
+}
+
+static tdm_status send_host_copy(trial *t, const mirror *m)
+{
+    if (m->remote_type == m->twin.type)
+        return mirror_send(m, t->second, &m->host);
+    tdm_status status = trial_convert(t, m);
+    return status == TDM_OK ? mirror_send(m, t->second, &t->spare) : status;
 }
 
 static tdm_status copy_across(trial *t, mirror *m)
 {
     tdm_status status = mirror_fetch(m, t->first, &m->host, &t->spare);
-    if (status != TDM_OK)
-        return status;
-    return m->remote_type == m->twin.type ? mirror_send(m, t->second, &m->host)
-                                          : send_widened(t, m);
+    return status == TDM_OK ? send_host_copy(t, m) : status;
 }
 
 static tdm_status make_room(const trial *t, mirror *m, const tdm_operand *source)
@@ -135,7 +138,7 @@ tdm_status trial_restore(trial *t, int operand_count)
     tdm_status status = TDM_OK;
     for (int i = 0; i < operand_count && status == TDM_OK; i++)
         if (trial_reads(t, i))
-            status = mirror_send(t->operands[i], t->second, &t->operands[i]->host);
+            status = send_host_copy(t, t->operands[i]);
     return status;
 }
 

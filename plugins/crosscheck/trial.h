@@ -64,4 +64,7 @@ bool trial_reads(const trial *t, int operand);
 tdm_status trial_restore(trial *t, int operand_count);
 tdm_status trial_run(trial *t, const double *attributes);
 
+/* Puts a floating operand's host copy in `spare`, in its remote type. */
+tdm_status trial_convert(trial *t, const mirror *m);
+
 #endif

@@ -39,7 +39,8 @@ static double flops_of(const tdm_call *call)
 {
     const tdm_operand *x = call->operands;
     switch (call->primitive) {
-    case TDM_GEMM: return 2 * count_of(&x[0]) * (double)x[1].shape[2];
+    case TDM_GEMM:
+    case TDM_LINEAR: return 2 * count_of(&x[0]) * (double)x[1].shape[2];
     case TDM_CHOLESKY: return count_of(&x[0]) * (double)x[0].shape[1] / 3;
     case TDM_SOLVE_TRIANGULAR: return count_of(&x[0]) * (double)x[0].shape[1];
     case TDM_SPARSE_GEMM: return 2 * count_of(&x[3]) * (double)x[0].shape[1];

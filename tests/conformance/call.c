@@ -75,6 +75,7 @@ tdm_status make_call(const call *c, const tdm_tensor *tensors, int output_count,
     case LOG_SOFTMAX_GRADIENT: return tdm_log_softmax_gradient(out[0], in[0], in[1], c->axis);
     case GEMM: return tdm_gemm(out[0], x[0], in[0], in[1], x[1]);
     case GEMM_LIST: return tdm_gemm_list(output_count, out, x[0], in, in + output_count, x[1]);
+    case LINEAR: return tdm_linear(out[0], in[0], in[1], in[2], c->choice);
     case GEMV: return tdm_gemv(out[0], x[0], in[0], in[1], x[1]);
     case GER: return tdm_ger(out[0], x[0], in[0], in[1], x[1]);
     case SYRK: return tdm_syrk(out[0], c->choice, x[0], in[0], x[1]);

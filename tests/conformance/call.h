@@ -44,6 +44,7 @@ typedef enum function {
     LOG_SOFTMAX_GRADIENT,
     GEMM,
     GEMM_LIST, /* the inputs are all left factors, then all right ones */
+    LINEAR,
     GEMV,
     GER,
     SYRK,
@@ -84,7 +85,7 @@ typedef struct call {
     const char *formula;
     int axis;
     double numbers[3]; /* the function's numbers, in order */
-    int choice;        /* its triangle or edge */
+    int choice;        /* its triangle, edge or activation */
 } call;
 
 /* `tensors` holds the outputs, then the inputs. */

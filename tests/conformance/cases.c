@@ -191,6 +191,18 @@ const test_case cases[] = {
      {{"*kn", WHOLE}}, {{"km", WHOLE}, {"*mn", WHOLE}}},
     {"gemm with one right factor", {GEMM, .numbers = {1, -1}}, LAYOUTS, DOT_PRODUCT,
      {{"*mn"}}, {{"*mk"}, {".kn"}}},
+    {"gemm of halves into floats", {GEMM, .numbers = {-0.7, 1.3}}, SIZES, DOT_PRODUCT,
+     {{"*mk", .type = TDM_F32}}, {{"*mn", .type = TDM_F16}, {"*nk", .type = TDM_F16}}},
+    {"gemm of bfloat16, rounded once", {GEMM, .numbers = {2, -1}}, SIZES, EQUAL,
+     {{"*mk", WHOLE, .type = TDM_BF16}},
+     {{"*mn", WHOLE, .type = TDM_BF16}, {"*nk", WHOLE, .type = TDM_BF16}}},
+
+    {"linear over NaN", {LINEAR}, SIZES, EQUAL,
+     {{"*mn", CONSTANT, NAN}}, {{"*mk", WHOLE}, {"kn", WHOLE}, {"n", WHOLE}}},
+    {"linear with ReLU", {LINEAR, .choice = TDM_ACTIVATION_RELU}, LAYOUTS, EQUAL,
+     {{"*mn"}}, {{"*mk", WHOLE}, {".kn", WHOLE}, {"1n", WHOLE}}},
+    {"linear in halves", {LINEAR}, LAYOUTS, EQUAL, {{"*mn", .type = TDM_F16}},
+     {{"*mk", WHOLE, .type = TDM_F16}, {"kn", WHOLE, .type = TDM_F16}, {"n", WHOLE, .type = TDM_F16}}},
 
     {"a list of products", {GEMM_LIST, .numbers = {2, -1}}, LAYOUTS, EQUAL,
      {{"mn", WHOLE}, {"km", WHOLE}}, {{"mk", WHOLE}, {"kn", WHOLE}, {"kn", WHOLE}, {"nm", WHOLE}}},

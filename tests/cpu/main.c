@@ -16,9 +16,10 @@ tdm_context *open_backend(const char *spec)
 tdm_tensor small_integers(tdm_context *ctx, tdm_dtype type, int64_t rows, int64_t cols,
                           uint64_t seed)
 {
-    tdm_tensor t = tdm_matrix(ctx, type, rows, cols);
-    assert_ok(tdm_uniform(t, tdm_rng(ctx, seed), -8, 8));
-    assert_ok(tdm_eval(t, "floor(a)", 1, &t));
+    tdm_tensor t = tdm_matrix(ctx, type, rows, cols), reals = tdm_matrix(ctx, TDM_F32, rows, cols);
+    assert_ok(tdm_uniform(reals, tdm_rng(ctx, seed), -8, 8));
+    assert_ok(tdm_eval(t, "floor(a)", 1, &reals));
+    assert_ok(tdm_free(reals));
     return t;
 }
 

@@ -7,8 +7,8 @@
 static const struct {
     int64_t batch, m, n, k;
 } shapes[] = {
-    {1, 301, 17, 401}, {1, 17, 301, 401}, {1, 97, 131, 150}, {2, 70, 67, 300},
-    {7, 33, 65, 129},  {1, 1, 700, 900},  {1, 700, 1, 900},  {1, 7, 1700, 20},
+    {1, 301, 17, 401}, {1, 17, 301, 401}, {1, 97, 131, 150}, {2, 70, 67, 300}, {7, 33, 65, 129},
+    {1, 1, 700, 900},  {1, 700, 1, 900},  {1, 7, 1700, 20},  {1, 800, 410, 3},
 };
 
 static tdm_tensor factor(tdm_context *ctx, tdm_dtype type, const int64_t shape[3], bool transposed)
@@ -36,6 +36,36 @@ START_TEST(blocks_make_up_the_whole_product)
     tdm_context *reference = open_backend("reference");
     assert_equal_tensors(product_on(ctx, _i / 4, _i % 4), product_on(reference, _i / 4, _i % 4),
                          "the product");
+    tdm_close(reference);
+    tdm_close(ctx);
+}
+END_TEST
+
+/* Bits 0 and 1 of the variant say which factors are transposed, and bit 2 asks for a bias. */
+static tdm_tensor mixed_product_on(tdm_context *ctx, int row, int variant)
+{
+    static const tdm_dtype types[][2] = {
+        {TDM_F16, TDM_F16}, {TDM_BF16, TDM_F32}, {TDM_F64, TDM_F64}, {TDM_BF16, TDM_BF16}};
+    const tdm_dtype *type = types[(row + row / 4) % LENGTH_OF(types)];
+    int64_t batch = shapes[row].batch, m = shapes[row].m, n = shapes[row].n, k = shapes[row].k;
+    tdm_tensor a = factor(ctx, type[0], (int64_t[]){batch, m, k}, variant & 1);
+    tdm_tensor b = factor(ctx, type[0], (int64_t[]){batch, k, n}, variant & 2);
+    tdm_tensor out = factor(ctx, type[1], (int64_t[]){batch, m, n}, false);
+    if (variant & 4)
+        assert_ok(tdm_linear(out, a, tdm_select(b, 0, 0), small_integers(ctx, type[1], 1, n, 1),
+                             TDM_ACTIVATION_RELU));
+    else
+        assert_ok(tdm_gemm(out, 0.5, a, b, row % 2 ? 0 : -2));
+    return out;
+}
+
+START_TEST(blocks_make_up_narrow_products_and_those_with_a_bias)
+{
+    tdm_context *ctx = open_backend(tested_backend);
+    tdm_context *reference = open_backend("reference");
+    int row = _i / 2, variant = row % 4 + _i % 2 * 4;
+    assert_equal_tensors(mixed_product_on(ctx, row, variant),
+                         mixed_product_on(reference, row, variant), "the product");
     tdm_close(reference);
     tdm_close(ctx);
 }
@@ -90,5 +120,6 @@ END_TEST
 void run_gemm_tests(void)
 {
     run_rows(blocks_make_up_the_whole_product, 4 * LENGTH_OF(shapes));
+    run_rows(blocks_make_up_narrow_products_and_those_with_a_bias, 2 * LENGTH_OF(shapes));
     run_rows(takes_strides_past_32_bits, 4);
 }

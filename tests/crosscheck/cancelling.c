@@ -54,6 +54,12 @@ static tdm_status by_gemm(tdm_tensor out, tdm_tensor terms)
     return tdm_gemm(out, 1, terms, weight_matrix(out.type, TERMS, WIDTH), 0);
 }
 
+static tdm_status by_linear(tdm_tensor out, tdm_tensor terms)
+{
+    return tdm_linear(out, terms, weight_matrix(out.type, TERMS, WIDTH),
+                      tdm_vector(ctx, out.type, WIDTH), TDM_ACTIVATION_NONE);
+}
+
 static tdm_status by_scatter(tdm_tensor out, tdm_tensor terms)
 {
     return tdm_scatter_add(out, weight, terms, 1, tdm_vector(ctx, TDM_I32, TERMS));
@@ -149,6 +155,7 @@ static tdm_status (*const summers[])(tdm_tensor out, tdm_tensor terms) = {
     [TDM_CONVOLVE] = by_convolution,
     [TDM_CONVOLVE_INPUT_GRADIENT] = by_input_gradient,
     [TDM_CONVOLVE_KERNEL_GRADIENT] = by_kernel_gradient,
+    [TDM_LINEAR] = by_linear,
 };
 
 /* ---- The test ---- */

@@ -42,6 +42,7 @@ void run_harm_tests(void);
 void run_honest_tests(void);
 void run_operand_tests(void);
 void run_option_tests(void);
+void run_product_tests(void);
 void run_range_tests(void);
 void run_scale_tests(void);
 

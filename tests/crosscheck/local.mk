@@ -3,6 +3,11 @@ tests_modules_spoiler_la_SOURCES = tests/crosscheck/spoiler.c tests/crosscheck/s
 tests_modules_spoiler_la_LDFLAGS = $(test_module_flags)
 tests_modules_spoiler_la_LIBADD = core/libtandem.la -lm
 
+check_LTLIBRARIES += tests/modules/rounder.la
+tests_modules_rounder_la_SOURCES = tests/crosscheck/rounder.c
+tests_modules_rounder_la_LDFLAGS = $(test_module_flags)
+tests_modules_rounder_la_LIBADD = plugins/common/libcommon.la core/libtandem.la -lm
+
 check_PROGRAMS += tests/crosscheck/crosscheck tests/crosscheck/lifetime
 tests_crosscheck_crosscheck_SOURCES = \
     tests/crosscheck/cancelling.c \
@@ -16,6 +21,7 @@ tests_crosscheck_crosscheck_SOURCES = \
     tests/crosscheck/operations.c \
     tests/crosscheck/operations.h \
     tests/crosscheck/options.c \
+    tests/crosscheck/products.c \
     tests/crosscheck/ranges.c \
     tests/crosscheck/recipe.c \
     tests/crosscheck/recipe.h \

@@ -21,6 +21,7 @@ int main(void)
         run_harm_tests();
         run_catching_tests();
         run_honest_tests();
+        run_product_tests();
         run_scale_tests();
         run_cancelling_tests();
     }

@@ -61,6 +61,12 @@ static tdm_status gemm(void)
     return tdm_gemm(room(ROWS), 1, a, tdm_transpose(data()), 0);
 }
 
+static tdm_status linear(void)
+{
+    tdm_tensor in = data(), weights = tdm_transpose(data());
+    return tdm_linear(room(ROWS), in, weights, draw_matrix(1, ROWS, -1, 1), TDM_ACTIVATION_NONE);
+}
+
 static tdm_status gather(void)
 {
     tdm_tensor in = data();
@@ -295,6 +301,7 @@ const operation operations[] = {
     {softmax, "tdm_softmax", TDM_SOFTMAX},
     {cross_entropy, "tdm_softmax_cross_entropy", TDM_SOFTMAX_CROSS_ENTROPY},
     {gemm, "tdm_gemm", TDM_GEMM},
+    {linear, "tdm_linear", TDM_LINEAR},
     {gather, "tdm_gather", TDM_GATHER},
     {scatter_add, "tdm_scatter_add", TDM_SCATTER_ADD},
     {uniform, "tdm_uniform", TDM_UNIFORM},

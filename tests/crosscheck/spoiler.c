@@ -114,6 +114,11 @@ static tdm_status declines(tdm_layer *self, const tdm_call *call, bool *declined
     return tdm_layer_declines(real_layer(self), call, declined);
 }
 
+static double term_error(tdm_layer *self, const tdm_call *call)
+{
+    return tdm_layer_term_error(real_layer(self), call);
+}
+
 /* ---- Doing harm ---- */
 
 typedef struct cell {
@@ -275,4 +280,5 @@ const tdm_vtable tdm_module = {
     .memory_space = "spoiler",
     .release_pattern = release_pattern,
     .declines = declines,
+    .term_error = term_error,
 };

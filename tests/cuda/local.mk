@@ -13,6 +13,8 @@ tests_cuda_cuda_SOURCES = \
     tests/cuda/interop.c \
     tests/cuda/loading.c \
     tests/cuda/main.c \
+    tests/cuda/products.c \
+    tests/cuda/split.c \
     tests/cuda/suite.h \
     tests/cuda/windows.c
 tests_cuda_cuda_LDFLAGS = $(CUDA_LDFLAGS)

@@ -109,6 +109,8 @@ int main(void)
     run_cache_tests();
     run_generator_tests();
     run_device_tests();
+    run_product_tests();
+    run_split_tests();
     run_window_tests();
     run_interop_tests();
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);

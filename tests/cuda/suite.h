@@ -26,6 +26,8 @@ void run_generator_tests(void);
 void run_interop_tests(void);
 void run_loading_tests(void);
 void run_device_tests(void);
+void run_product_tests(void);
+void run_split_tests(void);
 void run_window_tests(void);
 
 #endif

@@ -23,6 +23,13 @@ static void relate_tiles(step *s)
     bind_extent(s, 's', across * extent_of(s, 'n'));
 }
 
+/* A linear layer that cpu would fuse. */
+static void suit_fusing(step *s)
+{
+    s->choice %= TDM_ACTIVATION_RELU + 1;
+    bind_extent(s, 'n', 8 + below(s->dice, 24));
+}
+
 static const operation operations[] = {
     {"tdm_fill", FILL, "T:X = ; s"},
     {"tdm_copy", COPY, "T:X = U:X~"},
@@ -75,6 +82,9 @@ static const operation operations[] = {
     {"tdm_gemm", GEMM, "R:mn = R:mk R:kn ; ss"},
     {"tdm_gemm", GEMM, "R:Amn = R:Amk R:Akn ; ss"},
     {"tdm_gemm", GEMM, "R:Amn = R:Amk R:kn ; ss"},
+    {"tdm_gemm", GEMM, "F:Amn = F:Amk F:Akn ; ss"},
+    {"tdm_linear", LINEAR, "F:Amn = F:Amk F:kn F:n"},
+    {"tdm_linear", LINEAR, "F:mn = F:mk F:kn F:n", suit_fusing},
     {"tdm_gemm_list", GEMM_LIST, "R:mn R:ln = R:mk R:lm R:kn R:mn ; ss"},
     {"tdm_gemv", GEMV, "R:Am = R:Amk R:Ak ; ss"},
     {"tdm_ger", GER, "R:Amn = R:Am R:An ; ss"},
@@ -126,6 +136,8 @@ static tdm_status call_dense(const step *s, operands *o)
         c.numbers[0] = (int)(10 * c.numbers[0]);
         c.choice = TDM_EDGE_ZERO + s->choice % 3;
     }
+    if (c.function == LINEAR)
+        c.choice = s->choice % (TDM_ACTIVATION_TANH + 1);
     return make_call(&c, o->dense, s->output_count, s->view_count - s->output_count);
 }
 

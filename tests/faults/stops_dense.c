@@ -98,8 +98,11 @@ void walk_products(trip *t)
 {
     tdm_tensor a = FLOATS(t, 4, 4), b = FLOATS(t, 4, 4), c = FLOATS(t, 4, 4);
     tdm_tensor tall = FLOATS(t, 16, 4), small = FLOATS(t, 2, 2);
+    tdm_tensor wide = FLOATS(t, 16, 8), weights = FLOATS(t, 4, 8), bias = FLOATS(t, 8);
     STEP(t, tdm_gemm(c, 1, a, tdm_transpose(b), 0.5));
     STEP(t, tdm_gemm(c, 0.25, tdm_reverse(a, 1), c, 1));
+    STEP(t, tdm_linear(wide, tall, weights, bias, TDM_ACTIVATION_NONE));
+    STEP(t, tdm_linear(c, a, b, tdm_select(c, 0, 0), TDM_ACTIVATION_TANH));
     STEP(t, tdm_gemv(tdm_select(b, 1, 0), 1, a, tdm_select(c, 0, 0), 0));
     STEP(t, tdm_syrk(c, TDM_LOWER, 1, a, 1));
     STEP(t, tdm_khatri_rao(tall, a, b));

@@ -69,7 +69,7 @@ static void matrix_rows(void)
         LIST(tdm_tensor, IN("2 3"), IN("3 4")), LIST(tdm_tensor, IN("3 4"), IN("4 2")), 3);
     ROW(tdm_gemv, OUT("2", MORE_AXES), 2, IN("2 3"), IN("3"), 3);
     ROW(tdm_ger, OUT("2 3", MORE_AXES), 2, IN("2"), IN("3"), 3);
-    ROW(tdm_syrk, OUT("2 2", MORE_AXES), TRIANGLE, 2, IN("2 3?", ENDLESS), 3);
+    ROW(tdm_syrk, OUT("2 2", MORE_AXES), TRIANGLE, 2, IN("2 3?", NARROW | ENDLESS), 3);
     ROW(tdm_khatri_rao, OUT("8 3"), IN("2 3"), IN("4 3"));
     ROW(tdm_khatri_rao_gradient, OUT("2 3"), OUT("4 3"), IN("2 3"), IN("4 3"), IN("8 3"));
 

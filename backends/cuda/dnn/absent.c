@@ -17,7 +17,7 @@ void cuda_close_dnn(cuda_device *device)
     (void)device;
 }
 
-tdm_status cuda_declines(cuda_device *device, const tdm_call *call, bool *declined)
+tdm_status cuda_declines_convolution(cuda_device *device, const tdm_call *call, bool *declined)
 {
     (void)device, (void)call;
     *declined = true;

@@ -129,7 +129,7 @@ static tdm_status find_plan(cuda_device *device, const tdm_call *call, const dnn
     return TDM_OK;
 }
 
-tdm_status cuda_declines(cuda_device *device, const tdm_call *call, bool *declined)
+tdm_status cuda_declines_convolution(cuda_device *device, const tdm_call *call, bool *declined)
 {
     const dnn_plan *plan = NULL;
     tdm_status status = find_plan(device, call, &plan);

@@ -124,8 +124,8 @@ struct tdm_vtable {
     /* No later call has this pattern. Every layer is told, so a plug-in does not pass it on. */
     void (*release_pattern)(tdm_layer *self, uint64_t pattern);
 
-    /* Whether the core should make a convolution out of other primitives. The record has no data
-     * yet. By default a back end declines what it has no slot for. */
+    /* Whether the core should make a convolution or TDM_LINEAR out of other primitives. The record
+     * of a convolution has no data yet. By default a back end declines what it has no slot for. */
     tdm_status (*declines)(tdm_layer *self, const tdm_call *call, bool *declined);
 
     /* Writes lines for people to read, such as "device 0: ..." or a library's version. */
@@ -164,6 +164,11 @@ struct tdm_vtable {
                                 void **graph);
     tdm_status (*launch_graph)(tdm_layer *self, void *graph, bool *is_outdated);
     void (*release_graph)(tdm_layer *self, void *graph);
+
+    /* For a layer that takes a short cut in this call's sums, such as TF32: the most by which that
+     * may change a term, as a share of its magnitude. A subnormal factor counts as the least normal
+     * number. By default it is 0, and only the type's own rounding applies. */
+    double (*term_error)(tdm_layer *self, const tdm_call *call);
 };
 
 extern const tdm_vtable tdm_module;
@@ -198,6 +203,7 @@ tdm_status tdm_layer_download_async(tdm_layer *layer, void *host, const void *me
 tdm_status tdm_layer_get_stream(tdm_layer *layer, void **stream);
 tdm_status tdm_layer_set_stream(tdm_layer *layer, void *stream);
 tdm_status tdm_layer_declines(tdm_layer *layer, const tdm_call *call, bool *declined);
+double tdm_layer_term_error(tdm_layer *layer, const tdm_call *call);
 tdm_status tdm_layer_set_mark(tdm_layer *layer, void **mark);
 tdm_status tdm_layer_time_marks(tdm_layer *layer, void *earlier, void *later, bool waits,
                                 double *seconds);

@@ -49,7 +49,10 @@ typedef enum tdm_primitive {
     /* out (batch x m x n), a (batch x m x k), b (batch x k x n); alpha, beta. alpha and k are not
      * 0. Batch strides have any sign, and are 0 where a factor repeats. Each matrix is as BLAS
      * wants it, whatever its extents: either strides[2] == 1 and strides[1] >= shape[2], which
-     * always holds for `out`, or else strides[1] == 1 and strides[2] >= shape[1] > 1. */
+     * always holds for `out`, or else strides[1] == 1 and strides[2] >= shape[1] > 1.
+     *
+     * The factors may also be both TDM_F16 or both TDM_BF16, with `out` of that type or TDM_F32.
+     * All is then done in float, and only the result is rounded to a narrow type. */
     TDM_GEMM,
 
     /* out, in, indices: out[i, j..] = in[indices[i, j..], j..]. They have one rank, at least 2.
@@ -186,6 +189,12 @@ typedef enum tdm_primitive {
 
     /* out, in, gradient, likewise. */
     TDM_CONVOLVE_KERNEL_GRADIENT,
+
+    /* out, in, weights, bias; activation: out = activation(in weights + bias), with no window. The
+     * first three are as in TDM_GEMM, with a batch of 1. `bias` is a packed vector of n, of the
+     * type of `out`, and the activation is TDM_ACTIVATION_NONE or TDM_ACTIVATION_RELU. The core
+     * makes it of TDM_GEMM and TDM_MAP if the back end declines it. */
+    TDM_LINEAR,
 } tdm_primitive;
 
 #define TDM_LONGEST_RUN 128

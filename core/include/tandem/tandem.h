@@ -291,7 +291,10 @@ tdm_status tdm_log_softmax_gradient(tdm_tensor out, tdm_tensor result, tdm_tenso
 
 /* ---- Products ----
  * From here on, data is TDM_F32 or TDM_F64, the same throughout a call, unless stated. Matrices are
- * the last two axes. beta == 0 never reads the output, and alpha == 0 never reads the factors. */
+ * the last two axes. beta == 0 never reads the output, and alpha == 0 never reads the factors.
+ *
+ * But for Khatri-Rao's, a dense product also takes factors that are all TDM_F16 or all TDM_BF16. It
+ * then works in float, and its output has their type or TDM_F32. */
 
 typedef enum tdm_triangle { TDM_LOWER = 1, TDM_UPPER } tdm_triangle; /* with the diagonal */
 
