@@ -123,7 +123,7 @@ static tdm_status split(cuda_device *device, const split_product *p, const split
 
 static tdm_status multiply_pieces(const cuda_device *device, const split_product *p)
 {
-    const float alpha = 1.0F / (1 << 2 * PIECE_POWER), beta = 0;
+    const float alpha = ldexpf(1, -2 * PIECE_POWER), beta = 0;
     int64_t m = p->a.padded_lines, n = p->b.padded_lines, k = (int64_t)PIECES * p->chunk_length;
     return check_blas(cublas.gemm_batch(device->blas, CUBLAS_OP_T, CUBLAS_OP_N, n, m, k, &alpha,
                                         p->b.pieces, CUDA_R_16F, k, n * k, p->a.pieces, CUDA_R_16F,
