@@ -16,13 +16,14 @@
 namespace
 {
 
-/* A low piece is raised by this and its partner lowered, so both go as far before they underflow.
- */
+/* A low piece is raised by this and its partner lowered, so that neither underflows early. */
 constexpr float BALANCE = 32;
 
-/* So a term of at least this share of its scale keeps its precision, and a fainter one is off by at
- * most that share. A result may be off by the third, as a share of the size of its terms. */
-constexpr float FAINT = 0x1p-21F, FAINT_ERROR = 0x1p-43F, ALLOWED_ERROR = 0x1p-21F;
+/* These are shares of a term's scale. Only a faint term loses precision in its pieces. */
+constexpr float FAINT = 0x1p-21F, FAINT_ERROR = 0x1p-43F;
+
+/* What faint terms may cost a result, as a share of the size of its terms. */
+constexpr float ALLOWED_ERROR = 0x1p-21F;
 
 struct Greatest {
     static INLINE float merge(float a, float b)
