@@ -17,11 +17,14 @@
 /* Bytes in a cache line, which is also the widest vector. */
 enum { CPU_LINE = 64 };
 
-/* Packed values of the working type. If they are uniform, `data` is one line of equal values that
- * stands for any number of them. */
+/* A chain of operations runs on a strip of this many vectors at a time. */
+enum { CPU_STRIP_VECTORS = 8, CPU_STRIP_BYTES = CPU_STRIP_VECTORS * CPU_LINE };
+
+/* Packed values of the working type. */
 typedef struct cpu_values {
     const void *data;
-    bool uniform;
+    bool uniform;  /* `data` is one line of equal values that stands for any number of them */
+    bool fleeting; /* `data` has only the strip that a chain is working on */
 } cpu_values;
 
 /* Rows and columns of elements, anywhere in memory. */
@@ -36,13 +39,14 @@ static inline cpu_grid cpu_flipped(cpu_grid grid)
     return (cpu_grid){grid.data, grid.col_stride, grid.row_stride};
 }
 
-/* One step of a program over `count` values. `out` may be one of the arguments. */
+/* One step of a chain. `out` may be one of the arguments. */
 typedef struct cpu_operation {
     tdm_opcode opcode;
-    int64_t count;
-    void *out;
-    cpu_values x, y, z; /* no data where unused */
-    const void *ahead;  /* as many values that are worth fetching meanwhile, or NULL */
+    bool fleeting;      /* `out` has room for one strip */
+    bool streams;       /* `out` starts a line, and is written past the caches */
+    void *out;          /* NULL if only the next step needs the result */
+    cpu_values x, y, z; /* no data where unused, or for an x that is the previous step's result */
+    const void *ahead;  /* as many values to fetch meanwhile; NULL here ends such fetching */
 } cpu_operation;
 
 /* The leaders so far, in a search of several lines for their greatest values. */
@@ -116,7 +120,7 @@ typedef struct cpu_kernels {
     tdm_dtype type;
     int64_t size; /* of an element */
 
-    void (*operate)(const cpu_operation *operation);
+    void (*operate)(const cpu_operation *chain, int length, int64_t count);
     void (*convert_from)(void *out, const void *in, tdm_dtype in_type, int64_t count);
     void (*convert_to)(void *out, tdm_dtype out_type, const void *in, int64_t count);
 
@@ -129,7 +133,9 @@ typedef struct cpu_kernels {
 
     /* The rest are for floating types only, and take packed rows. */
 
-    /* out[i, j] = in[i, j] - values[i], and in[i, j] * values[i]. */
+    /* out[i, j] = exp(in[i, j] - values[i]), in[i, j] - values[i], and in[i, j] * values[i]. */
+    void (*exponentiate_rows)(void *out, const void *in, const void *values, int64_t rows,
+                              int64_t cols);
     void (*shift_rows)(void *out, const void *in, const void *values, int64_t rows, int64_t cols);
     void (*scale_rows)(void *out, const void *in, const void *values, int64_t rows, int64_t cols);
 
@@ -177,7 +183,12 @@ extern const cpu_isa cpu_avx512, cpu_avx2, cpu_portable;
 
 static inline cpu_values cpu_array(const void *data)
 {
-    return (cpu_values){data, false};
+    return (cpu_values){.data = data};
+}
+
+static inline cpu_values cpu_uniform_line(const void *line)
+{
+    return (cpu_values){line, .uniform = true};
 }
 
 /* Uniform values of a floating type, kept in `line`. */
@@ -185,14 +196,14 @@ static inline cpu_values cpu_constant(const cpu_kernels *kernels, void *line, do
 {
     kernels->convert_from(line, &value, TDM_F64, 1);
     kernels->spread(line, line);
-    return (cpu_values){line, true};
+    return cpu_uniform_line(line);
 }
 
 /* out = x `opcode` y, for `count` values. */
 static inline void cpu_apply(const cpu_kernels *kernels, tdm_opcode opcode, void *out, cpu_values x,
                              cpu_values y, int64_t count)
 {
-    kernels->operate(&(cpu_operation){opcode, count, out, x, y, {NULL, false}, NULL});
+    kernels->operate(&(cpu_operation){opcode, .out = out, .x = x, .y = y}, 1, count);
 }
 
 #endif

@@ -33,7 +33,7 @@ cpu_kernel_sources = \
     backends/cpu/kernels/convert.h backends/cpu/kernels/real_convert.h \
     backends/cpu/kernels/fold.h backends/cpu/kernels/argmax.h backends/cpu/kernels/softmax.h \
     backends/cpu/kernels/gemm.h backends/cpu/kernels/random.h backends/cpu/kernels/sparse.h \
-    backends/cpu/kernels/window.h
+    backends/cpu/kernels/window.h backends/cpu/kernels/exponential.h
 
 noinst_LTLIBRARIES += backends/cpu/libportable.la
 backends_cpu_libportable_la_SOURCES = $(cpu_kernel_sources) backends/cpu/kernels/isa_portable.h

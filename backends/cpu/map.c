@@ -73,6 +73,27 @@ static void choose_tiling(const map_plan *plan, cpu_tiling *tiling)
     cpu_cover(tiling, call->domain, 0, call->rank, rows, cols);
 }
 
+static void run_grains(const void *context, cpu_part part)
+{
+    const map_plan *plan = context;
+    map_worker worker;
+    map_start_worker(&worker, plan, part.index);
+    map_finish_range(&worker, part.first * MAP_GRAIN,
+                     least(part.end * MAP_GRAIN, plan->call->domain[0]));
+    map_end_worker(&worker);
+}
+
+static tdm_status map_vectors(tdm_layer *self, map_plan *plan)
+{
+    int64_t length = plan->call->domain[0], grains = divide_up(length, MAP_GRAIN);
+    int parts = cpu_count_parts(self, grains, plan->cost * (double)length);
+    int64_t area = plan->in_place ? 0 : least(length, map_capacity(plan, MAP_TILE_BYTES));
+    tdm_status status = map_prepare(self, plan, parts, area, 0);
+    if (status == TDM_OK)
+        cpu_run_parts(self, parts, grains, run_grains, plan);
+    return status;
+}
+
 tdm_status cpu_map(tdm_layer *self, const tdm_call *call)
 {
     map_plan plan;
@@ -81,6 +102,8 @@ tdm_status cpu_map(tdm_layer *self, const tdm_call *call)
         return status;
     if (call->program->reduction >= 0)
         return map_reduce(self, &plan);
+    if (call->rank == 1)
+        return map_vectors(self, &plan);
 
     elementwise_job job;
     job.plan = &plan;

@@ -1,11 +1,10 @@
 /* A list of maps in one parallel region. The members share a plan, and the parts share out their
- * tiles as if they lay end to end. */
+ * elements as if they lay end to end. */
 #include "backends/cpu/map.h"
 
 typedef struct list_job {
     const tdm_call *list;
     const map_plan *plan; /* of the first member */
-    int64_t tile_length;
 } list_job;
 
 static tdm_call member_of(const tdm_call *list, int64_t index)
@@ -18,15 +17,11 @@ static tdm_call member_of(const tdm_call *list, int64_t index)
     return member;
 }
 
-/* Runs the tiles that start from `first` to before `end`. Either may lie outside the member. */
-static void run_member(map_worker *worker, int64_t tile_length, int64_t first, int64_t end)
+/* Runs the grains that start from `first` to before `end`. Either may lie outside the member. */
+static void run_member(map_worker *worker, int64_t first, int64_t end)
 {
-    int64_t length = worker->plan->call->domain[0];
-    for (int64_t start = round_up(greatest(first, 0), tile_length); start < least(end, length);
-         start += tile_length)
-        map_finish_tile(worker, &(cpu_tile){.rows = {CPU_NO_AXIS, 1},
-                                            .cols = {0, least(tile_length, length - start)},
-                                            .start = {start}});
+    map_finish_range(worker, round_up(greatest(first, 0), MAP_GRAIN),
+                     least(round_up(end, MAP_GRAIN), worker->plan->call->domain[0]));
 }
 
 static void run_members(const void *context, cpu_part part)
@@ -41,7 +36,7 @@ static void run_members(const void *context, cpu_part part)
     for (int64_t i = 0, before = 0; i < job->list->member_count && before < part.end; i++) {
         member = member_of(job->list, i);
         plan.inputs = member.operands + member.output_count;
-        run_member(&worker, job->tile_length, part.first - before, part.end - before);
+        run_member(&worker, part.first - before, part.end - before);
         before += member.domain[0];
     }
     map_end_worker(&worker);
@@ -58,10 +53,10 @@ tdm_status cpu_map_list(tdm_layer *self, const tdm_call *call)
     int64_t elements = 0;
     for (int at = 0; at < call->operand_count; at += first.operand_count)
         elements += call->operands[at].shape[0];
-    const list_job job = {call, &plan, map_capacity(&plan, MAP_TILE_BYTES)};
+    const list_job job = {call, &plan};
     int parts = cpu_count_parts(self, elements, plan.cost * (double)elements);
 
-    status = map_prepare(self, &plan, parts, job.tile_length, 0);
+    status = map_prepare(self, &plan, parts, map_capacity(&plan, MAP_TILE_BYTES), 0);
     if (status == TDM_OK)
         cpu_run_parts(self, parts, elements, run_members, &job);
     return status;

@@ -5,6 +5,9 @@
 
 enum { LEAST_CAPACITY = 64 };
 
+/* Fewer elements are likely to be in a cache. */
+enum { LEAST_PREFETCHED = 1 << 14 };
+
 static double cost_of(tdm_opcode opcode)
 {
     if (opcode == TDM_OP_REMAINDER || opcode == TDM_OP_POW)
@@ -25,24 +28,33 @@ static bool is_one_value(const tdm_operand *input)
     return true;
 }
 
-static void trace_uses(map_plan *plan)
+static tdm_status trace_uses(map_plan *plan)
 {
     const tdm_program *program = plan->call->program;
 
     for (int at = 0; at < program->step_count; at++) {
         const tdm_step *step = &program->steps[at];
-        bool uniform = step->opcode == TDM_OP_INPUT ? is_one_value(&plan->inputs[step->integer])
-                                                    : at != program->reduction;
+        if (step->opcode > TDM_OP_NORM)
+            return tdm_fail(TDM_ERR_UNSUPPORTED, "the cpu back end lacks opcode %d",
+                            (int)step->opcode);
+
+        bool reduces = at == program->reduction;
+        bool uniform =
+            step->opcode == TDM_OP_INPUT ? is_one_value(&plan->inputs[step->integer]) : !reduces;
         for (int i = 0; i < 3 && step->arguments[i] >= 0; i++) {
-            plan->steps[step->arguments[i]].last_use = (int16_t)at;
-            uniform = uniform && plan->steps[step->arguments[i]].uniform;
+            map_step *argument = &plan->steps[step->arguments[i]];
+            argument->last_use = (int16_t)at;
+            argument->fleeting &= !reduces;
+            uniform &= argument->uniform;
         }
-        plan->steps[at] = (map_step){(int16_t)at, MAP_NONE, MAP_NONE, MAP_NONE, uniform, false};
+        plan->steps[at] =
+            (map_step){(int16_t)at, MAP_NONE, MAP_NONE, MAP_NONE, uniform, .fleeting = true};
         plan->cost += uniform ? 0 : cost_of(step->opcode);
     }
 
     for (int output = 0; output < program->output_count; output++)
-        plan->steps[program->results[output]].last_use = TDM_MAX_FORMULA_STEPS;
+        plan->steps[program->results[output]].fleeting = false;
+    return TDM_OK;
 }
 
 static bool is_load(const map_plan *plan, int at)
@@ -53,7 +65,13 @@ static bool is_load(const map_plan *plan, int at)
 static bool is_operation(const map_plan *plan, int at)
 {
     const tdm_program *program = plan->call->program;
-    return !plan->steps[at].uniform && !is_load(plan, at) && at != program->reduction;
+    return !plan->steps[at].uniform && program->steps[at].opcode != TDM_OP_INPUT &&
+           at != program->reduction;
+}
+
+static bool lies_ready(const map_plan *plan, const tdm_operand *x)
+{
+    return x->type == plan->kernels->type && x->strides[0] == 1;
 }
 
 /* Inputs are read in place, so a step may write straight to an output only if no later step needs
@@ -63,54 +81,86 @@ static void plan_output(map_plan *plan, int output)
     const tdm_program *program = plan->call->program;
     const tdm_operand *out = &plan->call->operands[output];
     int result = program->results[output];
-    bool direct = is_operation(plan, result) && out->type == plan->kernels->type;
+    map_step *step = &plan->steps[result];
+    bool direct =
+        is_operation(plan, result) && out->type == plan->kernels->type && step->output == MAP_NONE;
     bool streams = cpu_should_stream(out);
 
     for (int at = 0; at < program->step_count; at++) {
         if (!is_load(plan, at) || plan->inputs[program->steps[at].integer].data != out->data)
             continue;
+        map_step *load = &plan->steps[at];
+        load->copied = !load->fleeting;
+        direct &= load->last_use <= result && !load->copied;
         streams = false;
-        direct = direct && plan->steps[at].last_use <= result;
-        plan->steps[at].copied = plan->steps[at].last_use == TDM_MAX_FORMULA_STEPS;
     }
 
+    direct &= !streams || step->last_use == result; /* what is streamed is slow to read back */
     plan->streams[output] = streams;
-    if (direct && !streams && plan->steps[result].output == MAP_NONE)
-        plan->steps[result].output = (int16_t)output;
+    plan->in_place &= direct && lies_ready(plan, out) && (!streams || cpu_starts_line(out->data));
+    if (direct)
+        step->output = (int16_t)output;
 }
 
-/* Each input keeps its buffer, where a broadcast tile can stay. Operations take turns. */
-static void assign_buffers(map_plan *plan)
+static bool commutes(tdm_opcode opcode)
 {
-    const tdm_program *program = plan->call->program;
+    return opcode == TDM_OP_ADD || opcode == TDM_OP_MULTIPLY || opcode == TDM_OP_EQUAL ||
+           opcode == TDM_OP_NOT_EQUAL || opcode == TDM_OP_AND || opcode == TDM_OP_OR;
+}
+
+/* Lets an operation go on from the one before, and has a uniform argument come second. Returns
+ * whether anything but the registers need hold the result of the one before. */
+static bool chain(map_plan *plan, int at, int before)
+{
+    const tdm_step *step = &plan->call->program->steps[at];
+    map_step *planned = &plan->steps[at];
+    int x = step->arguments[0], y = step->arguments[1];
+    planned->swapped =
+        commutes(step->opcode) && x != before && (y == before || plan->steps[x].uniform);
+    planned->chained = (planned->swapped ? y : x) == before;
+    return !planned->chained || x == y || step->arguments[2] == before ||
+           plan->steps[before].last_use != at;
+}
+
+/* Each input and result keeps its buffer, where a broadcast tile can stay. The rest take turns with
+ * the strips. */
+static void assign_memory(map_plan *plan, map_stage stage)
+{
     int16_t vacant[TDM_MAX_FORMULA_STEPS];
     int vacancies = 0;
 
-    for (int at = 0; at < program->step_count; at++)
-        if (is_load(plan, at))
-            plan->steps[at].buffer = (int16_t)plan->buffer_count++;
-
-    for (int at = 0; at < program->step_count; at++) {
-        if (!is_operation(plan, at))
-            continue;
-        const int32_t *arguments = program->steps[at].arguments;
-        for (int i = 0; i < 3 && arguments[i] >= 0; i++) {
-            map_step *argument = &plan->steps[arguments[i]];
-            if (argument->last_use == at && is_operation(plan, arguments[i])) {
+    for (int i = stage.first_operation; i < stage.end; i++) {
+        int at = plan->schedule[i];
+        const int32_t *arguments = plan->call->program->steps[at].arguments;
+        for (int k = 0; k < 3 && arguments[k] >= 0; k++) {
+            map_step *argument = &plan->steps[arguments[k]];
+            if (argument->last_use == at && argument->fleeting && argument->buffer != MAP_NONE &&
+                is_operation(plan, arguments[k])) {
                 vacant[vacancies++] = argument->buffer;
                 argument->last_use = MAP_NONE; /* in case it is an argument twice */
             }
         }
-        plan->steps[at].buffer = (int16_t)(vacancies ? vacant[--vacancies] : plan->buffer_count++);
+
+        map_step *step = &plan->steps[at];
+        bool stored = i + 1 == stage.end || chain(plan, plan->schedule[i + 1], at);
+        if (!step->fleeting)
+            step->buffer = (int16_t)plan->buffer_count++;
+        else if (stored)
+            step->buffer = (int16_t)(vacancies ? vacant[--vacancies] : plan->strip_count++);
     }
 }
 
 static map_stage schedule_stage(map_plan *plan, int start, int first, int end)
 {
+    const tdm_step *steps = plan->call->program->steps;
     map_stage stage = {start, start, start};
-    for (int at = first; at < end; at++)
-        if (is_load(plan, at))
+    for (int at = first; at < end; at++) {
+        if (is_load(plan, at)) {
             plan->schedule[stage.end++] = (int16_t)at;
+            plan->steps[at].buffer = (int16_t)plan->buffer_count++;
+            plan->in_place &= lies_ready(plan, &plan->inputs[steps[at].integer]);
+        }
+    }
     stage.first_operation = stage.end;
     for (int at = first; at < end; at++)
         if (is_operation(plan, at))
@@ -118,46 +168,36 @@ static map_stage schedule_stage(map_plan *plan, int start, int first, int end)
     return stage;
 }
 
-/* Memory would idle while a tile is computed, so the slowest steps each fetch one input's next. */
+/* The processor does not look far enough past a long chain, so each step fetches one input. */
 static void assign_prefetches(map_plan *plan, map_stage stage)
 {
-    const tdm_step *steps = plan->call->program->steps;
-
-    for (int load = stage.first; load < stage.first_operation; load++) {
-        int slowest = MAP_NONE;
-        for (int i = stage.first_operation; i < stage.end; i++) {
-            int at = plan->schedule[i];
-            if (plan->steps[at].fetches == MAP_NONE &&
-                (slowest == MAP_NONE || cost_of(steps[at].opcode) > cost_of(steps[slowest].opcode)))
-                slowest = at;
-        }
-        if (slowest != MAP_NONE)
-            plan->steps[slowest].fetches = plan->schedule[load];
-    }
+    for (int load = stage.first, i = stage.first_operation;
+         load < stage.first_operation && i < stage.end; load++, i++)
+        plan->steps[plan->schedule[i]].fetches = plan->schedule[load];
 }
 
 tdm_status map_analyse(const tdm_layer *self, const tdm_call *call, map_plan *plan)
 {
     const tdm_program *program = call->program;
-    for (int at = 0; at < program->step_count; at++)
-        if (program->steps[at].opcode > TDM_OP_NORM)
-            return tdm_fail(TDM_ERR_UNSUPPORTED, "the cpu back end lacks opcode %d",
-                            (int)program->steps[at].opcode);
-
     plan->call = call;
     plan->kernels = cpu_kernels_for(self, call->working_type);
     plan->inputs = call->operands + call->output_count;
-    plan->buffer_count = 0;
+    plan->buffer_count = plan->strip_count = 0;
+    plan->in_place = call->rank == 1;
     plan->cost = call->output_count;
 
-    trace_uses(plan);
+    tdm_status status = trace_uses(plan);
+    if (status != TDM_OK)
+        return status;
     for (int output = 0; output < call->output_count; output++)
         plan_output(plan, output);
-    assign_buffers(plan);
     plan->terms = schedule_stage(plan, 0, 0, program->reduction);
     plan->results =
         schedule_stage(plan, plan->terms.end, program->reduction + 1, program->step_count);
-    assign_prefetches(plan, program->reduction < 0 ? plan->results : plan->terms);
+    assign_memory(plan, plan->terms);
+    assign_memory(plan, plan->results);
+    if (cpu_volume(call->domain, 0, call->rank) >= LEAST_PREFETCHED)
+        assign_prefetches(plan, program->reduction < 0 ? plan->results : plan->terms);
     return TDM_OK;
 }
 
@@ -186,9 +226,10 @@ static void compute_uniform(const map_plan *plan, const tdm_step *step, void *va
         cpu_values arguments[3] = {0};
         for (int i = 0; i < 3 && step->arguments[i] >= 0; i++)
             arguments[i] =
-                (cpu_values){plan->uniforms + (int64_t)step->arguments[i] * CPU_LINE, true};
-        kernels->operate(&(cpu_operation){step->opcode, 1, value, arguments[0], arguments[1],
-                                          arguments[2], NULL});
+                cpu_uniform_line(plan->uniforms + (int64_t)step->arguments[i] * CPU_LINE);
+        const cpu_operation operation = {step->opcode, .out = value, .x = arguments[0],
+                                         .y = arguments[1], .z = arguments[2]};
+        kernels->operate(&operation, 1, 1);
     }
 }
 
@@ -196,8 +237,9 @@ tdm_status map_prepare(tdm_layer *self, map_plan *plan, int parts, int64_t area,
 {
     const tdm_program *program = plan->call->program;
     int64_t uniform_bytes = (int64_t)program->step_count * CPU_LINE;
+    plan->area = area;
     plan->buffer_bytes = round_up(area * plan->kernels->size, CPU_LINE);
-    int64_t bytes = uniform_bytes +
+    int64_t bytes = uniform_bytes + (int64_t)plan->strip_count * CPU_STRIP_BYTES +
                     (plan->buffer_count + MAP_SPARE_BUFFERS + extra_arrays) * plan->buffer_bytes;
 
     tdm_status status = cpu_borrow_rooms(self, parts, bytes, &plan->rooms);

@@ -1,17 +1,20 @@
 /* Running a program's steps on one tile. */
 #include "backends/cpu/map.h"
 
+/* How far ahead of a chain its inputs are fetched, in bytes. */
+enum { AHEAD = 2 << 10 };
+
 void map_start_worker(map_worker *worker, const map_plan *plan, int part)
 {
-    char *room = cpu_room(plan->rooms, part);
-    char *spare = room + plan->buffer_count * plan->buffer_bytes;
     worker->plan = plan;
+    worker->strips = cpu_room(plan->rooms, part);
+    worker->buffers = worker->strips + (int64_t)plan->strip_count * CPU_STRIP_BYTES;
+    char *spare = worker->buffers + plan->buffer_count * plan->buffer_bytes;
     worker->porter = (cpu_porter){plan->kernels, spare};
-    worker->buffers = room;
     worker->extra = spare + MAP_SPARE_BUFFERS * plan->buffer_bytes;
 
     for (int at = 0; at < plan->call->program->step_count; at++)
-        worker->values[at] = (cpu_values){plan->uniforms + (int64_t)at * CPU_LINE, true};
+        worker->values[at] = cpu_uniform_line(plan->uniforms + (int64_t)at * CPU_LINE);
     for (int buffer = 0; buffer < least(plan->buffer_count, MAP_MAX_LOADS); buffer++)
         worker->held[buffer].source = NULL;
 }
@@ -42,7 +45,7 @@ static cpu_values load_input(map_worker *worker, const tdm_operand *input, const
     struct map_held *held = &worker->held[step->buffer];
     if (held->source == grid.data && held->rows == tile->rows.length &&
         held->cols == tile->cols.length)
-        return (cpu_values){buffer, uniform};
+        return (cpu_values){buffer, .uniform = uniform};
 
     *held = (struct map_held){grid.data, tile->rows.length, tile->cols.length};
     if (uniform) {
@@ -51,17 +54,30 @@ static cpu_values load_input(map_worker *worker, const tdm_operand *input, const
     } else {
         cpu_pack(worker->porter, buffer, grid, input->type, tile);
     }
-    return (cpu_values){buffer, uniform};
+    return (cpu_values){buffer, .uniform = uniform};
 }
 
-static void *destination_of(const map_worker *worker, const map_step *step, const cpu_tile *tile)
+static void choose_destination(const map_worker *worker, const map_step *step, const cpu_tile *tile,
+                               cpu_operation *operation)
 {
-    if (step->output != MAP_NONE) {
-        cpu_grid grid = cpu_locate(&worker->plan->call->operands[step->output], tile);
-        if (cpu_is_packed(grid, tile))
-            return grid.data;
+    operation->fleeting = step->fleeting;
+    operation->streams = false;
+    if (step->fleeting) {
+        bool stored = step->buffer != MAP_NONE;
+        operation->out = stored ? worker->strips + (int64_t)step->buffer * CPU_STRIP_BYTES : NULL;
+        return;
     }
-    return buffer_of(worker, step);
+
+    operation->out = buffer_of(worker, step);
+    if (step->output == MAP_NONE)
+        return;
+    cpu_grid grid = cpu_locate(&worker->plan->call->operands[step->output], tile);
+    bool streams = worker->plan->streams[step->output];
+    bool aligned = cpu_starts_line(grid.data);
+    if (worker->plan->in_place || (cpu_is_packed(grid, tile) && (aligned || !streams))) {
+        operation->out = grid.data;
+        operation->streams = streams && aligned;
+    }
 }
 
 static cpu_values argument_of(const map_worker *worker, const tdm_step *step, int position)
@@ -74,7 +90,6 @@ void map_run_stage(map_worker *worker, map_stage stage, const cpu_tile *tile)
 {
     const map_plan *plan = worker->plan;
     const tdm_step *steps = plan->call->program->steps;
-    int64_t area = cpu_area(tile);
 
     for (int i = stage.first; i < stage.first_operation; i++) {
         int at = plan->schedule[i];
@@ -82,23 +97,25 @@ void map_run_stage(map_worker *worker, map_stage stage, const cpu_tile *tile)
             load_input(worker, &plan->inputs[steps[at].integer], &plan->steps[at], tile);
     }
 
-    for (int i = stage.first_operation; i < stage.end; i++) {
-        int at = plan->schedule[i];
+    cpu_operation chain[TDM_MAX_FORMULA_STEPS];
+    int length = stage.end - stage.first_operation;
+    for (int i = 0; i < length; i++) {
+        int at = plan->schedule[stage.first_operation + i];
         const map_step *planned = &plan->steps[at];
-        cpu_operation operation = {
-            .opcode = steps[at].opcode,
-            .count = area,
-            .out = destination_of(worker, planned, tile),
-            .x = argument_of(worker, &steps[at], 0),
-            .y = argument_of(worker, &steps[at], 1),
-            .z = argument_of(worker, &steps[at], 2),
-        };
-        if (planned->fetches != MAP_NONE)
-            operation.ahead =
-                (const char *)worker->values[planned->fetches].data + area * plan->kernels->size;
-        plan->kernels->operate(&operation);
-        worker->values[at] = cpu_array(operation.out);
+        cpu_operation *operation = &chain[i];
+        operation->opcode = steps[at].opcode;
+        operation->x =
+            planned->chained ? cpu_array(NULL) : argument_of(worker, &steps[at], planned->swapped);
+        operation->y = argument_of(worker, &steps[at], !planned->swapped);
+        operation->z = argument_of(worker, &steps[at], 2);
+        operation->ahead = planned->fetches == MAP_NONE
+                               ? NULL
+                               : (const char *)worker->values[planned->fetches].data + AHEAD;
+        choose_destination(worker, planned, tile, operation);
+        worker->values[at] = (cpu_values){operation->out, .fleeting = planned->fleeting};
     }
+    if (length > 0)
+        plan->kernels->operate(chain, length, cpu_area(tile));
 }
 
 void map_finish_tile(map_worker *worker, const cpu_tile *tile)
@@ -114,4 +131,13 @@ void map_finish_tile(map_worker *worker, const cpu_tile *tile)
             cpu_store(worker->porter, &call->operands[output], tile, worker->values[result],
                       plan->streams[output]);
     }
+}
+
+void map_finish_range(map_worker *worker, int64_t first, int64_t end)
+{
+    int64_t length = worker->plan->in_place ? end - first : worker->plan->area;
+    for (int64_t start = first; start < end; start += length)
+        map_finish_tile(worker, &(cpu_tile){.rows = {CPU_NO_AXIS, 1},
+                                            .cols = {0, least(length, end - start)},
+                                            .start = {start}});
 }

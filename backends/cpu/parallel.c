@@ -52,6 +52,6 @@ tdm_status cpu_borrow_rooms(tdm_layer *self, int parts, int64_t bytes, cpu_rooms
     const cpu_state *state = self->state;
     if (parts > state->threads || bytes > CPU_KEPT_ROOM_BYTES)
         return cpu_reserve_rooms(self, parts, bytes, rooms);
-    *rooms = (cpu_rooms){state->kept_rooms, round_up(bytes, CPU_LINE)};
+    *rooms = (cpu_rooms){state->kept_rooms, CPU_KEPT_ROOM_BYTES};
     return TDM_OK;
 }

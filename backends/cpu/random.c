@@ -29,13 +29,13 @@ static cpu_draw read_draw(const tdm_call *call)
 static void make_mask(const fill_job *job, void *uniforms, int64_t count)
 {
     const cpu_kernels *kernels = job->kernels;
-    alignas(CPU_LINE) char lines[2][CPU_LINE];
-    cpu_values values = cpu_array(uniforms);
-    cpu_apply(kernels, TDM_OP_LESS, uniforms, values, cpu_constant(kernels, lines[0], job->mask[0]),
-              count);
-    kernels->operate(&(cpu_operation){TDM_OP_SELECT, count, uniforms, values,
-                                      cpu_constant(kernels, lines[0], 0),
-                                      cpu_constant(kernels, lines[1], job->mask[1]), NULL});
+    alignas(CPU_LINE) char lines[3][CPU_LINE];
+    const cpu_operation chain[] = {
+        {TDM_OP_LESS, .x = cpu_array(uniforms), .y = cpu_constant(kernels, lines[0], job->mask[0])},
+        {TDM_OP_SELECT, .out = uniforms, .y = cpu_constant(kernels, lines[1], 0),
+         .z = cpu_constant(kernels, lines[2], job->mask[1])},
+    };
+    kernels->operate(chain, 2, count);
 }
 
 static void fill_tiles(const void *context, cpu_part part)

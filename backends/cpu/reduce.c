@@ -62,7 +62,7 @@ void cpu_cascade_start(cpu_cascade *cascade, const cpu_kernels *kernels, tdm_opc
 
 static void clear_from(const cpu_cascade *cascade, int64_t start)
 {
-    cpu_values identity = {cascade->identity, true};
+    cpu_values identity = cpu_uniform_line(cascade->identity);
     cpu_apply(cascade->kernels, cascade->opcode, cascade->levels + start * cascade->kernels->size,
               identity, identity, cascade->width - start);
 }
@@ -76,13 +76,10 @@ void cpu_cascade_add(cpu_cascade *cascade, cpu_values values, int64_t length, co
     char *level = cascade->levels;
     for (int64_t digits = cascade->count++;; digits /= BRANCHES) {
         bool empty = digits % BRANCHES == 0;
-        cpu_values held = {empty ? cascade->identity : level, empty};
-        kernels->operate(&(cpu_operation){.opcode = cascade->opcode,
-                                          .count = length,
-                                          .out = level,
-                                          .x = held,
-                                          .y = values,
-                                          .ahead = ahead});
+        cpu_values held = empty ? cpu_uniform_line(cascade->identity) : cpu_array(level);
+        kernels->operate(
+            &(cpu_operation){cascade->opcode, .out = level, .x = held, .y = values, .ahead = ahead},
+            1, length);
         if (digits % BRANCHES != BRANCHES - 1)
             return;
 

@@ -85,14 +85,10 @@ static void add_runs(const sorted_job *job, const cpu_tile *tile, char *room, in
         void *total = cpu_cascade_total(&cascade);
         cpu_apply(kernels, TDM_OP_MULTIPLY, total, alpha, cpu_array(total), area);
         void *sum = cpu_view(kernels, room, target, tile);
-        kernels->operate(&(cpu_operation){
-            .opcode = TDM_OP_ADD,
-            .count = area,
-            .out = sum,
-            .x = cpu_array(sum),
-            .y = cpu_array(total),
-            .ahead = moved(out, entries[least(at + 1, end - 1)].key, kernels->size).data,
-        });
+        cpu_grid next = moved(out, entries[least(at + 1, end - 1)].key, kernels->size);
+        kernels->operate(&(cpu_operation){TDM_OP_ADD, .out = sum, .x = cpu_array(sum),
+                                          .y = cpu_array(total), .ahead = next.data},
+                         1, area);
         if (sum == room)
             kernels->isa->move(&target, &(cpu_grid){sum, tile->cols.length, 1}, tile->rows.length,
                                tile->cols.length, kernels->size);

@@ -50,12 +50,9 @@ static void exponentiate(const lines_job *job, lines_room room, const cpu_tile *
     const char *in = cpu_view(kernels, room.terms, cpu_locate(job->in, tile), tile);
 
     kernels->fold_rows(TDM_OP_MAXIMUM, room.greatest, in, rows, cols);
-    kernels->shift_rows(room.gaps, in, room.greatest, rows, cols);
-    kernels->operate(&(cpu_operation){.opcode = TDM_OP_EXP,
-                                      .count = rows * cols,
-                                      .out = room.terms,
-                                      .x = cpu_array(room.gaps),
-                                      .ahead = in + rows * cols * kernels->size});
+    if (job->logarithm)
+        kernels->shift_rows(room.gaps, in, room.greatest, rows, cols);
+    kernels->exponentiate_rows(room.terms, in, room.greatest, rows, cols);
     kernels->fold_rows(TDM_OP_ADD, room.sums, room.terms, rows, cols);
 }
 

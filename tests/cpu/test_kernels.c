@@ -30,6 +30,62 @@ START_TEST(a_result_does_not_depend_on_its_lane_or_its_neighbours)
 }
 END_TEST
 
+/* The values run from past underflow to the brink of overflow, and crowd near 0. */
+START_TEST(exp_and_tanh_are_within_three_units_of_the_last_place)
+{
+    enum { COUNT = 20001 };
+    static double in[COUNT], seen[COUNT];
+    bool is_exp = _i / 2, wide = _i % 2;
+    tdm_context *ctx = open_backend(tested_backend);
+    tdm_tensor x = tdm_vector(ctx, wide ? TDM_F64 : TDM_F32, COUNT);
+    tdm_tensor both = tdm_vector(ctx, TDM_F64, COUNT);
+    for (int i = 0; i < COUNT; i++)
+        in[i] = (float)fmin(pow(2.0 * i / (COUNT - 1) - 1, 5) * (wide ? 760 : 110),
+                            wide ? 709.78 : 88.72);
+
+    assert_ok(tdm_write(both, in, sizeof in));
+    assert_ok(tdm_copy(x, both));
+    assert_ok((is_exp ? tdm_exp : tdm_tanh)(x, x));
+    assert_ok(tdm_copy(both, x));
+    assert_ok(tdm_read(seen, sizeof seen, both));
+    tdm_close(ctx);
+    for (int i = 0; i < COUNT; i++) {
+        long double exact = is_exp ? expl(in[i]) : tanhl(in[i]);
+        long double unit = fmaxl(exp2l(logbl(exact)) * (wide ? DBL_EPSILON : FLT_EPSILON),
+                                 wide ? DBL_TRUE_MIN : FLT_TRUE_MIN);
+        if (!(fabsl(seen[i] - exact) <= 3 * unit))
+            ck_abort_msg("%a gives %a, and not %La", in[i], seen[i], exact);
+    }
+}
+END_TEST
+
+/* Steps pass values in registers, in strips and in outputs. Alone, each passes through a tensor. */
+START_TEST(a_chain_of_steps_equals_its_steps_alone)
+{
+    static const int64_t lengths[] = {1, 7, 128, 1000, 70001};
+    tdm_context *ctx = open_backend(tested_backend);
+    tdm_tensor t[6], rng = tdm_rng(ctx, 4);
+    for (int i = 0; i < 6; i++) {
+        t[i] = tdm_vector(ctx, TDM_F32, lengths[_i]);
+        assert_ok(tdm_normal(t[i], rng, 0, 1));
+    }
+    tdm_tensor a = t[0], b = t[1], p = t[2], q = t[3], r = t[4], s = t[5];
+
+    assert_ok(tdm_multiply(p, a, b));
+    assert_ok(tdm_multiply(q, p, p));
+    assert_ok(tdm_subtract(q, tdm_scalar(2), q));
+    assert_ok(tdm_divide(r, b, q));
+    assert_ok(tdm_add(r, a, r));
+    assert_ok(tdm_eval(s, "a > 0", 1, &r));
+    assert_ok(tdm_eval(s, "a ? b : c", TDM_LIST(s, q, p)));
+    assert_ok(
+        tdm_eval_many(2, t, "p = a * b; q = 2 - p * p; r = a + b / q; r > 0 ? q : p, r", 2, t));
+    assert_equal_tensors(a, s, "the first result");
+    assert_equal_tensors(b, r, "the second result");
+    tdm_close(ctx);
+}
+END_TEST
+
 START_TEST(a_total_does_not_depend_on_its_row)
 {
     enum { ROWS = 37 };
@@ -65,14 +121,15 @@ START_TEST(log1p_of_the_greatest_number_is_finite)
 END_TEST
 
 /* An output this large is written past the caches, and one that is also an input is not. The odd
- * width puts rows at every offset in a cache line. */
+ * width puts rows at every offset in a cache line, and leaves a packed output a ragged end. */
 START_TEST(a_streamed_output_equals_a_cached_one)
 {
     enum { ROWS = 4099, COLS = 1025 };
     tdm_context *ctx = open_backend(tested_backend);
     tdm_tensor x = tdm_matrix(ctx, TDM_F32, ROWS, COLS);
-    tdm_tensor wide = tdm_matrix(ctx, TDM_F32, ROWS, COLS + 2);
-    tdm_tensor out = tdm_slice(wide, 1, 1, COLS + 1);
+    int margin = _i;
+    tdm_tensor wide = tdm_matrix(ctx, TDM_F32, ROWS, COLS + 2 * margin);
+    tdm_tensor out = tdm_slice(wide, 1, margin, COLS + margin);
     tdm_tensor wrong = tdm_vector(ctx, TDM_F32, 2);
     float counts[2];
 
@@ -84,14 +141,16 @@ START_TEST(a_streamed_output_equals_a_cached_one)
     assert_ok(tdm_read(counts, sizeof counts, wrong));
     tdm_close(ctx);
     ck_assert_float_eq(counts[0], 0);
-    ck_assert_float_eq(counts[1], 2 * ROWS);
+    ck_assert_float_eq(counts[1], margin ? 2 * ROWS : 0);
 }
 END_TEST
 
 void run_kernel_tests(void)
 {
     run_rows(a_result_does_not_depend_on_its_lane_or_its_neighbours, 2 * LENGTH_OF(functions));
+    run_rows(exp_and_tanh_are_within_three_units_of_the_last_place, 4);
+    run_rows(a_chain_of_steps_equals_its_steps_alone, 5);
     run_rows(a_total_does_not_depend_on_its_row, 5);
     run_rows(log1p_of_the_greatest_number_is_finite, 2);
-    run_test(a_streamed_output_equals_a_cached_one);
+    run_rows(a_streamed_output_equals_a_cached_one, 2);
 }

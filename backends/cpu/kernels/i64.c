@@ -42,19 +42,19 @@ INLINE bitwise is_shift(vector count)
     return (bitwise)((bitwise)count < 64);
 }
 
-INLINE void sweep_own(tdm_opcode opcode, sweep s)
+INLINE void apply_own(const cpu_operation *step, vector *held, stretch at)
 {
-    switch (opcode) {
-    case TDM_OP_NEGATE: SWEEP(subtract(splat(0), x));
-    case TDM_OP_ABS: SWEEP(maximum(x, subtract(splat(0), x)));
-    case TDM_OP_REMAINDER: SWEEP(x % choose((bitwise)((y == 0) | (y == -1)), splat(1), y));
-    case TDM_OP_BIT_NOT: SWEEP(~x);
-    case TDM_OP_BIT_AND: SWEEP(x & y);
-    case TDM_OP_BIT_OR: SWEEP(x | y);
-    case TDM_OP_BIT_XOR: SWEEP(x ^ y);
-    case TDM_OP_SHIFT_LEFT: SWEEP((vector)((bitwise)x << (bitwise)(y & 63) & is_shift(y)));
-    case TDM_OP_SHIFT_RIGHT: SWEEP(x >> choose(is_shift(y), y, splat(63)));
-    default: SWEEP(x); /* floor and ceil */
+    switch (step->opcode) {
+    case TDM_OP_NEGATE: EACH(subtract(splat(0), x));
+    case TDM_OP_ABS: EACH(maximum(x, subtract(splat(0), x)));
+    case TDM_OP_REMAINDER: EACH_PAIR(x % choose((bitwise)((y == 0) | (y == -1)), splat(1), y));
+    case TDM_OP_BIT_NOT: EACH(~x);
+    case TDM_OP_BIT_AND: EACH_PAIR(x & y);
+    case TDM_OP_BIT_OR: EACH_PAIR(x | y);
+    case TDM_OP_BIT_XOR: EACH_PAIR(x ^ y);
+    case TDM_OP_SHIFT_LEFT: EACH_PAIR((vector)((bitwise)x << (bitwise)(y & 63) & is_shift(y)));
+    case TDM_OP_SHIFT_RIGHT: EACH_PAIR(x >> choose(is_shift(y), y, splat(63)));
+    default: return; /* floor and ceil */
     }
 }
 

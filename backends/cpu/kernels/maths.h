@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+enum { FRACTION_BITS = BY_PRECISION(23, 52), BIAS = BY_PRECISION(127, 1023) };
+
 INLINE vector vector_abs(vector x)
 {
     return (vector)((bitwise)x & ~(bitwise)splat((number)-0.0));
@@ -55,16 +57,12 @@ INLINE vector by_lane_pairs(number (*function)(number, number), vector x, vector
              _mm256_i32gather_ps(x, (__m256i)load_chunk(at), SIZE), \
              _mm256_i32gather_pd(x, _mm_loadu_si128((const __m128i_u *)(at)), SIZE))
 
-#define sleef_exp    BY_WIDTH(Sleef_expf16_u10avx512f,      Sleef_expd8_u10avx512f, \
-                              Sleef_expf8_u10avx2,          Sleef_expd4_u10avx2)
 #define sleef_expm1  BY_WIDTH(Sleef_expm1f16_u10avx512f,    Sleef_expm1d8_u10avx512f, \
                               Sleef_expm1f8_u10avx2,        Sleef_expm1d4_u10avx2)
 #define vector_log   BY_WIDTH(Sleef_logf16_u10avx512f,      Sleef_logd8_u10avx512f, \
                               Sleef_logf8_u10avx2,          Sleef_logd4_u10avx2)
 #define sleef_log1p  BY_WIDTH(Sleef_log1pf16_u10avx512f,    Sleef_log1pd8_u10avx512f, \
                               Sleef_log1pf8_u10avx2,        Sleef_log1pd4_u10avx2)
-#define vector_tanh  BY_WIDTH(Sleef_tanhf16_u35avx512f,     Sleef_tanhd8_u35avx512f, \
-                              Sleef_tanhf8_u35avx2,         Sleef_tanhd4_u35avx2)
 #define vector_erf   BY_WIDTH(Sleef_erff16_u10avx512f,      Sleef_erfd8_u10avx512f, \
                               Sleef_erff8_u10avx2,          Sleef_erfd4_u10avx2)
 #define sleef_pow    BY_WIDTH(Sleef_powf16_u10avx512f,      Sleef_powd8_u10avx512f, \
@@ -117,20 +115,13 @@ INLINE bitwise may_be_early(vector result)
     return SIZE == sizeof(double) ? (bitwise)(vector_abs(result) == INFINITY) : (bitwise){0};
 }
 
-INLINE vector mend_overflow(vector result, number (*function)(number), vector x)
-{
-    bitwise early = may_be_early(result);
-    return true_words((chunk)early) ? choose(early, by_lanes(function, x), result) : result;
-}
-
-INLINE vector vector_exp(vector x)
-{
-    return mend_overflow(sleef_exp(x), BY_PRECISION(expf, exp), x);
-}
-
 INLINE vector vector_expm1(vector x)
 {
-    return mend_overflow(sleef_expm1(x), BY_PRECISION(expm1f, expm1), x);
+    vector result = sleef_expm1(x);
+    bitwise early = may_be_early(result);
+    if (!true_words((chunk)early))
+        return result;
+    return choose(early, by_lanes(BY_PRECISION(expm1f, expm1), x), result);
 }
 
 INLINE vector vector_pow(vector x, vector y)
@@ -154,13 +145,11 @@ INLINE void vector_turn(vector turns, vector *cosine, vector *sine)
 
 #define vector_sqrt(x) by_lanes(BY_PRECISION(sqrtf, sqrt), x)
 #define vector_floor(x) by_lanes(BY_PRECISION(floorf, floor), x)
-#define vector_exp(x) by_lanes(BY_PRECISION(expf, exp), x)
 #define vector_expm1(x) by_lanes(BY_PRECISION(expm1f, expm1), x)
 #define vector_log(x) by_lanes(BY_PRECISION(logf, log), x)
 #define vector_log1p(x) by_lanes(BY_PRECISION(log1pf, log1p), x)
 #define vector_sin(x) by_lanes(BY_PRECISION(sinf, sin), x)
 #define vector_cos(x) by_lanes(BY_PRECISION(cosf, cos), x)
-#define vector_tanh(x) by_lanes(BY_PRECISION(tanhf, tanh), x)
 #define vector_erf(x) by_lanes(BY_PRECISION(erff, erf), x)
 #define vector_pow(x, y) by_lane_pairs(BY_PRECISION(powf, pow), x, y)
 #define multiply_add(x, y, z) ((x) * (y) + (z))

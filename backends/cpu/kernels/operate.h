@@ -1,113 +1,179 @@
-/* One step of a program over an array: the loop, and the opcodes that all working types share.
- * The including file defines the arithmetic that they use first, and sweep_own() after. */
+/* A chain of a program's steps over arrays. A strip of values stays in registers from step to step,
+ * and the whole chain runs on it before the next, so memory is read as evenly as by a plain loop.
+ *
+ * The including file defines the arithmetic that all working types share first, and apply_own()
+ * after.
+ */
 #ifndef BACKENDS_CPU_KERNELS_OPERATE_H
 #define BACKENDS_CPU_KERNELS_OPERATE_H
 
 #include "backends/cpu/kernels/vector.h"
 
-/* An argument as the loop sees it: position i is at data[i & mask]. */
-typedef struct argument {
-    const number *data;
-    int64_t mask;
-} argument;
+enum { STRIP_LENGTH = CPU_STRIP_VECTORS * LANES };
 
-typedef struct sweep {
-    number *out;
-    argument x, y, z;
-    const number *ahead;
-    int64_t count; /* a multiple of LANES */
-} sweep;
+/* Some vectors of the arrays, from position `start`. Only a single one may have fewer lanes. */
+typedef struct stretch {
+    int64_t start;
+    int64_t vectors, lanes;
+} stretch;
 
-/* Stores `formula` of the vectors x, y and z throughout the sweep `s`. */
-#define SWEEP(formula)                                                                             \
-    for (int64_t i = 0; i < s.count; i += LANES) {                                                 \
-        __attribute__((unused)) vector x = load(s.x.data + (i & s.x.mask));                        \
-        __attribute__((unused)) vector y = load(s.y.data + (i & s.y.mask));                        \
-        __attribute__((unused)) vector z = load(s.z.data + (i & s.z.mask));                        \
-        __builtin_prefetch(s.ahead + i);                                                           \
-        store(s.out + i, formula);                                                                 \
+#define FOR_VECTORS(at) _Pragma("GCC unroll 8") for (int64_t v = 0; v < (at).vectors; v++)
+
+/* By a mask, since a step is only a few cycles long, and has too many branches as it is. */
+INLINE int64_t offset_of(stretch at, bool fleeting)
+{
+    return at.start & ((int64_t)fleeting - 1);
+}
+
+/* Spare lanes hold 1, which no function is slow on. */
+INLINE vector load_lanes(const number *from, stretch at)
+{
+    return at.lanes == LANES ? load(from) : load_first(from, at.lanes, splat(1));
+}
+
+INLINE vector array_vector(cpu_values values, stretch at, int64_t v)
+{
+    const number *first = (const number *)values.data + offset_of(at, values.fleeting);
+    return load_lanes(first + v * LANES, at);
+}
+
+INLINE vector vector_of(cpu_values values, stretch at, int64_t v)
+{
+    const number *first =
+        (const number *)values.data + offset_of(at, values.fleeting | values.uniform);
+    return load_lanes(first + v * LANES * !values.uniform, at);
+}
+
+/* Replaces each vector x that is `held` by a formula of it, and of the arguments y and z. */
+#define EACH(formula)                                                                              \
+    FOR_VECTORS (at) {                                                                             \
+        __attribute__((unused)) vector x = held[v];                                                \
+        held[v] = (formula);                                                                       \
+    }                                                                                              \
+    return
+
+/* The same with y alone. One that is uniform stays in a register. */
+#define EACH_PAIR(formula)                                                                         \
+    if (step->y.uniform) {                                                                         \
+        const vector y = load(step->y.data);                                                       \
+        EACH(formula);                                                                             \
+    }                                                                                              \
+    FOR_VECTORS (at) {                                                                             \
+        vector x = held[v], y = array_vector(step->y, at, v);                                      \
+        held[v] = (formula);                                                                       \
     }                                                                                              \
     return
 
 #define TRUTH(comparison) ((vector)((bitwise)(comparison) & (bitwise)splat(1)))
 
-INLINE void sweep_own(tdm_opcode opcode, sweep s);
+INLINE void apply_own(const cpu_operation *step, vector *held, stretch at);
 
-INLINE void sweep_any(tdm_opcode opcode, sweep s)
+INLINE void apply(const cpu_operation *step, vector *held, stretch at)
 {
-    switch (opcode) {
-    case TDM_OP_NOT: SWEEP(TRUTH(x == 0));
-    case TDM_OP_ADD: SWEEP(add(x, y));
-    case TDM_OP_SUBTRACT: SWEEP(subtract(x, y));
-    case TDM_OP_MULTIPLY: SWEEP(multiply(x, y));
-    case TDM_OP_MAXIMUM: SWEEP(maximum(x, y));
-    case TDM_OP_MINIMUM: SWEEP(minimum(x, y));
-    case TDM_OP_LESS: SWEEP(TRUTH(x < y));
-    case TDM_OP_LESS_EQUAL: SWEEP(TRUTH(x <= y));
-    case TDM_OP_GREATER: SWEEP(TRUTH(x > y));
-    case TDM_OP_GREATER_EQUAL: SWEEP(TRUTH(x >= y));
-    case TDM_OP_EQUAL: SWEEP(TRUTH(x == y));
-    case TDM_OP_NOT_EQUAL: SWEEP(TRUTH(x != y));
-    case TDM_OP_AND: SWEEP(TRUTH((x != 0) & (y != 0)));
-    case TDM_OP_OR: SWEEP(TRUTH((x != 0) | (y != 0)));
-    case TDM_OP_SELECT: SWEEP(choose((bitwise)(x != 0), y, z));
-    default: sweep_own(opcode, s);
+    switch (step->opcode) {
+    case TDM_OP_NOT: EACH(TRUTH(x == 0));
+    case TDM_OP_ADD: EACH_PAIR(add(x, y));
+    case TDM_OP_SUBTRACT: EACH_PAIR(subtract(x, y));
+    case TDM_OP_MULTIPLY: EACH_PAIR(multiply(x, y));
+    case TDM_OP_MAXIMUM: EACH_PAIR(maximum(x, y));
+    case TDM_OP_MINIMUM: EACH_PAIR(minimum(x, y));
+    case TDM_OP_LESS: EACH_PAIR(TRUTH(x < y));
+    case TDM_OP_LESS_EQUAL: EACH_PAIR(TRUTH(x <= y));
+    case TDM_OP_GREATER: EACH_PAIR(TRUTH(x > y));
+    case TDM_OP_GREATER_EQUAL: EACH_PAIR(TRUTH(x >= y));
+    case TDM_OP_EQUAL: EACH_PAIR(TRUTH(x == y));
+    case TDM_OP_NOT_EQUAL: EACH_PAIR(TRUTH(x != y));
+    case TDM_OP_AND: EACH_PAIR(TRUTH((x != 0) & (y != 0)));
+    case TDM_OP_OR: EACH_PAIR(TRUTH((x != 0) | (y != 0)));
+    case TDM_OP_SELECT:
+        EACH(choose((bitwise)(x != 0), vector_of(step->y, at, v), vector_of(step->z, at, v)));
+    default: apply_own(step, held, at);
     }
 }
 
-INLINE argument argument_of(cpu_values values)
+INLINE void take_strip(vector *held, cpu_values x, stretch at)
 {
-    static const number unused[LANES];
-    if (!values.data)
-        return (argument){unused, 0};
-    return (argument){values.data, values.uniform ? 0 : -1};
+    if (__builtin_expect(x.uniform, false))
+        FOR_VECTORS (at)
+            held[v] = load(x.data);
+    else
+        FOR_VECTORS (at)
+            held[v] = array_vector(x, at, v);
 }
 
-static void operate_on_vectors(const cpu_operation *operation)
+INLINE void put_strip(const cpu_operation *step, const vector *held, stretch at)
 {
-    sweep s = {
-        .out = operation->out,
-        .x = argument_of(operation->x),
-        .y = argument_of(operation->y),
-        .z = argument_of(operation->z),
-        .ahead = operation->ahead ? operation->ahead : operation->out,
-        .count = operation->count & -LANES,
-    };
-    sweep_any(operation->opcode, s);
+    number *out = (number *)step->out + offset_of(at, step->fleeting);
+    if (at.lanes < LANES)
+        store_first(out, at.lanes, held[0]);
+    else if (at.vectors > 1 && step->streams)
+        FOR_VECTORS (at)
+            stream_chunk(out + v * LANES, (chunk)held[v]);
+    else
+        FOR_VECTORS (at)
+            store(out + v * LANES, held[v]);
 }
 
-INLINE cpu_values padded(cpu_values values, int64_t start, int64_t count, number *room)
+INLINE void run_chain(const cpu_operation *step, const cpu_operation *end, stretch at)
 {
-    if (!values.data || values.uniform)
-        return values;
-    store(room, load_first((const number *)values.data + start, count, splat(1)));
-    return (cpu_values){room, false};
+    for (const cpu_operation *early = step; early < end && early->ahead; early++)
+        FOR_VECTORS (at)
+            if (v * CHUNK % CPU_LINE == 0)
+                __builtin_prefetch((const number *)early->ahead + at.start + v * LANES);
+
+    vector held[CPU_STRIP_VECTORS];
+    take_strip(held, step->x, at);
+    for (;;) {
+        apply(step, held, at);
+        if (step->out)
+            put_strip(step, held, at);
+        if (++step == end)
+            return;
+        if (step->x.data)
+            take_strip(held, step->x, at);
+    }
 }
 
-/* The last few values go through the same code as the rest, so that position changes no result. */
-static void operate_on_tail(const cpu_operation *operation)
+INLINE void run_strips(const cpu_operation *chain, int length, int64_t count)
 {
-    int64_t start = operation->count & -LANES;
-    int64_t count = operation->count - start;
-    number room[4][LANES];
-    cpu_operation tail = {
-        .opcode = operation->opcode,
-        .count = LANES,
-        .out = room[0],
-        .x = padded(operation->x, start, count, room[1]),
-        .y = padded(operation->y, start, count, room[2]),
-        .z = padded(operation->z, start, count, room[3]),
-    };
-    operate_on_vectors(&tail);
-    store_first((number *)operation->out + start, count, load(room[0]));
+    for (int64_t start = 0; start < count; start += STRIP_LENGTH)
+        run_chain(chain, chain + length, (stretch){start, CPU_STRIP_VECTORS, LANES});
 }
 
-static void operate(const cpu_operation *operation)
+/* With constants in place of its fields, a step compiles to the plain loop. */
+INLINE void run_alone(tdm_opcode opcode, cpu_operation step, int64_t count)
 {
-    if (operation->count >= LANES)
-        operate_on_vectors(operation);
-    if (operation->count % LANES != 0)
-        operate_on_tail(operation);
+    step.opcode = opcode;
+    step.fleeting = step.x.fleeting = step.y.fleeting = false;
+    run_strips(&step, 1, count);
+}
+
+static void operate_on_strips(const cpu_operation *chain, int length, int64_t count)
+{
+    if (length == 1 && chain->opcode == TDM_OP_ADD)
+        run_alone(TDM_OP_ADD, *chain, count);
+    else if (length == 1 && chain->opcode == TDM_OP_MULTIPLY)
+        run_alone(TDM_OP_MULTIPLY, *chain, count);
+    else
+        run_strips(chain, length, count);
+}
+
+/* The last few values go through the same arithmetic as the rest, so position changes no result. */
+static __attribute__((noinline)) void operate_on_rest(const cpu_operation *chain, int length,
+                                                      int64_t start, int64_t count)
+{
+    for (; start < count; start += LANES)
+        run_chain(chain, chain + length,
+                  (stretch){start, 1, count - start < LANES ? count - start : LANES});
+}
+
+static void operate(const cpu_operation *chain, int length, int64_t count)
+{
+    int64_t whole = count & -STRIP_LENGTH;
+    if (whole > 0)
+        operate_on_strips(chain, length, whole);
+    if (whole < count)
+        operate_on_rest(chain, length, whole, count);
 }
 
 #endif

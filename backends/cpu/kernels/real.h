@@ -23,6 +23,7 @@ INLINE vector multiply(vector x, vector y)
 }
 
 #include "backends/cpu/kernels/argmax.h"
+#include "backends/cpu/kernels/exponential.h"
 #include "backends/cpu/kernels/fold.h"
 #include "backends/cpu/kernels/gemm.h"
 #include "backends/cpu/kernels/operate.h"
@@ -32,28 +33,48 @@ INLINE vector multiply(vector x, vector y)
 #include "backends/cpu/kernels/sparse.h"
 #include "backends/cpu/kernels/window.h"
 
-INLINE void sweep_own(tdm_opcode opcode, sweep s)
+static vector call_function(tdm_opcode opcode, vector x, vector y)
 {
     switch (opcode) {
-    case TDM_OP_NEGATE: SWEEP(-x);
-    case TDM_OP_ABS: SWEEP(vector_abs(x));
-    case TDM_OP_FLOOR: SWEEP(vector_floor(x));
-    case TDM_OP_CEIL: SWEEP(-vector_floor(-x));
-    case TDM_OP_REMAINDER: SWEEP(vector_fmod(x, y));
-    case TDM_OP_DIVIDE: SWEEP(x / y);
-    case TDM_OP_SQRT: SWEEP(vector_sqrt(x));
-    case TDM_OP_EXP: SWEEP(vector_exp(x));
-    case TDM_OP_EXPM1: SWEEP(vector_expm1(x));
-    case TDM_OP_LOG: SWEEP(vector_log(x));
-    case TDM_OP_LOG1P: SWEEP(vector_log1p(x));
-    case TDM_OP_SIN: SWEEP(vector_sin(x));
-    case TDM_OP_COS: SWEEP(vector_cos(x));
-    case TDM_OP_TANH: SWEEP(vector_tanh(x));
-    case TDM_OP_ERF: SWEEP(vector_erf(x));
-    case TDM_OP_SIGMOID: SWEEP(1 / (1 + vector_exp(-x)));
-    case TDM_OP_POW: SWEEP(vector_pow(x, y));
-    default: return;
+    case TDM_OP_REMAINDER: return vector_fmod(x, y);
+    case TDM_OP_EXPM1: return vector_expm1(x);
+    case TDM_OP_LOG: return vector_log(x);
+    case TDM_OP_LOG1P: return vector_log1p(x);
+    case TDM_OP_SIN: return vector_sin(x);
+    case TDM_OP_COS: return vector_cos(x);
+    case TDM_OP_ERF: return vector_erf(x);
+    default: return vector_pow(x, y);
     }
+}
+
+static __attribute__((noinline)) void call_functions(const cpu_operation *step, vector *x,
+                                                     stretch at)
+{
+    for (int64_t v = 0; v < at.vectors; v++)
+        x[v] = call_function(step->opcode, x[v], step->y.data ? vector_of(step->y, at, v) : x[v]);
+}
+
+INLINE void apply_own(const cpu_operation *step, vector *held, stretch at)
+{
+    switch (step->opcode) {
+    case TDM_OP_NEGATE: EACH(-x);
+    case TDM_OP_ABS: EACH(vector_abs(x));
+    case TDM_OP_FLOOR: EACH(vector_floor(x));
+    case TDM_OP_CEIL: EACH(-vector_floor(-x));
+    case TDM_OP_DIVIDE: EACH_PAIR(x / y);
+    case TDM_OP_SQRT: EACH(vector_sqrt(x));
+    case TDM_OP_EXP: EACH(vector_exp(x));
+    case TDM_OP_TANH: EACH(vector_tanh(x));
+    case TDM_OP_SIGMOID: EACH(1 / (1 + vector_exp(-x)));
+    default: break;
+    }
+
+    /* No vector register outlasts a call. Working on a copy lets all other steps keep theirs. */
+    vector copy[CPU_STRIP_VECTORS];
+    FOR_VECTORS (at)
+        copy[v] = held[v];
+    call_functions(step, copy, at);
+    EACH(copy[v]);
 }
 
 const cpu_kernels KERNELS = {
@@ -66,6 +87,7 @@ const cpu_kernels KERNELS = {
     .spread = spread,
     .identity = identity,
     .fold_rows = fold_rows,
+    .exponentiate_rows = exponentiate_rows,
     .shift_rows = shift_rows,
     .scale_rows = scale_rows,
     .argmax_rows = argmax_rows,

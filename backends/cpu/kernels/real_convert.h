@@ -7,8 +7,6 @@
 #include "backends/cpu/kernels/convert.h"
 #include "backends/cpu/kernels/maths.h"
 
-enum { FRACTION_BITS = BY_PRECISION(23, 52), BIAS = BY_PRECISION(127, 1023) };
-
 typedef uint16_t halves __attribute__((vector_size(2 * LANES)));
 
 /* How a 16-bit floating type sits in the working type. */

@@ -2,33 +2,50 @@
 #ifndef BACKENDS_CPU_KERNELS_SOFTMAX_H
 #define BACKENDS_CPU_KERNELS_SOFTMAX_H
 
-#include "backends/cpu/kernels/vector.h"
+#include "backends/cpu/kernels/exponential.h"
 
-INLINE void adjust_rows(bool scales, number *out, const number *in, const number *values,
+typedef enum adjustment { SHIFT, SCALE, EXPONENTIATE } adjustment;
+
+INLINE vector adjusted(adjustment how, vector x, vector value)
+{
+    return how == SCALE ? x * value : how == SHIFT ? x - value : vector_exp(x - value);
+}
+
+/* A row's last vector steps back to overlap its neighbour, since masked stores can be slow. It is
+ * read first, as `out` may be `in`. */
+INLINE void adjust_rows(adjustment how, number *out, const number *in, const number *values,
                         int64_t rows, int64_t cols)
 {
     for (int64_t row = 0; row < rows; row++, in += cols, out += cols) {
         vector value = splat(values[row]);
-        int64_t col = 0;
-        for (; col + LANES <= cols; col += LANES) {
-            vector x = load(in + col);
-            store(out + col, scales ? x * value : x - value);
+        if (cols < LANES) {
+            store_first(out, cols, adjusted(how, load_first(in, cols, value), value));
+            continue;
         }
-        if (col < cols) {
-            vector x = load_first(in + col, cols - col, splat(0));
-            store_first(out + col, cols - col, scales ? x * value : x - value);
+        vector last = load(in + cols - LANES);
+        for (int64_t col = 0; col < cols - LANES; col += LANES) {
+            if (how == EXPONENTIATE) /* the next tile, for which there is time now */
+                __builtin_prefetch(in + rows * cols + col, 0, 2);
+            store(out + col, adjusted(how, load(in + col), value));
         }
+        store(out + cols - LANES, adjusted(how, last, value));
     }
+}
+
+static void exponentiate_rows(void *out, const void *in, const void *values, int64_t rows,
+                              int64_t cols)
+{
+    adjust_rows(EXPONENTIATE, out, in, values, rows, cols);
 }
 
 static void shift_rows(void *out, const void *in, const void *values, int64_t rows, int64_t cols)
 {
-    adjust_rows(false, out, in, values, rows, cols);
+    adjust_rows(SHIFT, out, in, values, rows, cols);
 }
 
 static void scale_rows(void *out, const void *in, const void *values, int64_t rows, int64_t cols)
 {
-    adjust_rows(true, out, in, values, rows, cols);
+    adjust_rows(SCALE, out, in, values, rows, cols);
 }
 
 #endif
