@@ -9,10 +9,12 @@
 #include <cblas.h>
 #include <float.h>
 #include <lapacke.h>
-#include <string.h>
 
 /* Up to this order, a triangle goes to the libraries whole. */
 enum { LEAF = 96 };
+
+/* With fewer lines, a thread would spend its time reading the triangle. */
+enum { LEAST_SHARE = 32 };
 
 /* A block of a matrix that lies by columns. Its extents fit an int, as its square fits in memory.
  */
@@ -53,89 +55,158 @@ static halves halve(block x)
                     within(x, first, second, 0, first), within(x, first, second, first, second)};
 }
 
-/* out -= a b, or a b'. The product itself is its transpose, which lies by rows. */
-static void subtract_product(const cpu_multiplier *by, block out, block a, block b, bool transposed)
+/* Who does a piece of the work: all threads, or the one that is running a part. */
+typedef struct crew {
+    const cpu_multiplier *multiplier;
+    int part;
+} crew;
+
+enum { ALL_THREADS = -1 };
+
+static int count_parts(crew by, int64_t items, double products)
 {
-    cpu_grid right = {b.data, b.pitch, 1};
-    gemm_run(by, &(cpu_product){out.type,
-                                out.cols,
-                                out.rows,
-                                a.cols,
-                                -1,
-                                1,
-                                {out.data, out.pitch, 1},
-                                transposed ? cpu_flipped(right) : right,
-                                {a.data, a.pitch, 1}});
+    return by.part == ALL_THREADS ? cpu_count_parts(by.multiplier->self, items, products / 4) : 1;
+}
+
+/* out -= a b, or a b'. The product itself is its transpose, which lies by rows. */
+static void subtract_product(crew by, block out, block a, block b, bool transposed)
+{
+    const cpu_grid right = {b.data, b.pitch, 1};
+    const cpu_product p = {out.type,
+                           out.cols,
+                           out.rows,
+                           a.cols,
+                           .alpha = -1,
+                           .beta = 1,
+                           .out = {out.data, out.pitch, 1},
+                           .a = transposed ? cpu_flipped(right) : right,
+                           .b = {a.data, a.pitch, 1}};
+    if (by.part == ALL_THREADS)
+        gemm_run(by.multiplier, &p);
+    else
+        gemm_run_part(by.multiplier, &p, by.part);
 }
 
 /* ---- Solving t y = x from the left, or y t' = x from the right, in place ---- */
 
 typedef struct solving {
+    const cpu_multiplier *multiplier;
     block t, x;
     bool from_left;
 } solving;
 
-/* The items are the independent lines of x. */
-static void solve_lines(const void *context, cpu_part part)
+/* Some of the independent lines of x. */
+static block lines_of(block x, bool from_left, int64_t first, int64_t count)
+{
+    return from_left ? within(x, 0, x.rows, first, count) : within(x, first, count, 0, x.cols);
+}
+
+static void solve_leaf(block t, block all, bool from_left)
 {
     enum { MOST_AT_ONCE = 1 << 30 };
-    const solving *s = context;
-    enum CBLAS_SIDE side = s->from_left ? CblasLeft : CblasRight;
-    enum CBLAS_TRANSPOSE transpose = s->from_left ? CblasNoTrans : CblasTrans;
+    enum CBLAS_SIDE side = from_left ? CblasLeft : CblasRight;
+    enum CBLAS_TRANSPOSE transpose = from_left ? CblasNoTrans : CblasTrans;
+    int64_t lines = from_left ? all.cols : all.rows;
     int host_threads = gemm_enter_blas();
 
-    for (int64_t first = part.first; first < part.end; first += MOST_AT_ONCE) {
-        int64_t count = least(part.end - first, MOST_AT_ONCE);
-        block x = s->from_left ? within(s->x, 0, s->x.rows, first, count)
-                               : within(s->x, first, count, 0, s->x.cols);
+    for (int64_t first = 0; first < lines; first += MOST_AT_ONCE) {
+        block x = lines_of(all, from_left, first, least(lines - first, MOST_AT_ONCE));
         if (x.type == TDM_F32)
             cblas_strsm(CblasColMajor, side, CblasLower, transpose, CblasNonUnit, (int)x.rows,
-                        (int)x.cols, 1, (float *)s->t.data, (int)s->t.pitch, (float *)x.data,
+                        (int)x.cols, 1, (float *)t.data, (int)t.pitch, (float *)x.data,
                         (int)x.pitch);
         else
             cblas_dtrsm(CblasColMajor, side, CblasLower, transpose, CblasNonUnit, (int)x.rows,
-                        (int)x.cols, 1, (double *)s->t.data, (int)s->t.pitch, (double *)x.data,
+                        (int)x.cols, 1, (double *)t.data, (int)t.pitch, (double *)x.data,
                         (int)x.pitch);
     }
     gemm_leave_blas(host_threads);
 }
 
-/* With no multiplier, stays on this thread. */
-static void solve(const cpu_multiplier *by, block t, block x, bool from_left)
+static cpu_task solve_lines;
+
+/* Threads that take lines of their own never wait for each other. With few lines, they share the
+ * products instead. */
+static void solve(crew by, block t, block x, bool from_left)
 {
     int64_t lines = from_left ? x.cols : x.rows;
-    if (!by || t.rows <= LEAF) {
-        double work = (double)lines * (double)(t.rows * t.rows) / 4;
-        cpu_run_parts(by ? by->self : NULL, by ? cpu_count_parts(by->self, lines, work) : 1, lines,
-                      solve_lines, &(solving){t, x, from_left});
+    int parts = count_parts(by, lines, (double)lines * (double)(t.rows * t.rows));
+    if (parts > 1 && (t.rows <= LEAF || lines / parts >= LEAST_SHARE)) {
+        cpu_run_parts(by.multiplier->self, parts, lines, solve_lines,
+                      &(solving){by.multiplier, t, x, from_left});
+        return;
+    }
+    if (t.rows <= LEAF) {
+        solve_leaf(t, x, from_left);
         return;
     }
 
     halves h = halve(t);
-    block early = from_left ? within(x, 0, h.first, 0, lines) : within(x, 0, lines, 0, h.first);
-    block late =
-        from_left ? within(x, h.first, h.second, 0, lines) : within(x, 0, lines, h.first, h.second);
+    block early = lines_of(x, !from_left, 0, h.first);
+    block late = lines_of(x, !from_left, h.first, h.second);
     solve(by, h.top, early, from_left);
     subtract_product(by, late, from_left ? h.side : early, from_left ? early : h.side, !from_left);
     solve(by, h.bottom, late, from_left);
 }
 
+static void solve_lines(const void *context, cpu_part part)
+{
+    const solving *s = context;
+    solve((crew){s->multiplier, part.index}, s->t,
+          lines_of(s->x, s->from_left, part.first, part.end - part.first), s->from_left);
+}
+
 /* ---- Factoring ---- */
 
-/* out -= a a', in the lower triangle. Above it, only the leaves are written, and are cleared later.
- */
-static void subtract_square(const cpu_multiplier *by, block out, block a)
+static void subtract_square_by_blas(block out, block a)
 {
-    if (out.rows <= LEAF) {
-        subtract_product(by, out, a, a, true);
+    int host_threads = gemm_enter_blas();
+    if (out.type == TDM_F32)
+        cblas_ssyrk(CblasColMajor, CblasLower, CblasNoTrans, (int)a.rows, (int)a.cols, -1,
+                    (float *)a.data, (int)a.pitch, 1, (float *)out.data, (int)out.pitch);
+    else
+        cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, (int)a.rows, (int)a.cols, -1,
+                    (double *)a.data, (int)a.pitch, 1, (double *)out.data, (int)out.pitch);
+    gemm_leave_blas(host_threads);
+}
+
+/* out -= a a', in the lower triangle of the columns from `first` to before `end`. */
+static void subtract_square(crew by, block out, block a, int64_t first, int64_t end)
+{
+    int64_t width = end - first, below = out.rows - end;
+    block square = within(out, first, width, first, width);
+    block upper = within(a, first, width, 0, a.cols);
+    if (below > 0)
+        subtract_product(by, within(out, end, below, first, width),
+                         within(a, end, below, 0, a.cols), upper, true);
+
+    if (width <= LEAF || !by.multiplier->kernels) {
+        subtract_square_by_blas(square, upper);
         return;
     }
-    halves h = halve(out);
-    block upper = within(a, 0, h.first, 0, a.cols);
-    block lower = within(a, h.first, h.second, 0, a.cols);
-    subtract_square(by, h.top, upper);
-    subtract_product(by, h.side, lower, upper, true);
-    subtract_square(by, h.bottom, lower);
+    subtract_square(by, square, upper, 0, halve(square).first);
+    subtract_square(by, square, upper, halve(square).first, width);
+}
+
+typedef struct squaring {
+    const cpu_multiplier *multiplier;
+    block out, a;
+    int parts;
+} squaring;
+
+/* Where a part's columns start, if each part is to have as much of the triangle. */
+static int64_t first_column(const squaring *s, int part)
+{
+    double rest = (double)s->out.rows * sqrt(1 - (double)part / s->parts);
+    return least(s->out.rows, round_up(s->out.rows - (int64_t)rest, CPU_LINE / 8));
+}
+
+static void subtract_share(const void *context, cpu_part part)
+{
+    const squaring *s = context;
+    int64_t first = first_column(s, part.index), end = first_column(s, part.index + 1);
+    if (first < end)
+        subtract_square((crew){s->multiplier, part.index}, s->out, s->a, first, end);
 }
 
 static bool factor_leaf(block a)
@@ -149,14 +220,12 @@ static bool factor_leaf(block a)
     gemm_leave_blas(host_threads);
 
     /* OpenBLAS lets a NaN through. */
-    for (int col = 0; col < order; col++) {
+    for (int col = 0; col < order; col++)
         failure |= !(diagonal_at(a, col) > 0 && diagonal_at(a, col) < INFINITY);
-        memset(within(a, 0, col, col, 1).data, 0, col * cpu_size_of(a.type));
-    }
     return !failure;
 }
 
-static bool factor(const cpu_multiplier *by, block a)
+static bool factor(crew by, block a)
 {
     if (a.rows <= LEAF)
         return factor_leaf(a);
@@ -165,7 +234,9 @@ static bool factor(const cpu_multiplier *by, block a)
     if (!factor(by, h.top))
         return false;
     solve(by, h.top, h.side, false);
-    subtract_square(by, h.bottom, h.side);
+    int parts = count_parts(by, h.second, (double)h.first * (double)(h.second * h.second) / 2);
+    cpu_run_parts(by.multiplier->self, parts, parts, subtract_share,
+                  &(squaring){by.multiplier, h.bottom, h.side, parts});
     return factor(by, h.bottom);
 }
 
@@ -174,10 +245,11 @@ static bool factor(const cpu_multiplier *by, block a)
 typedef struct batch_job {
     const tdm_layer *self;
     const tdm_call *call;
-    const cpu_multiplier *multiplier; /* NULL where the threads share the batch */
+    const cpu_multiplier *multiplier;
+    bool shares_batch; /* and not the work on each matrix */
 } batch_job;
 
-static bool solve_if_regular(const cpu_multiplier *by, block t, block x)
+static bool solve_if_regular(crew by, block t, block x)
 {
     double least_normal = t.type == TDM_F32 ? FLT_MIN : DBL_MIN;
     for (int64_t i = 0; i < t.rows; i++)
@@ -191,12 +263,13 @@ static void run_matrices(const void *context, cpu_part part)
 {
     const batch_job *job = context;
     const tdm_operand *operands = job->call->operands;
+    const crew by = {job->multiplier, job->shares_batch ? part.index : ALL_THREADS};
 
     for (int64_t i = part.first; i < part.end; i++) {
         block out = matrix_of(&operands[0], i);
         if (job->call->primitive == TDM_CHOLESKY
-                ? factor(job->multiplier, out)
-                : solve_if_regular(job->multiplier, matrix_of(&operands[1], i), out))
+                ? factor(by, out)
+                : solve_if_regular(by, matrix_of(&operands[1], i), out))
             continue;
 
         cpu_note_bad_index(job->self, i);
@@ -210,16 +283,15 @@ static tdm_status run_batch(tdm_layer *self, const tdm_call *call, tdm_fault_kin
     const tdm_operand *out = &call->operands[0];
     int64_t batch = out->shape[0];
     int64_t order = out->shape[1];
-    batch_job job = {self, call, NULL};
-    cpu_multiplier multiplier;
+    cpu_multiplier multiplier = {.self = self};
+    const batch_job job = {self, call, &multiplier, .shares_batch = order <= LEAF && batch > 1};
     int parts = 1;
     gemm_silence_blas_pool();
 
     cpu_product largest = {out->type, out->shape[2], order, .k = order};
-    if (order <= LEAF && batch > 1) {
+    if (job.shares_batch) {
         parts = (int)least(batch, gemm_count_parts(self, &largest, batch));
     } else {
-        job.multiplier = &multiplier;
         tdm_status status =
             gemm_prepare(self, &multiplier, &largest, gemm_count_parts(self, &largest, 1));
         if (status != TDM_OK)

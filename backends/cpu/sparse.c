@@ -4,7 +4,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-enum { ENTRY_COST = 4, LONGEST_WHOLE = 256 };
+enum { ENTRY_COST = 4, LONGEST_WHOLE = 256, BATCH_BYTES = 4096 };
 
 /* An entry of a short row costs twice that of a long one, so each thread takes parts from all over
  * a large matrix. */
@@ -28,9 +28,28 @@ typedef struct sparse_job {
     const cpu_kernels *kernels;
     cpu_sparse_product product;
     int64_t rows;
+    bool streams_batches;
     int64_t *tail_rows; /* for each part, or -1 */
     cpu_rooms tails;
 } sparse_job;
+
+/* Rows that are not whole lines cannot be streamed one by one, but a batch of them can. */
+static void stream_batches(const sparse_job *job, row_cut from, row_cut to)
+{
+    alignas(CPU_LINE) char batch[BATCH_BYTES];
+    int64_t row_bytes = job->product.width * job->kernels->size;
+    cpu_sparse_product p = job->product;
+    p.out.data = batch;
+
+    for (int64_t rows = 0; from.row < to.row; from = (row_cut){from.row + rows, p.offsets[rows]}) {
+        rows = least(BATCH_BYTES / row_bytes, to.row - from.row);
+        p.offsets = job->product.offsets + from.row;
+        job->kernels->multiply_sparse(&p, (row_cut){0, from.entry},
+                                      (row_cut){rows, p.offsets[rows]});
+        job->kernels->isa->stream((char *)job->product.out.data + from.row * row_bytes, batch,
+                                  rows * row_bytes);
+    }
+}
 
 static void multiply_part(const void *context, cpu_part part)
 {
@@ -38,8 +57,11 @@ static void multiply_part(const void *context, cpu_part part)
     const int32_t *offsets = job->product.offsets;
     row_cut from = cut_after(offsets, job->rows, part.first, LONGEST_WHOLE);
     row_cut to = cut_after(offsets, job->rows, part.end, LONGEST_WHOLE);
-    job->kernels->multiply_sparse(&job->product, from, to);
-    if (job->product.streams)
+    if (job->streams_batches)
+        stream_batches(job, from, to);
+    else
+        job->kernels->multiply_sparse(&job->product, from, to);
+    if (job->product.streams || job->streams_batches)
         job->kernels->isa->fence();
 
     int32_t first = (int32_t)greatest(from.entry, offsets[to.row]);
@@ -66,10 +88,15 @@ static void add_tails(const sparse_job *job, int parts)
     }
 }
 
-static bool can_stream(const tdm_operand *out, int64_t size)
+static void plan_streaming(sparse_job *job, const tdm_operand *out)
 {
-    return cpu_should_stream(out) && (uintptr_t)out->data % CPU_LINE == 0 &&
-           out->strides[0] * size % CPU_LINE == 0 && out->shape[1] * size % CPU_LINE == 0;
+    if (job->product.beta != 0 || !cpu_should_stream(out))
+        return;
+    int64_t pitch = out->strides[0] * job->kernels->size;
+    int64_t row_bytes = out->shape[1] * job->kernels->size;
+    job->product.streams =
+        cpu_starts_line(out->data) && pitch % CPU_LINE == 0 && row_bytes % CPU_LINE == 0;
+    job->streams_batches = !job->product.streams && pitch == row_bytes && pitch <= BATCH_BYTES;
 }
 
 tdm_status cpu_sparse_gemm(tdm_layer *self, const tdm_call *call)
@@ -87,8 +114,8 @@ tdm_status cpu_sparse_gemm(tdm_layer *self, const tdm_call *call)
         .width = x->shape[1],
         .alpha = call->attributes[0],
         .beta = call->attributes[1],
-        .streams = call->attributes[1] == 0 && can_stream(x, job.kernels->size),
     };
+    plan_streaming(&job, x);
 
     int64_t steps = job.rows + job.product.entries;
     int parts = cpu_count_parts(self, steps, (double)steps * (double)(ENTRY_COST + x->shape[1]));

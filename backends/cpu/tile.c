@@ -111,6 +111,17 @@ void cpu_pack(cpu_porter porter, void *buffer, cpu_grid from, tdm_dtype type, co
     const cpu_kernels *kernels = porter.kernels;
     bool converts = type != kernels->type;
 
+    /* A row or a column that is repeated is converted once. */
+    bool is_row = from.row_stride == 0 && from.col_stride == 1;
+    bool is_column = from.row_stride == 1 && from.col_stride == 0;
+    if (converts && (is_row || is_column) && !cpu_is_packed(from, tile)) {
+        kernels->convert_from(porter.spare, from.data, type,
+                              is_row ? tile->cols.length : tile->rows.length);
+        from.data = porter.spare;
+        type = kernels->type;
+        converts = false;
+    }
+
     if (!converts || !cpu_is_packed(from, tile)) {
         cpu_grid to = packed(converts ? porter.spare : buffer, tile);
         kernels->isa->move(&to, &from, tile->rows.length, tile->cols.length, cpu_size_of(type));

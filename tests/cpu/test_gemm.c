@@ -78,6 +78,29 @@ static float *element(const tdm_operand *matrix, int64_t row, int64_t col)
 
 /* The record is made by hand, over addresses of which only a few pages are ever touched. The bits
  * of _i say which factors are transposed. */
+/* A triangle of whole numbers with ones on its diagonal is factored and solved exactly. Threads
+ * share the lines of a wide solution, and the products of a narrow one. */
+START_TEST(shares_make_up_the_whole_factor_and_solution)
+{
+    enum { ORDER = 421 };
+    tdm_dtype type = _i ? TDM_F64 : TDM_F32;
+    int64_t cols = _i ? 40 : 150;
+    tdm_context *ctx = open_backend(tested_backend);
+    tdm_tensor lower = small_integers(ctx, type, ORDER, ORDER, 1), a = tdm_zeros_like(lower);
+    tdm_tensor x = small_integers(ctx, type, ORDER, cols, 2), b = tdm_zeros_like(x);
+    assert_ok(tdm_triangular(lower, lower, TDM_LOWER));
+    assert_ok(tdm_fill(tdm_diagonal(lower), 1));
+
+    assert_ok(tdm_gemm(a, 1, lower, tdm_transpose(lower), 0));
+    assert_ok(tdm_cholesky(a, a));
+    assert_equal_tensors(a, lower, "the factor");
+    assert_ok(tdm_gemm(b, 1, lower, x, 0));
+    assert_ok(tdm_solve_triangular(b, lower, TDM_LOWER, b));
+    assert_equal_tensors(b, x, "the solution");
+    tdm_close(ctx);
+}
+END_TEST
+
 START_TEST(takes_strides_past_32_bits)
 {
     const int64_t far = (INT64_C(1) << 32) + 5;
@@ -121,5 +144,6 @@ void run_gemm_tests(void)
 {
     run_rows(blocks_make_up_the_whole_product, 4 * LENGTH_OF(shapes));
     run_rows(blocks_make_up_narrow_products_and_those_with_a_bias, 2 * LENGTH_OF(shapes));
+    run_rows(shares_make_up_the_whole_factor_and_solution, 2);
     run_rows(takes_strides_past_32_bits, 4);
 }

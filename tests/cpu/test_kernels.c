@@ -145,6 +145,32 @@ START_TEST(a_streamed_output_equals_a_cached_one)
 }
 END_TEST
 
+/* The rows are not whole lines. Each takes one row of b, but for the middle one, which takes them
+ * all, and so is cut between threads. */
+START_TEST(a_streamed_sparse_product_has_every_row)
+{
+    enum { ROWS = 70001, COLS = 63, MIDDLE = ROWS / 2 };
+    tdm_context *ctx = open_backend(tested_backend);
+    tdm_tensor b = small_integers(ctx, TDM_F32, ROWS, COLS, 5), out = tdm_zeros_like(b);
+    tdm_tensor cols = tdm_vector(ctx, TDM_I32, 2L * ROWS), rows = tdm_zeros_like(cols);
+    tdm_tensor ones = tdm_vector(ctx, TDM_F32, 2L * ROWS), wrong = tdm_vector(ctx, TDM_F32, 1);
+    tdm_tensor count = tdm_scalar(ROWS), middle = tdm_slice(b, 0, MIDDLE, MIDDLE + 1);
+    double seen = -1;
+
+    assert_ok(tdm_iota(cols, 0));
+    assert_ok(tdm_eval(rows, "a < b ? a : c", TDM_LIST(cols, count, tdm_scalar(MIDDLE))));
+    assert_ok(tdm_eval(cols, "a % b", TDM_LIST(cols, count)));
+    assert_ok(tdm_fill(ones, 1));
+    tdm_sparse a = tdm_sparse_from_coo(ctx, TDM_CSR, ROWS, ROWS, rows, cols, ones);
+    assert_ok(tdm_sparse_gemm(out, 1, a, b, 0));
+    assert_ok(tdm_eval(middle, "b + sum(a)", TDM_LIST(b, middle)));
+    assert_ok(tdm_eval(wrong, "sum(a != b)", TDM_LIST(out, b)));
+    assert_ok(tdm_read_scalar(&seen, wrong));
+    tdm_close(ctx);
+    ck_assert_double_eq(seen, 0);
+}
+END_TEST
+
 void run_kernel_tests(void)
 {
     run_rows(a_result_does_not_depend_on_its_lane_or_its_neighbours, 2 * LENGTH_OF(functions));
@@ -152,5 +178,6 @@ void run_kernel_tests(void)
     run_rows(a_chain_of_steps_equals_its_steps_alone, 5);
     run_rows(a_total_does_not_depend_on_its_row, 5);
     run_rows(log1p_of_the_greatest_number_is_finite, 2);
+    run_test(a_streamed_sparse_product_has_every_row);
     run_rows(a_streamed_output_equals_a_cached_one, 2);
 }

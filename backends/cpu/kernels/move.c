@@ -57,6 +57,9 @@ INLINE void transpose_square(char *to, int64_t to_pitch, const char *from, int64
         store_chunk(to + i * to_pitch, lines[i]);
 }
 
+/* The processor does not foresee a walk across rows, so it is told of those this far on. */
+enum { LINES_AHEAD = 16 };
+
 /* The last square of each side steps back to overlap its neighbour, so that none is ragged. */
 INLINE void transpose(const cpu_grid *to, const cpu_grid *from, int64_t rows, int64_t cols,
                       int64_t size)
@@ -69,9 +72,12 @@ INLINE void transpose(const cpu_grid *to, const cpu_grid *from, int64_t rows, in
         int64_t col = next_col + side <= cols ? next_col : cols - side;
         for (int64_t next_row = 0; next_row < rows; next_row += side) {
             int64_t row = next_row + side <= rows ? next_row : rows - side;
-            transpose_square((char *)to->data + row * to_pitch + col * size, to_pitch,
-                             (const char *)from->data + col * from_pitch + row * size, from_pitch,
-                             size);
+            const char *source = (const char *)from->data + col * from_pitch + row * size;
+            if (next_row * size % CPU_LINE == 0)
+                for (int64_t i = 0; i < side; i++)
+                    __builtin_prefetch(source + (LINES_AHEAD + i) * from_pitch, 0, 2);
+            transpose_square((char *)to->data + row * to_pitch + col * size, to_pitch, source,
+                             from_pitch, size);
         }
     }
 }

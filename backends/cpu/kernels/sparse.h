@@ -126,21 +126,34 @@ static void dot_rows(const cpu_sparse_product *p, row_cut at, int64_t end_row)
 
 /* ---- Times a matrix: a strip of a row of the output stays in registers ---- */
 
-enum { STRIP_VECTORS = CHUNK == 64 ? 4 : 8, STRIP_WIDTH = STRIP_VECTORS * LANES, ROWS_AHEAD = 8 };
+enum { STRIP_VECTORS = CHUNK == 64 ? 4 : 8, STRIP_WIDTH = STRIP_VECTORS * LANES };
+
+/* So many entries take as long as a row of b takes to come from memory. */
+enum { ROWS_AHEAD = 32 };
 
 typedef struct strip {
     vector sums[STRIP_VECTORS];
 } strip;
 
-/* Columns from `col` on: `vectors` of them, of which the last has only `last` lanes. */
+/* `width` columns from `col` on, in so many vectors. Masked stores can be slow, so if there are
+ * several vectors, the last steps back to overlap its neighbour. */
 typedef struct strip_place {
-    int64_t col, vectors, last;
+    int64_t col, width, vectors;
 } strip_place;
+
+INLINE int64_t start_in_strip(strip_place at, int64_t v)
+{
+    return v > 0 && v == at.vectors - 1 ? at.width - LANES : v * LANES;
+}
+
+INLINE bool is_masked(strip_place at)
+{
+    return at.vectors == 1 && at.width < LANES;
+}
 
 INLINE vector load_strip(const number *row, strip_place at, int64_t v)
 {
-    return v < at.vectors - 1 || at.last == LANES ? load(row + v * LANES)
-                                                  : load_first(row + v * LANES, at.last, splat(0));
+    return is_masked(at) ? load_first(row, at.width, splat(0)) : load(row + start_in_strip(at, v));
 }
 
 INLINE strip add_run(const cpu_sparse_product *p, strip_place at, int64_t first, int64_t end)
@@ -152,7 +165,7 @@ INLINE strip add_run(const cpu_sparse_product *p, strip_place at, int64_t first,
         const number *ahead = b + index_at(p->indices, later) * p->b.row_stride;
         const number *row = b + index_at(p->indices, entry) * p->b.row_stride;
         vector value = splat(((const number *)p->values)[entry]);
-        __builtin_prefetch(ahead + (at.vectors - 1) * LANES + at.last - 1);
+        __builtin_prefetch(ahead + at.width - 1);
 #pragma GCC unroll 8
         for (int64_t v = 0; v < STRIP_VECTORS; v++) {
             if (v < at.vectors && v * CHUNK % CPU_LINE == 0)
@@ -167,7 +180,9 @@ INLINE strip add_run(const cpu_sparse_product *p, strip_place at, int64_t first,
 static strip add_runs(const cpu_sparse_product *p, strip_place at, int64_t first, int64_t end)
 {
     if (end - first <= TDM_LONGEST_RUN)
-        return add_run(p, at, first, end);
+        return at.vectors == STRIP_VECTORS
+                   ? add_run(p, (strip_place){at.col, at.width, STRIP_VECTORS}, first, end)
+                   : add_run(p, at, first, end);
     int64_t middle = first + (end - first) / 2;
     strip left = add_runs(p, at, first, middle);
     strip right = add_runs(p, at, middle, end);
@@ -181,37 +196,42 @@ INLINE void multiply_strip(const cpu_sparse_product *p, const cpu_sparse_product
 {
     strip s = end - first <= TDM_LONGEST_RUN ? add_run(p, at, first, end)
                                              : add_runs(original, at, first, end);
+
+    /* All is read before anything is stored, because of the overlap. */
+#pragma GCC unroll 8
+    for (int64_t v = 0; v < STRIP_VECTORS; v++) {
+        s.sums[v] *= (number)p->alpha;
+        if (v < at.vectors && p->beta != 0)
+            s.sums[v] += (number)p->beta * load_strip(out, at, v);
+    }
 #pragma GCC unroll 8
     for (int64_t v = 0; v < STRIP_VECTORS; v++) {
         if (v >= at.vectors)
             break;
-        vector x = (number)p->alpha * s.sums[v];
-        if (p->beta != 0)
-            x += (number)p->beta * load_strip(out, at, v);
-        if (v == at.vectors - 1 && at.last < LANES)
-            store_first(out + v * LANES, at.last, x);
+        if (is_masked(at))
+            store_first(out, at.width, s.sums[v]);
         else if (p->streams)
-            stream_chunk(out + v * LANES, (chunk)x);
+            stream_chunk(out + v * LANES, (chunk)s.sums[v]);
         else
-            store(out + v * LANES, x);
+            store(out + start_in_strip(at, v), s.sums[v]);
     }
 }
 
-/* Works on a copy, which no store can change, so that it stays in registers. */
+/* Works on a copy, which no store can change, so that it stays in registers. `vectors` are those of
+ * what the whole strips leave of a row. */
 INLINE void strip_rows(cpu_sparse_product p, const cpu_sparse_product *original, row_cut from,
-                       row_cut to)
+                       row_cut to, int64_t vectors)
 {
     int64_t whole = p.width / STRIP_WIDTH * STRIP_WIDTH;
-    int64_t vectors = (p.width - whole + LANES - 1) / LANES;
-    strip_place rest = {whole, vectors, p.width - whole - (vectors - 1) * LANES};
+    strip_place rest = {whole, p.width - whole, vectors};
 
     int64_t first = from.entry;
     for (int64_t row = from.row; row < to.row; row++) {
         int64_t end = p.offsets[row + 1];
         number *out = (number *)p.out.data + row * p.out.row_stride;
         for (int64_t col = 0; col < whole; col += STRIP_WIDTH)
-            multiply_strip(&p, original, (strip_place){col, STRIP_VECTORS, LANES}, out + col, first,
-                           end);
+            multiply_strip(&p, original, (strip_place){col, STRIP_WIDTH, STRIP_VECTORS}, out + col,
+                           first, end);
         if (vectors > 0)
             multiply_strip(&p, original, rest, out + whole, first, end);
         first = end;
@@ -220,13 +240,18 @@ INLINE void strip_rows(cpu_sparse_product p, const cpu_sparse_product *original,
 
 static void multiply_sparse(const cpu_sparse_product *p, row_cut from, row_cut to)
 {
-    if (p->width > 1)
-        strip_rows(*p, p, from, to);
-    else
+    int64_t vectors = (p->width % STRIP_WIDTH + LANES - 1) / LANES;
+    if (p->width == 1)
         dot_rows(p, from, to.row);
+    else if (vectors == STRIP_VECTORS)
+        strip_rows(*p, p, from, to, STRIP_VECTORS);
+    else
+        strip_rows(*p, p, from, to, vectors);
 }
 
 /* ---- At a pattern ---- */
+
+enum { SAMPLES_AHEAD = 8 };
 
 INLINE number dot_packed(const number *x, const number *y, int64_t count)
 {
@@ -253,7 +278,7 @@ static void multiply_sampled(const cpu_sampled_product *p, int64_t first, int64_
     const number *b = p->b.data;
     number *out = p->out;
     for (int64_t entry = first; entry < end; entry++) {
-        int64_t later = entry + ROWS_AHEAD < end ? entry + ROWS_AHEAD : entry;
+        int64_t later = entry + SAMPLES_AHEAD < end ? entry + SAMPLES_AHEAD : entry;
         __builtin_prefetch(a + index_at(p->rows, later) * p->a.row_stride);
         __builtin_prefetch(b + index_at(p->cols, later) * p->b.row_stride);
         number sum = dot_packed(a + index_at(p->rows, entry) * p->a.row_stride,
