@@ -57,7 +57,9 @@ static void multiply_blocks(const void *context, cpu_part part)
                              (float *)cpu_room(job->wide_rooms, part.index));
         } else {
             gemm_run_part(job->multiplier, &block.product, part.index);
-            gemm_add_bias(job->multiplier->self, &block);
+            if (block.bias)
+                cpu_kernels_for(job->multiplier->self, block.out_type)
+                    ->add_bias(&block.product, block.bias, block.rectifies);
         }
     }
 }
@@ -155,6 +157,13 @@ static gemm_order first_order(const tdm_call *call)
         order.product.beta = call->attributes[1];
     }
     return order;
+}
+
+/* Shorter rows are better served by a map, which takes many at once. */
+bool cpu_declines_linear(const tdm_call *call)
+{
+    enum { LEAST_ROW = 8 };
+    return call->operands[0].shape[2] < LEAST_ROW;
 }
 
 tdm_status cpu_gemm(tdm_layer *self, const tdm_call *call)

@@ -93,11 +93,6 @@ void gemm_run(const cpu_multiplier *multiplier, const cpu_product *p);
 /* On the calling thread, which is running that part. */
 void gemm_run_part(const cpu_multiplier *multiplier, const cpu_product *p, int part);
 
-/* ---- gemm_bias.c ---- */
-
-/* Adds the bias to a finished product of a working type, and applies the activation. */
-void gemm_add_bias(const tdm_layer *self, const gemm_order *order);
-
 /* ---- gemm_narrow.c ---- */
 
 /* The room that gemm_by_widening() needs for this product, or for any part of it. */

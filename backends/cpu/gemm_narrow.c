@@ -43,21 +43,19 @@ static void multiply_tile(const cpu_multiplier *multiplier, const gemm_order *ti
 
     if (p->beta != 0)
         widen(kernels, sums, p->out, tile->out_type, p->m, p->n);
-    gemm_order wide = {.out_type = TDM_F32, .rectifies = tile->rectifies};
+    cpu_product slab = {0};
     for (int64_t term = 0; term < p->k; term += depth) {
-        cpu_product *slab = &wide.product;
-        *slab = gemm_terms(*p, term, depth);
-        slab->type = TDM_F32;
-        slab->out = (cpu_grid){sums, p->n, 1};
-        slab->a = widen(kernels, a, slab->a, p->type, slab->m, slab->k);
-        slab->b = widen(kernels, b, slab->b, p->type, slab->k, slab->n);
-        gemm_run_part(multiplier, slab, part);
+        slab = gemm_terms(*p, term, depth);
+        slab.type = TDM_F32;
+        slab.out = (cpu_grid){sums, p->n, 1};
+        slab.a = widen(kernels, a, slab.a, p->type, slab.m, slab.k);
+        slab.b = widen(kernels, b, slab.b, p->type, slab.k, slab.n);
+        gemm_run_part(multiplier, &slab, part);
     }
 
     if (tile->bias) {
         kernels->convert_from(bias, tile->bias, tile->out_type, p->n);
-        wide.bias = bias;
-        gemm_add_bias(multiplier->self, &wide);
+        kernels->add_bias(&slab, bias, tile->rectifies);
     }
     store_tile(kernels, tile, sums);
 }

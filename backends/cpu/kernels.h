@@ -152,6 +152,9 @@ typedef struct cpu_kernels {
     void (*multiply_panels)(const cpu_product *product, const void *panels);
     int64_t panel_width;
 
+    /* Adds a row to each of a finished product's, and perhaps keeps only the positive part. */
+    void (*add_bias)(const cpu_product *product, const void *bias, bool rectifies);
+
     /* Stores the rows that end between two cuts, without any entries before the first. */
     void (*multiply_sparse)(const cpu_sparse_product *product, row_cut from, row_cut to);
     void (*multiply_sampled)(const cpu_sampled_product *product, int64_t first, int64_t end);

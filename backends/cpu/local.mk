@@ -10,7 +10,7 @@ modules_cpu_la_SOURCES = \
     backends/cpu/map_list.c backends/cpu/map_reduce.c \
     backends/cpu/argmax.c backends/cpu/softmax.c backends/cpu/gather.c \
     backends/cpu/gemm.h backends/cpu/gemm.c backends/cpu/gemm_blas.c backends/cpu/gemm_packed.c \
-    backends/cpu/gemm_bias.c backends/cpu/gemm_narrow.c \
+    backends/cpu/gemm_narrow.c \
     backends/cpu/scatter.h backends/cpu/scatter.c backends/cpu/scatter_distinct.c backends/cpu/scatter_sort.c \
     backends/cpu/sort.h backends/cpu/sort.c backends/cpu/keys.c \
     backends/cpu/sparse.c backends/cpu/sparse_product.c \

@@ -97,4 +97,21 @@ static void multiply_panels(const cpu_product *p, const void *panels)
     }
 }
 
+static void add_bias(const cpu_product *p, const void *bias, bool rectifies)
+{
+    const number *offsets = bias;
+    const vector lowest = splat(rectifies ? 0 : -INFINITY);
+    int64_t whole = p->n & -LANES, rest = p->n - whole;
+    vector last_offsets = rest > 0 ? load_first(offsets + whole, rest, splat(0)) : splat(0);
+
+    for (int64_t row = 0; row < p->m; row++) {
+        number *out = (number *)p->out.data + row * p->out.row_stride;
+        for (int64_t col = 0; col < whole; col += LANES)
+            store(out + col, maximum(load(out + col) + load(offsets + col), lowest));
+        if (rest > 0)
+            store_first(out + whole, rest,
+                        maximum(load_first(out + whole, rest, splat(0)) + last_offsets, lowest));
+    }
+}
+
 #endif

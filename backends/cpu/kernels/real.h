@@ -94,6 +94,7 @@ const cpu_kernels KERNELS = {
     .argmax_columns = argmax_columns,
     .find_above = find_above,
     .multiply_panels = multiply_panels,
+    .add_bias = add_bias,
     .panel_width = PANEL_WIDTH,
     .multiply_sparse = multiply_sparse,
     .multiply_sampled = multiply_sampled,
