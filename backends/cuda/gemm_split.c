@@ -6,7 +6,11 @@
 #include <math.h>
 
 /* Below these, splitting and joining cost as much as they save. */
-enum { LEAST_SIDE = 512, LEAST_TERMS = 1024, LEAST_VOLUME = 1 << 30 };
+enum { LEAST_SIDE = 512, LEAST_TERMS = 1024 };
+
+/* With fewer results than this for each term, cuBLAS shares each float sum among many blocks, which
+ * is nearly as fast as splitting and far more accurate. */
+enum { LEAST_RESULTS_PER_TERM = 1024 };
 
 enum {
     MOST_CHUNKS = 65535, /* in a grid */
@@ -30,7 +34,7 @@ bool cuda_splits(const cuda_device *device, const tdm_call *call)
     int64_t m = out->shape[1], n = out->shape[2], k = a->shape[2];
     return device->splits_floats && a->type == TDM_F32 && m >= LEAST_SIDE && n >= LEAST_SIDE &&
            k >= LEAST_TERMS && k <= (int64_t)MOST_CHUNKS * LONGEST_CHUNK &&
-           (double)m * (double)n * (double)k >= LEAST_VOLUME;
+           m * n >= LEAST_RESULTS_PER_TERM * k;
 }
 
 static int64_t round_up(int64_t number, int64_t multiple)

@@ -1,13 +1,10 @@
-/* TDM_LINEAR, by cuBLASLt's epilogues. A context keeps the plans of its latest shapes. */
+/* TDM_LINEAR, by cuBLASLt's epilogue. A context keeps the plans of its latest shapes. */
 #include "backends/cuda/gemm.h"
 #include "backends/cuda/library.h"
 
 #include <cublasLt.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* cuBLASLt does not promise that its ReLU keeps a NaN, so a formula applies that. */
-static const bool RELU_KEEPS_NAN = false;
 
 enum { OUT, IN, WEIGHTS, BIAS, MATRICES = BIAS };
 
@@ -54,8 +51,7 @@ typedef struct linear_problem {
         int32_t type, operation;
     } matrices[MATRICES];
     uint32_t alignments[BIAS + 1];
-    int32_t compute_type;
-    uint32_t epilogue;
+    int64_t compute_type;
 } linear_problem;
 
 typedef struct linear_plan {
@@ -81,9 +77,7 @@ static linear_problem pose_problem(const cuda_device *device, const tdm_call *ca
 {
     const tdm_operand *x = call->operands;
     linear_problem problem = {
-        .compute_type = (int32_t)blas_compute_type(device, x[IN].type),
-        .epilogue = call->attributes[0] == TDM_ACTIVATION_RELU ? CUBLASLT_EPILOGUE_RELU_BIAS
-                                                               : CUBLASLT_EPILOGUE_BIAS,
+        .compute_type = blas_compute_type(device, x[IN].type),
     };
     for (int i = 0; i < MATRICES; i++) {
         blas_matrix m = blas_matrix_of(&x[i], 0);
@@ -102,7 +96,7 @@ static bool suits_epilogue(const linear_problem *problem)
     for (const struct stored_matrix *m = problem->matrices; m < problem->matrices + MATRICES; m++)
         if (smaller(m->rows, m->cols) == 1 || larger(m->leading, m->cols) > LONGEST_SIDE)
             return false;
-    return RELU_KEEPS_NAN || problem->epilogue == CUBLASLT_EPILOGUE_BIAS;
+    return true;
 }
 
 /* ---- Plans ---- */
@@ -138,11 +132,12 @@ static cublasStatus_t describe_problem(linear_plan *plan)
     } attributes[] = {
         {CUBLASLT_MATMUL_DESC_TRANSA, p->matrices[WEIGHTS].operation},
         {CUBLASLT_MATMUL_DESC_TRANSB, p->matrices[IN].operation},
-        {CUBLASLT_MATMUL_DESC_EPILOGUE, (int32_t)p->epilogue},
+        {CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS},
     };
     cudaDataType scale_type = p->compute_type == CUBLAS_COMPUTE_64F ? CUDA_R_64F : CUDA_R_32F;
 
-    cublasStatus_t result = lt.create_operation(&plan->operation, p->compute_type, scale_type);
+    cublasStatus_t result =
+        lt.create_operation(&plan->operation, (cublasComputeType_t)p->compute_type, scale_type);
     for (size_t i = 0; i < sizeof attributes / sizeof *attributes && !result; i++)
         result = lt.set_operation(plan->operation, attributes[i].name, &attributes[i].value,
                                   sizeof attributes[i].value);
@@ -221,7 +216,9 @@ static tdm_status find_plan(cuda_device *device, const tdm_call *call, const lin
 {
     *found = NULL;
     const linear_problem problem = pose_problem(device, call);
-    if (!suits_epilogue(&problem))
+
+    /* The ReLU of some of its kernels turns NaN into 0. */
+    if (call->attributes[0] != TDM_ACTIVATION_NONE || !suits_epilogue(&problem))
         return TDM_OK;
     if (!device->linear && !(device->linear = calloc(1, sizeof *device->linear)))
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");

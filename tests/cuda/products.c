@@ -68,7 +68,7 @@ START_TEST(partial_sums_of_narrow_factors_stay_in_float)
 }
 END_TEST
 
-/* cuBLASLt has other kernels for each of these. */
+/* cuBLASLt's own ReLU loses a narrow NaN in the second and third of these. */
 START_TEST(a_nan_spreads_through_relu)
 {
     static const int64_t shapes[][3] = {

@@ -183,7 +183,7 @@ static const struct {
 } layouts[] = {
     {1100, 5001, 4099, false, false},
     {1030, 1101, 1027, true, false},
-    {1101, 1028, 1111, false, true},
+    {1101, 1028, 1099, false, true},
 };
 
 START_TEST(any_shape_and_layout_takes_alpha_and_beta)
