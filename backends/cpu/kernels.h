@@ -43,10 +43,10 @@ static inline cpu_grid cpu_flipped(cpu_grid grid)
 typedef struct cpu_operation {
     tdm_opcode opcode;
     bool fleeting;      /* `out` has room for one strip */
-    bool streams;       /* `out` starts a line, and is written past the caches */
+    bool streams;       /* `out` is better written past the caches */
     void *out;          /* NULL if only the next step needs the result */
     cpu_values x, y, z; /* no data where unused, or for an x that is the previous step's result */
-    const void *ahead;  /* as many values to fetch meanwhile; NULL here ends such fetching */
+    const void *ahead;  /* of the first step: as many values to fetch meanwhile, or NULL */
 } cpu_operation;
 
 /* The leaders so far, in a search of several lines for their greatest values. */

@@ -48,7 +48,7 @@ static tdm_status trace_uses(map_plan *plan)
             uniform &= argument->uniform;
         }
         plan->steps[at] =
-            (map_step){(int16_t)at, MAP_NONE, MAP_NONE, MAP_NONE, uniform, .fleeting = true};
+            (map_step){(int16_t)at, MAP_NONE, MAP_NONE, uniform, .fleeting = true};
         plan->cost += uniform ? 0 : cost_of(step->opcode);
     }
 
@@ -97,7 +97,7 @@ static void plan_output(map_plan *plan, int output)
 
     direct &= !streams || step->last_use == result; /* what is streamed is slow to read back */
     plan->streams[output] = streams;
-    plan->in_place &= direct && lies_ready(plan, out) && (!streams || cpu_starts_line(out->data));
+    plan->in_place &= direct && lies_ready(plan, out);
     if (direct)
         step->output = (int16_t)output;
 }
@@ -153,7 +153,7 @@ static void assign_memory(map_plan *plan, map_stage stage)
 static map_stage schedule_stage(map_plan *plan, int start, int first, int end)
 {
     const tdm_step *steps = plan->call->program->steps;
-    map_stage stage = {start, start, start};
+    map_stage stage = {start, start, start, MAP_NONE};
     for (int at = first; at < end; at++) {
         if (is_load(plan, at)) {
             plan->schedule[stage.end++] = (int16_t)at;
@@ -168,12 +168,22 @@ static map_stage schedule_stage(map_plan *plan, int start, int first, int end)
     return stage;
 }
 
-/* The processor does not look far enough past a long chain, so each step fetches one input. */
-static void assign_prefetches(map_plan *plan, map_stage stage)
+/* Two or more large inputs keep memory busy by themselves, but a lone one gains by being fetched.
+ */
+static int find_lone_input(const map_plan *plan, map_stage stage)
 {
-    for (int load = stage.first, i = stage.first_operation;
-         load < stage.first_operation && i < stage.end; load++, i++)
-        plan->steps[plan->schedule[i]].fetches = plan->schedule[load];
+    const tdm_call *call = plan->call;
+    double volume = cpu_volume(call->domain, 0, call->rank);
+    int lone = MAP_NONE;
+    for (int i = stage.first; i < stage.first_operation && volume >= LEAST_PREFETCHED; i++) {
+        const tdm_operand *input = &plan->inputs[call->program->steps[plan->schedule[i]].integer];
+        if (cpu_volume(input->shape, 0, input->rank) < volume)
+            continue;
+        if (lone != MAP_NONE)
+            return MAP_NONE;
+        lone = plan->schedule[i];
+    }
+    return lone;
 }
 
 tdm_status map_analyse(const tdm_layer *self, const tdm_call *call, map_plan *plan)
@@ -196,8 +206,8 @@ tdm_status map_analyse(const tdm_layer *self, const tdm_call *call, map_plan *pl
         schedule_stage(plan, plan->terms.end, program->reduction + 1, program->step_count);
     assign_memory(plan, plan->terms);
     assign_memory(plan, plan->results);
-    if (cpu_volume(call->domain, 0, call->rank) >= LEAST_PREFETCHED)
-        assign_prefetches(plan, program->reduction < 0 ? plan->results : plan->terms);
+    map_stage *largest = program->reduction < 0 ? &plan->results : &plan->terms;
+    largest->fetched = find_lone_input(plan, *largest);
     return TDM_OK;
 }
 

@@ -1,7 +1,7 @@
 /* Running a program's steps on one tile. */
 #include "backends/cpu/map.h"
 
-/* How far ahead of a chain its inputs are fetched, in bytes. */
+/* How far ahead of a chain an input is fetched, in bytes. */
 enum { AHEAD = 2 << 10 };
 
 void map_start_worker(map_worker *worker, const map_plan *plan, int part)
@@ -72,11 +72,9 @@ static void choose_destination(const map_worker *worker, const map_step *step, c
     if (step->output == MAP_NONE)
         return;
     cpu_grid grid = cpu_locate(&worker->plan->call->operands[step->output], tile);
-    bool streams = worker->plan->streams[step->output];
-    bool aligned = cpu_starts_line(grid.data);
-    if (worker->plan->in_place || (cpu_is_packed(grid, tile) && (aligned || !streams))) {
+    if (cpu_is_packed(grid, tile)) {
         operation->out = grid.data;
-        operation->streams = streams && aligned;
+        operation->streams = worker->plan->streams[step->output];
     }
 }
 
@@ -97,6 +95,8 @@ void map_run_stage(map_worker *worker, map_stage stage, const cpu_tile *tile)
             load_input(worker, &plan->inputs[steps[at].integer], &plan->steps[at], tile);
     }
 
+    const char *ahead =
+        stage.fetched == MAP_NONE ? NULL : (const char *)worker->values[stage.fetched].data + AHEAD;
     cpu_operation chain[TDM_MAX_FORMULA_STEPS];
     int length = stage.end - stage.first_operation;
     for (int i = 0; i < length; i++) {
@@ -108,9 +108,7 @@ void map_run_stage(map_worker *worker, map_stage stage, const cpu_tile *tile)
             planned->chained ? cpu_array(NULL) : argument_of(worker, &steps[at], planned->swapped);
         operation->y = argument_of(worker, &steps[at], !planned->swapped);
         operation->z = argument_of(worker, &steps[at], 2);
-        operation->ahead = planned->fetches == MAP_NONE
-                               ? NULL
-                               : (const char *)worker->values[planned->fetches].data + AHEAD;
+        operation->ahead = ahead;
         choose_destination(worker, planned, tile, operation);
         worker->values[at] = (cpu_values){operation->out, .fleeting = planned->fleeting};
     }

@@ -95,7 +95,7 @@ static void plan_streaming(sparse_job *job, const tdm_operand *out)
     int64_t pitch = out->strides[0] * job->kernels->size;
     int64_t row_bytes = out->shape[1] * job->kernels->size;
     job->product.streams =
-        cpu_starts_line(out->data) && pitch % CPU_LINE == 0 && row_bytes % CPU_LINE == 0;
+        (uintptr_t)out->data % CPU_LINE == 0 && pitch % CPU_LINE == 0 && row_bytes % CPU_LINE == 0;
     job->streams_batches = !job->product.streams && pitch == row_bytes && pitch <= BATCH_BYTES;
 }
 

@@ -102,11 +102,6 @@ void cpu_pack(cpu_porter porter, void *buffer, cpu_grid from, tdm_dtype type, co
 /* A tile of the working type, packed: in place if it lies so, and else in `buffer`. */
 void *cpu_view(const cpu_kernels *kernels, void *buffer, cpu_grid from, const cpu_tile *tile);
 
-static inline bool cpu_starts_line(const void *data)
-{
-    return (uintptr_t)data % CPU_LINE == 0;
-}
-
 /* The ends of a streamed row go through the cache after all, so they must be a small share. */
 enum { CPU_LEAST_STREAMED_ROW = 4 * CPU_LINE };
 

@@ -106,7 +106,7 @@ INLINE void put_strip(const cpu_operation *step, const vector *held, stretch at)
     number *out = (number *)step->out + offset_of(at, step->fleeting);
     if (at.lanes < LANES)
         store_first(out, at.lanes, held[0]);
-    else if (at.vectors > 1 && step->streams)
+    else if (at.vectors > 1 && step->streams && (uintptr_t)out % CPU_LINE == 0)
         FOR_VECTORS (at)
             stream_chunk(out + v * LANES, (chunk)held[v]);
     else
@@ -116,10 +116,10 @@ INLINE void put_strip(const cpu_operation *step, const vector *held, stretch at)
 
 INLINE void run_chain(const cpu_operation *step, const cpu_operation *end, stretch at)
 {
-    for (const cpu_operation *early = step; early < end && early->ahead; early++)
-        FOR_VECTORS (at)
+    if (step->ahead)
+        FOR_VECTORS(at)
             if (v * CHUNK % CPU_LINE == 0)
-                __builtin_prefetch((const number *)early->ahead + at.start + v * LANES);
+                __builtin_prefetch((const number *)step->ahead + at.start + v * LANES);
 
     vector held[CPU_STRIP_VECTORS];
     take_strip(held, step->x, at);
@@ -134,46 +134,53 @@ INLINE void run_chain(const cpu_operation *step, const cpu_operation *end, stret
     }
 }
 
-INLINE void run_strips(const cpu_operation *chain, int length, int64_t count)
+INLINE void run_strips(const cpu_operation *chain, int length, int64_t start, int64_t end)
 {
-    for (int64_t start = 0; start < count; start += STRIP_LENGTH)
+    for (; start < end; start += STRIP_LENGTH)
         run_chain(chain, chain + length, (stretch){start, CPU_STRIP_VECTORS, LANES});
 }
 
 /* With constants in place of its fields, a step compiles to the plain loop. */
-INLINE void run_alone(tdm_opcode opcode, cpu_operation step, int64_t count)
+INLINE void run_alone(tdm_opcode opcode, cpu_operation step, int64_t start, int64_t end)
 {
     step.opcode = opcode;
     step.fleeting = step.x.fleeting = step.y.fleeting = false;
-    run_strips(&step, 1, count);
+    run_strips(&step, 1, start, end);
 }
 
-static void operate_on_strips(const cpu_operation *chain, int length, int64_t count)
+static void operate_on_strips(const cpu_operation *chain, int length, int64_t start, int64_t end)
 {
     if (length == 1 && chain->opcode == TDM_OP_ADD)
-        run_alone(TDM_OP_ADD, *chain, count);
+        run_alone(TDM_OP_ADD, *chain, start, end);
     else if (length == 1 && chain->opcode == TDM_OP_MULTIPLY)
-        run_alone(TDM_OP_MULTIPLY, *chain, count);
+        run_alone(TDM_OP_MULTIPLY, *chain, start, end);
     else
-        run_strips(chain, length, count);
+        run_strips(chain, length, start, end);
 }
 
-/* The last few values go through the same arithmetic as the rest, so position changes no result. */
-static __attribute__((noinline)) void operate_on_rest(const cpu_operation *chain, int length,
-                                                      int64_t start, int64_t count)
+/* Values at the ends go through the same arithmetic as the rest, so position changes no result. */
+static __attribute__((noinline)) void operate_on_vectors(const cpu_operation *chain, int length,
+                                                         int64_t start, int64_t end)
 {
-    for (; start < count; start += LANES)
+    for (; start < end; start += LANES)
         run_chain(chain, chain + length,
-                  (stretch){start, 1, count - start < LANES ? count - start : LANES});
+                  (stretch){start, 1, end - start < LANES ? end - start : LANES});
 }
 
+/* Only whole lines can be streamed, so the strips start where the last step's lines do. */
 static void operate(const cpu_operation *chain, int length, int64_t count)
 {
-    int64_t whole = count & -STRIP_LENGTH;
-    if (whole > 0)
-        operate_on_strips(chain, length, whole);
-    if (whole < count)
-        operate_on_rest(chain, length, whole, count);
+    const cpu_operation *last = &chain[length - 1];
+    int64_t start = 0;
+    if (last->streams && count >= STRIP_LENGTH) {
+        start = (int64_t)(-(uintptr_t)last->out % CPU_LINE) / SIZE;
+        operate_on_vectors(chain, length, 0, start);
+    }
+    int64_t end = start + ((count - start) & -STRIP_LENGTH);
+    if (start < end)
+        operate_on_strips(chain, length, start, end);
+    if (end < count)
+        operate_on_vectors(chain, length, end, count);
 }
 
 #endif
