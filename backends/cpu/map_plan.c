@@ -47,8 +47,7 @@ static tdm_status trace_uses(map_plan *plan)
             argument->fleeting &= !reduces;
             uniform &= argument->uniform;
         }
-        plan->steps[at] =
-            (map_step){(int16_t)at, MAP_NONE, MAP_NONE, uniform, .fleeting = true};
+        plan->steps[at] = (map_step){(int16_t)at, MAP_NONE, MAP_NONE, uniform, .fleeting = true};
         plan->cost += uniform ? 0 : cost_of(step->opcode);
     }
 

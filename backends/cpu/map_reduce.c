@@ -7,6 +7,10 @@
 /* Bytes for the buffers of one part. */
 enum { TILE_BYTES = 16 << 10 };
 
+/* Terms that are folded where they lie need not fit a cache, and long runs of them come faster from
+ * memory. Their buffers go unused, and are no larger than the input if each part has many tiles. */
+enum { LONG_TILE_BYTES = 256 << 10, LEAST_LONG_TILES = 16 };
+
 /* A worker's extra arrays. The cascade's levels come last. */
 enum { TERMS, PARAMETERS, PARTIAL, LEVELS };
 
@@ -278,13 +282,26 @@ static const tdm_operand *leading_operand(const map_plan *plan)
     return leader;
 }
 
+static int64_t choose_capacity(const tdm_layer *self, const map_plan *plan, const tdm_operand *lead)
+{
+    const tdm_call *call = plan->call;
+    const cpu_state *state = self->state;
+    int64_t long_tile = LONG_TILE_BYTES / plan->kernels->size;
+    int last = call->rank - 1;
+    bool as_they_lie = plan->terms.first_operation == plan->terms.end &&
+                       call->program->steps[call->program->reduction].opcode <= TDM_OP_MIN &&
+                       lead->type == plan->kernels->type && lead->strides[last] == 1;
+    bool is_long = call->domain[last] >= long_tile * LEAST_LONG_TILES * state->threads;
+    return as_they_lie && is_long ? long_tile : map_capacity(plan, TILE_BYTES);
+}
+
 tdm_status map_reduce(tdm_layer *self, map_plan *plan)
 {
     const tdm_call *call = plan->call;
     reduce_job job = {.self = self, .plan = plan, .lead = leading_operand(plan)};
     cpu_reduction *reduction = &job.reduction;
     cpu_plan_reduction(self, reduction, job.lead, call->domain, call->rank - call->reduced_rank,
-                       map_capacity(plan, TILE_BYTES), plan->cost);
+                       choose_capacity(self, plan, job.lead), plan->cost);
 
     int64_t area = reduction->terms.rows.length * reduction->terms.cols.length;
     int arrays = LEVELS + cpu_cascade_levels(reduction->terms.count);

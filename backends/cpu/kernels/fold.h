@@ -8,6 +8,10 @@
 /* A row this long is folded in one loop, where each of four accumulators takes eight vectors. */
 enum { LEAF = 32 * LANES };
 
+/* From this length on, each accumulator takes a quarter of the row, since memory serves four
+ * streams faster than one. */
+enum { QUARTERED = (128 << 10) / SIZE };
+
 /* How far ahead of the loop to fetch, in elements. */
 enum { FOLD_AHEAD = 4096 / SIZE };
 
@@ -38,40 +42,52 @@ INLINE vector fold_short(tdm_opcode opcode, const number *row, int64_t count)
     return total;
 }
 
-INLINE vector fold_leaf(tdm_opcode opcode, const number *row, int64_t count)
+/* The accumulators take vectors that lie `apart`, and move on by `step`. */
+INLINE vector fold_four(tdm_opcode opcode, const number *row, int64_t count, int64_t apart,
+                        int64_t step)
 {
-    int64_t whole = count & -(4 * LANES);
-    vector rest = fold_short(opcode, row + whole, count - whole);
-    vector totals[4] = {identity_of(opcode), identity_of(opcode), identity_of(opcode), rest};
-
-    for (int64_t at = 0; at < whole; at += 4L * LANES) {
+    const vector none = identity_of(opcode);
+    vector totals[4] = {none, none, none, none};
+    for (int64_t at = 0; at < count; at += step) {
 #pragma GCC unroll 4
         for (int64_t i = 0; i < 4; i++) {
-            __builtin_prefetch(row + at + i * LANES + FOLD_AHEAD);
-            totals[i] = combine(opcode, totals[i], load(row + at + i * LANES));
+            __builtin_prefetch(row + at + i * apart + FOLD_AHEAD / 4 * step / LANES);
+            totals[i] = combine(opcode, totals[i], load(row + at + i * apart));
         }
     }
     return combine(opcode, combine(opcode, totals[0], totals[1]),
                    combine(opcode, totals[2], totals[3]));
 }
 
-static vector fold_long(tdm_opcode opcode, const number *row, int64_t count)
+INLINE vector fold_leaf(tdm_opcode opcode, const number *row, int64_t count, int64_t quarter)
 {
-    if (count > LEAF) {
-        int64_t half = (count / LEAF + 1) / 2 * LEAF;
-        vector first = fold_long(opcode, row, half);
-        return combine(opcode, first, fold_long(opcode, row + half, count - half));
+    return quarter > 0 ? fold_four(opcode, row, count, quarter, LANES)
+                       : fold_four(opcode, row, count, LANES, 4L * LANES);
+}
+
+/* `count` is a multiple of four vectors. Unless `quarter` is 0, it counts within each quarter. */
+static vector fold_long(tdm_opcode opcode, const number *row, int64_t count, int64_t quarter)
+{
+    if (count > (quarter > 0 ? LEAF / 4 : LEAF)) {
+        int64_t half = (count / (4L * LANES) + 1) / 2 * 4 * LANES;
+        vector first = fold_long(opcode, row, half, quarter);
+        return combine(opcode, first, fold_long(opcode, row + half, count - half, quarter));
     }
     switch (opcode) {
-    case TDM_OP_ADD: return fold_leaf(TDM_OP_ADD, row, count);
-    case TDM_OP_MAXIMUM: return fold_leaf(TDM_OP_MAXIMUM, row, count);
-    default: return fold_leaf(TDM_OP_MINIMUM, row, count);
+    case TDM_OP_ADD: return fold_leaf(TDM_OP_ADD, row, count, quarter);
+    case TDM_OP_MAXIMUM: return fold_leaf(TDM_OP_MAXIMUM, row, count, quarter);
+    default: return fold_leaf(TDM_OP_MINIMUM, row, count, quarter);
     }
 }
 
 INLINE vector fold_to_vector(tdm_opcode opcode, const number *row, int64_t count)
 {
-    return count <= 8L * LANES ? fold_short(opcode, row, count) : fold_long(opcode, row, count);
+    if (count <= 8L * LANES)
+        return fold_short(opcode, row, count);
+    int64_t quarter = count >= QUARTERED ? count / 4 & -(4 * LANES) : 0;
+    int64_t whole = quarter > 0 ? 4 * quarter : count & -(4 * LANES);
+    return combine(opcode, fold_long(opcode, row, quarter > 0 ? quarter : whole, quarter),
+                   fold_short(opcode, row + whole, count - whole));
 }
 
 /* Folds x and y to half their length, and interleaves what is left of them. */

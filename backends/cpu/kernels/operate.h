@@ -117,7 +117,7 @@ INLINE void put_strip(const cpu_operation *step, const vector *held, stretch at)
 INLINE void run_chain(const cpu_operation *step, const cpu_operation *end, stretch at)
 {
     if (step->ahead)
-        FOR_VECTORS(at)
+        FOR_VECTORS (at)
             if (v * CHUNK % CPU_LINE == 0)
                 __builtin_prefetch((const number *)step->ahead + at.start + v * LANES);
 
