@@ -36,6 +36,8 @@ static cpu_values load_input(map_worker *worker, const tdm_operand *input, const
                              const cpu_tile *tile)
 {
     const cpu_kernels *kernels = worker->porter.kernels;
+    if (worker->plan->in_place)
+        return cpu_array((char *)input->data + tile->start[0] * kernels->size);
     cpu_grid grid = cpu_locate(input, tile);
     if (input->type == kernels->type && cpu_is_packed(grid, tile) && !step->copied)
         return cpu_array(grid.data);
@@ -133,9 +135,14 @@ void map_finish_tile(map_worker *worker, const cpu_tile *tile)
 
 void map_finish_range(map_worker *worker, int64_t first, int64_t end)
 {
-    int64_t length = worker->plan->in_place ? end - first : worker->plan->area;
-    for (int64_t start = first; start < end; start += length)
-        map_finish_tile(worker, &(cpu_tile){.rows = {CPU_NO_AXIS, 1},
-                                            .cols = {0, least(length, end - start)},
-                                            .start = {start}});
+    const map_plan *plan = worker->plan;
+    cpu_tile tile;
+    tile.rows = (cpu_side){CPU_NO_AXIS, 1};
+    for (tile.start[0] = first; tile.start[0] < end; tile.start[0] += tile.cols.length) {
+        tile.cols = (cpu_side){0, least(plan->in_place ? end : plan->area, end - tile.start[0])};
+        if (plan->in_place)
+            map_run_stage(worker, plan->results, &tile);
+        else
+            map_finish_tile(worker, &tile);
+    }
 }

@@ -141,19 +141,23 @@ INLINE void run_strips(const cpu_operation *chain, int length, int64_t start, in
 }
 
 /* With constants in place of its fields, a step compiles to the plain loop. */
-INLINE void run_alone(tdm_opcode opcode, cpu_operation step, int64_t start, int64_t end)
+INLINE void run_alone(tdm_opcode opcode, const cpu_operation *step, int64_t start, int64_t end)
 {
-    step.opcode = opcode;
-    step.fleeting = step.x.fleeting = step.y.fleeting = false;
-    run_strips(&step, 1, start, end);
+    const cpu_operation plain = {opcode,
+                                 .streams = step->streams,
+                                 .out = step->out,
+                                 .x = {step->x.data, .uniform = step->x.uniform},
+                                 .y = {step->y.data, .uniform = step->y.uniform},
+                                 .ahead = step->ahead};
+    run_strips(&plain, 1, start, end);
 }
 
 static void operate_on_strips(const cpu_operation *chain, int length, int64_t start, int64_t end)
 {
     if (length == 1 && chain->opcode == TDM_OP_ADD)
-        run_alone(TDM_OP_ADD, *chain, start, end);
+        run_alone(TDM_OP_ADD, chain, start, end);
     else if (length == 1 && chain->opcode == TDM_OP_MULTIPLY)
-        run_alone(TDM_OP_MULTIPLY, *chain, start, end);
+        run_alone(TDM_OP_MULTIPLY, chain, start, end);
     else
         run_strips(chain, length, start, end);
 }
