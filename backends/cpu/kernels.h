@@ -46,7 +46,8 @@ typedef struct cpu_operation {
     bool streams;       /* `out` is better written past the caches */
     void *out;          /* NULL if only the next step needs the result */
     cpu_values x, y, z; /* no data where unused, or for an x that is the previous step's result */
-    const void *ahead;  /* of the first step: as many values to fetch meanwhile, or NULL */
+    const void *x_factor, *y_factor; /* lines of equal values that multiply them first, or NULL */
+    const void *ahead; /* of the first step: as many values to fetch meanwhile, or NULL */
 } cpu_operation;
 
 /* The leaders so far, in a search of several lines for their greatest values. */
@@ -202,11 +203,21 @@ static inline cpu_values cpu_constant(const cpu_kernels *kernels, void *line, do
     return cpu_uniform_line(line);
 }
 
+/* Every field is named, since compilers clear a struct this large by an instruction that is slow to
+ * start. */
+static inline cpu_operation cpu_step(tdm_opcode opcode, void *out, cpu_values x, cpu_values y,
+                                     const void *ahead)
+{
+    return (cpu_operation){opcode, false, false, out, x, y, {NULL, false, false},
+                           NULL,   NULL,  ahead};
+}
+
 /* out = x `opcode` y, for `count` values. */
 static inline void cpu_apply(const cpu_kernels *kernels, tdm_opcode opcode, void *out, cpu_values x,
                              cpu_values y, int64_t count)
 {
-    kernels->operate(&(cpu_operation){opcode, .out = out, .x = x, .y = y}, 1, count);
+    const cpu_operation step = cpu_step(opcode, out, x, y, NULL);
+    kernels->operate(&step, 1, count);
 }
 
 #endif

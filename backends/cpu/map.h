@@ -26,6 +26,8 @@ typedef struct map_step {
     int16_t output;   /* one that it may write directly, or MAP_NONE */
     bool uniform;     /* the same for every element, and so computed once */
     bool fleeting;    /* read by operations alone: no result, and no term of the reduction */
+    bool plain;       /* some user cannot take it scaled */
+    bool scaled;      /* an input times a uniform value, which its users work out as they read it */
     bool copied;      /* an input that an output overwrites before it is stored */
     bool swapped;     /* takes its two arguments in the other order */
     bool chained;     /* then finds the first in registers */

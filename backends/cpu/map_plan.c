@@ -28,6 +28,12 @@ static bool is_one_value(const tdm_operand *input)
     return true;
 }
 
+/* On its second argument. Every step takes one on its first. */
+static bool takes_factor(tdm_opcode opcode)
+{
+    return opcode != TDM_OP_SELECT && opcode != TDM_OP_REMAINDER && opcode != TDM_OP_POW;
+}
+
 static tdm_status trace_uses(map_plan *plan)
 {
     const tdm_program *program = plan->call->program;
@@ -45,6 +51,7 @@ static tdm_status trace_uses(map_plan *plan)
             map_step *argument = &plan->steps[step->arguments[i]];
             argument->last_use = (int16_t)at;
             argument->fleeting &= !reduces;
+            argument->plain |= i > 0 && !takes_factor(step->opcode);
             uniform &= argument->uniform;
         }
         plan->steps[at] = (map_step){(int16_t)at, MAP_NONE, MAP_NONE, uniform, .fleeting = true};
@@ -64,8 +71,27 @@ static bool is_load(const map_plan *plan, int at)
 static bool is_operation(const map_plan *plan, int at)
 {
     const tdm_program *program = plan->call->program;
-    return !plan->steps[at].uniform && program->steps[at].opcode != TDM_OP_INPUT &&
-           at != program->reduction;
+    return !plan->steps[at].uniform && !plan->steps[at].scaled &&
+           program->steps[at].opcode != TDM_OP_INPUT && at != program->reduction;
+}
+
+/* Such products are a third of an optimizer's steps. */
+static void find_scaled_inputs(map_plan *plan)
+{
+    const tdm_program *program = plan->call->program;
+    for (int at = 0; at < program->step_count; at++) {
+        map_step *product = &plan->steps[at];
+        if (program->steps[at].opcode != TDM_OP_MULTIPLY || !product->fleeting || product->plain)
+            continue;
+        const int32_t *factors = program->steps[at].arguments;
+        bool swapped = plan->steps[factors[0]].uniform;
+        if (is_load(plan, factors[swapped]) && plan->steps[factors[!swapped]].uniform) {
+            map_step *input = &plan->steps[factors[swapped]];
+            input->last_use = (int16_t)greatest(input->last_use, product->last_use);
+            product->scaled = true;
+            product->swapped = swapped;
+        }
+    }
 }
 
 static bool lies_ready(const map_plan *plan, const tdm_operand *x)
@@ -198,6 +224,7 @@ tdm_status map_analyse(const tdm_layer *self, const tdm_call *call, map_plan *pl
     tdm_status status = trace_uses(plan);
     if (status != TDM_OK)
         return status;
+    find_scaled_inputs(plan);
     for (int output = 0; output < call->output_count; output++)
         plan_output(plan, output);
     plan->terms = schedule_stage(plan, 0, 0, program->reduction);

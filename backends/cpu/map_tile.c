@@ -80,10 +80,18 @@ static void choose_destination(const map_worker *worker, const map_step *step, c
     }
 }
 
-static cpu_values argument_of(const map_worker *worker, const tdm_step *step, int position)
+INLINE cpu_values argument_of(const map_worker *worker, int32_t at, const void **factor)
 {
-    int32_t at = step->arguments[position];
-    return at < 0 ? cpu_array(NULL) : worker->values[at];
+    *factor = NULL;
+    if (at < 0)
+        return cpu_array(NULL);
+    const map_step *planned = &worker->plan->steps[at];
+    if (!planned->scaled)
+        return worker->values[at];
+
+    const int32_t *factors = worker->plan->call->program->steps[at].arguments;
+    *factor = worker->values[factors[!planned->swapped]].data;
+    return worker->values[factors[planned->swapped]];
 }
 
 void map_run_stage(map_worker *worker, map_stage stage, const cpu_tile *tile)
@@ -106,10 +114,11 @@ void map_run_stage(map_worker *worker, map_stage stage, const cpu_tile *tile)
         const map_step *planned = &plan->steps[at];
         cpu_operation *operation = &chain[i];
         operation->opcode = steps[at].opcode;
-        operation->x =
-            planned->chained ? cpu_array(NULL) : argument_of(worker, &steps[at], planned->swapped);
-        operation->y = argument_of(worker, &steps[at], !planned->swapped);
-        operation->z = argument_of(worker, &steps[at], 2);
+        const int32_t *arguments = steps[at].arguments;
+        int32_t x = planned->chained ? -1 : arguments[planned->swapped];
+        operation->x = argument_of(worker, x, &operation->x_factor);
+        operation->y = argument_of(worker, arguments[!planned->swapped], &operation->y_factor);
+        operation->z = arguments[2] < 0 ? cpu_array(NULL) : worker->values[arguments[2]];
         operation->ahead = ahead;
         choose_destination(worker, planned, tile, operation);
         worker->values[at] = (cpu_values){operation->out, .fleeting = planned->fleeting};

@@ -77,9 +77,8 @@ void cpu_cascade_add(cpu_cascade *cascade, cpu_values values, int64_t length, co
     for (int64_t digits = cascade->count++;; digits /= BRANCHES) {
         bool empty = digits % BRANCHES == 0;
         cpu_values held = empty ? cpu_uniform_line(cascade->identity) : cpu_array(level);
-        kernels->operate(
-            &(cpu_operation){cascade->opcode, .out = level, .x = held, .y = values, .ahead = ahead},
-            1, length);
+        const cpu_operation step = cpu_step(cascade->opcode, level, held, values, ahead);
+        kernels->operate(&step, 1, length);
         if (digits % BRANCHES != BRANCHES - 1)
             return;
 

@@ -86,9 +86,9 @@ static void add_runs(const sorted_job *job, const cpu_tile *tile, char *room, in
         cpu_apply(kernels, TDM_OP_MULTIPLY, total, alpha, cpu_array(total), area);
         void *sum = cpu_view(kernels, room, target, tile);
         cpu_grid next = moved(out, entries[least(at + 1, end - 1)].key, kernels->size);
-        kernels->operate(&(cpu_operation){TDM_OP_ADD, .out = sum, .x = cpu_array(sum),
-                                          .y = cpu_array(total), .ahead = next.data},
-                         1, area);
+        const cpu_operation step =
+            cpu_step(TDM_OP_ADD, sum, cpu_array(sum), cpu_array(total), next.data);
+        kernels->operate(&step, 1, area);
         if (sum == room)
             kernels->isa->move(&target, &(cpu_grid){sum, tile->cols.length, 1}, tile->rows.length,
                                tile->cols.length, kernels->size);

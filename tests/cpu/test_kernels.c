@@ -86,6 +86,26 @@ START_TEST(a_chain_of_steps_equals_its_steps_alone)
 }
 END_TEST
 
+/* A product of an input and a single value is worked out by each step that reads it, so the input
+ * must outlast them all, even where an earlier result replaces it. */
+START_TEST(a_scaled_input_reaches_every_kind_of_step)
+{
+    static const char formula[] = "p = 3 * a; q = b * 2; a + 1, (p > q ? q : p) + p % 5 - q * -p";
+    tdm_tensor t[2][2];
+    for (int side = 0; side < 2; side++) {
+        tdm_context *ctx = open_backend(side ? "reference" : tested_backend);
+        for (int i = 0; i < 2; i++)
+            t[side][i] = small_integers(ctx, _i ? TDM_I64 : TDM_F32, 3, 101, i);
+        assert_ok(tdm_eval_many(2, t[side], formula, 2, t[side]));
+        assert_ok(tdm_eval_many(2, t[side], "p = 3 * a; a + 1, b * 2 - p", 2, t[side]));
+    }
+    for (int i = 0; i < 2; i++)
+        assert_equal_tensors(t[0][i], t[1][i], formula);
+    tdm_close(tdm_context_of(t[0][0]));
+    tdm_close(tdm_context_of(t[1][0]));
+}
+END_TEST
+
 START_TEST(a_total_does_not_depend_on_its_row)
 {
     enum { ROWS = 37 };
@@ -100,6 +120,22 @@ START_TEST(a_total_does_not_depend_on_its_row)
     assert_ok(tdm_sum(totals, rows));
     assert_equal_tensors(totals, tdm_slice(totals, 0, ROWS - 1, ROWS), "the sums of equal rows");
     tdm_close(ctx);
+}
+END_TEST
+
+/* The row is long enough for the longest tiles, and its quarters leave a remainder. */
+START_TEST(a_long_total_has_every_term)
+{
+    tdm_context *ctx = open_backend(tested_backend);
+    tdm_tensor row = small_integers(ctx, TDM_F32, 1, 3400123, 6);
+    tdm_tensor total = tdm_vector(ctx, TDM_F32, 1), wide = tdm_vector(ctx, TDM_F64, 1);
+    assert_ok(tdm_sum(total, row));
+    assert_ok(tdm_sum(wide, row));
+    assert_ok(tdm_subtract(wide, wide, total));
+    double difference = -1;
+    assert_ok(tdm_read_scalar(&difference, wide));
+    tdm_close(ctx);
+    ck_assert_double_eq(difference, 0);
 }
 END_TEST
 
@@ -176,7 +212,9 @@ void run_kernel_tests(void)
     run_rows(a_result_does_not_depend_on_its_lane_or_its_neighbours, 2 * LENGTH_OF(functions));
     run_rows(exp_and_tanh_are_within_three_units_of_the_last_place, 4);
     run_rows(a_chain_of_steps_equals_its_steps_alone, 5);
+    run_rows(a_scaled_input_reaches_every_kind_of_step, 2);
     run_rows(a_total_does_not_depend_on_its_row, 5);
+    run_test(a_long_total_has_every_term);
     run_rows(log1p_of_the_greatest_number_is_finite, 2);
     run_test(a_streamed_sparse_product_has_every_row);
     run_rows(a_streamed_output_equals_a_cached_one, 2);

@@ -52,14 +52,19 @@ INLINE vector vector_of(cpu_values values, stretch at, int64_t v)
     }                                                                                              \
     return
 
-/* The same with y alone. One that is uniform stays in a register. */
+/* The same with y alone, and a loop for each way in which it may come. */
 #define EACH_PAIR(formula)                                                                         \
-    if (step->y.uniform) {                                                                         \
-        const vector y = load(step->y.data);                                                       \
-        EACH(formula);                                                                             \
+    if (step->y_factor) {                                                                          \
+        EACH_WITH(multiply(vector_of(step->y, at, v), load(step->y_factor)), formula);             \
     }                                                                                              \
+    if (step->y.uniform) {                                                                         \
+        EACH_WITH(load(step->y.data), formula);                                                    \
+    }                                                                                              \
+    EACH_WITH(array_vector(step->y, at, v), formula)
+
+#define EACH_WITH(second, formula)                                                                 \
     FOR_VECTORS (at) {                                                                             \
-        vector x = held[v], y = array_vector(step->y, at, v);                                      \
+        vector x = held[v], y = (second);                                                          \
         held[v] = (formula);                                                                       \
     }                                                                                              \
     return
@@ -91,14 +96,18 @@ INLINE void apply(const cpu_operation *step, vector *held, stretch at)
     }
 }
 
-INLINE void take_strip(vector *held, cpu_values x, stretch at)
+INLINE void take_strip(vector *held, const cpu_operation *step, stretch at)
 {
+    const cpu_values x = step->x;
     if (__builtin_expect(x.uniform, false))
         FOR_VECTORS (at)
             held[v] = load(x.data);
     else
         FOR_VECTORS (at)
             held[v] = array_vector(x, at, v);
+    if (step->x_factor)
+        FOR_VECTORS (at)
+            held[v] = multiply(held[v], load(step->x_factor));
 }
 
 INLINE void put_strip(const cpu_operation *step, const vector *held, stretch at)
@@ -122,7 +131,7 @@ INLINE void run_chain(const cpu_operation *step, const cpu_operation *end, stret
                 __builtin_prefetch((const number *)step->ahead + at.start + v * LANES);
 
     vector held[CPU_STRIP_VECTORS];
-    take_strip(held, step->x, at);
+    take_strip(held, step, at);
     for (;;) {
         apply(step, held, at);
         if (step->out)
@@ -130,7 +139,7 @@ INLINE void run_chain(const cpu_operation *step, const cpu_operation *end, stret
         if (++step == end)
             return;
         if (step->x.data)
-            take_strip(held, step->x, at);
+            take_strip(held, step, at);
     }
 }
 
@@ -154,9 +163,10 @@ INLINE void run_alone(tdm_opcode opcode, const cpu_operation *step, int64_t star
 
 static void operate_on_strips(const cpu_operation *chain, int length, int64_t start, int64_t end)
 {
-    if (length == 1 && chain->opcode == TDM_OP_ADD)
+    bool alone = length == 1 && !chain->x_factor && !chain->y_factor;
+    if (alone && chain->opcode == TDM_OP_ADD)
         run_alone(TDM_OP_ADD, chain, start, end);
-    else if (length == 1 && chain->opcode == TDM_OP_MULTIPLY)
+    else if (alone && chain->opcode == TDM_OP_MULTIPLY)
         run_alone(TDM_OP_MULTIPLY, chain, start, end);
     else
         run_strips(chain, length, start, end);
