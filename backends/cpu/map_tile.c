@@ -1,6 +1,8 @@
 /* Running a program's steps on one tile. */
 #include "backends/cpu/map.h"
 
+#include <string.h>
+
 /* How far ahead of a chain an input is fetched, in bytes. */
 enum { AHEAD = 2 << 10 };
 
@@ -145,7 +147,8 @@ void map_finish_tile(map_worker *worker, const cpu_tile *tile)
 void map_finish_range(map_worker *worker, int64_t first, int64_t end)
 {
     const map_plan *plan = worker->plan;
-    cpu_tile tile;
+    cpu_tile tile; /* cleared in parts, which is quicker */
+    memset(tile.start, 0, sizeof tile.start);
     tile.rows = (cpu_side){CPU_NO_AXIS, 1};
     for (tile.start[0] = first; tile.start[0] < end; tile.start[0] += tile.cols.length) {
         tile.cols = (cpu_side){0, least(plan->in_place ? end : plan->area, end - tile.start[0])};
