@@ -161,7 +161,7 @@ void record_call(const struct bench_case *c, struct operands *operands)
 void free_operands(const struct bench_case *c, const struct operands *operands)
 {
     if (c->is_replayed)
-        tdm_free_recording(operands->recording);
+        tdm_recording_free(operands->recording);
     if (c->pattern)
         tdm_sparse_free(operands->sparse);
     for (int i = 0; i < operand_count(c); i++)

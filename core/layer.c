@@ -5,11 +5,15 @@
 #include <stdlib.h>
 #include <time.h>
 
+static bool lists_slot(const tdm_vtable *module, tdm_primitive primitive)
+{
+    return (size_t)primitive < module->slot_count && module->slots[primitive];
+}
+
 static tdm_slot *slot_for(const tdm_layer *layer, tdm_primitive primitive)
 {
     const tdm_vtable *module = layer->vtable;
-    bool listed = (size_t)primitive < module->slot_count && module->slots[primitive];
-    return listed ? module->slots[primitive] : module->any;
+    return lists_slot(module, primitive) ? module->slots[primitive] : module->any;
 }
 
 bool takes_lists(const tdm_layer *layer)
@@ -163,7 +167,7 @@ tdm_status tdm_layer_declines(tdm_layer *layer, const tdm_call *call, bool *decl
 {
     while (!layer->vtable->declines && layer->next)
         layer = layer->next;
-    *declined = !slot_for(layer, call->primitive);
+    *declined = !lists_slot(layer->vtable, call->primitive);
     return layer->vtable->declines ? layer->vtable->declines(layer, call, declined) : TDM_OK;
 }
 

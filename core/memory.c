@@ -42,6 +42,8 @@ tdm_status tdm_trim(tdm_context *ctx)
 {
     request r = {.function = __func__};
     if (take_context(&r, ctx))
+        r.status = check_not_recording(ctx, "free anything");
+    if (r.status == TDM_OK)
         pool_trim(&ctx->pool, ctx->top);
     return finish(&r);
 }

@@ -71,8 +71,11 @@ tdm_status tdm_begin_recording(tdm_context *ctx)
 
 static tdm_status end(tdm_context *ctx, tdm_recording *made)
 {
-    if (!made)
-        return tdm_fail(TDM_ERR_ARGUMENT, "recording is NULL");
+    if (!made) {
+        if (ctx->recorder)
+            free_recording(ctx, stop_recorder(ctx));
+        return TDM_OK;
+    }
     if (!ctx->recorder)
         return tdm_fail(TDM_ERR_ARGUMENT, "ctx is not recording");
     *made = (tdm_recording){.owner = ctx->serial, .serial = stop_recorder(ctx)->serial};
@@ -82,6 +85,8 @@ static tdm_status end(tdm_context *ctx, tdm_recording *made)
 tdm_status tdm_end_recording(tdm_context *ctx, tdm_recording *recording)
 {
     request r = {.function = __func__};
+    if (recording)
+        *recording = (tdm_recording){0};
     if (take_context(&r, ctx))
         r.status = end(ctx, recording);
     return finish(&r);
@@ -110,7 +115,7 @@ static tape *take_recording(request *r, const tdm_recording *handle)
     return found;
 }
 
-tdm_status tdm_free_recording(tdm_recording recording)
+tdm_status tdm_recording_free(tdm_recording recording)
 {
     request r = {.function = __func__};
     tape *found = take_recording(&r, &recording);

@@ -230,9 +230,9 @@ static tdm_slot *const slots[] = {
 
 static tdm_status declines(tdm_layer *self, const tdm_call *call, bool *declined)
 {
-    if (call->primitive != TDM_LINEAR)
+    if (call->primitive >= TDM_CONVOLVE && call->primitive <= TDM_CONVOLVE_KERNEL_GRADIENT)
         return cpu_declines(self, call, declined);
-    *declined = cpu_declines_linear(call);
+    *declined = call->primitive != TDM_LINEAR || cpu_declines_linear(call);
     return TDM_OK;
 }
 

@@ -20,7 +20,8 @@ typedef struct cuda_device {
     int ordinal;
     cudaStream_t own_stream;
     cudaStream_t stream; /* that, or one that is lent */
-    int architecture;    /* such as 90 */
+    bool is_capturing;
+    int architecture; /* such as 90 */
     int processors;
     bool has_clusters; /* both the GPU and the module's kernels */
     bool allows_tf32;

@@ -42,7 +42,9 @@ static tdm_status capture(cuda_device *device, const tdm_call *const *calls, siz
         cudaStreamBeginCapture(device->stream, cudaStreamCaptureModeRelaxed), "begin a graph");
     if (status != TDM_OK)
         return status;
+    device->is_capturing = true;
     status = queue_calls(device, calls, count, graph);
+    device->is_capturing = false;
 
     cudaGraph_t draft = NULL;
     cudaError_t error = cudaStreamEndCapture(device->stream, &draft);

@@ -186,6 +186,9 @@ static tdm_status sync_layer(tdm_layer *self, tdm_fault *fault)
 
 static tdm_status declines(tdm_layer *self, const tdm_call *call, bool *declined)
 {
+    *declined = true;
+    if ((size_t)call->primitive >= sizeof primitives / sizeof *primitives)
+        return TDM_OK;
     tdm_status status = cuda_enter(self->state);
     if (status != TDM_OK)
         return status;

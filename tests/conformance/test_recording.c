@@ -35,7 +35,25 @@ START_TEST(calls_run_at_each_replay_and_not_before)
     assert_ok(tdm_fill(step, 1));
     replay(recording, 1);
     assert_holds(x, "69 77");
-    assert_ok(tdm_free_recording(recording));
+    assert_ok(tdm_recording_free(recording));
+}
+END_TEST
+
+START_TEST(a_recording_may_be_discarded_whether_or_not_it_began)
+{
+    tdm_tensor x = tensor_from(tested, "1 2");
+    size_t used = stats_now().used;
+    assert_ok(tdm_begin_recording(tested));
+    assert_ok(tdm_copy(x, tdm_reverse(x, 0)));
+    assert_ok(tdm_end_recording(tested, NULL));
+    assert_ok(tdm_end_recording(tested, NULL));
+    ck_assert_uint_eq(stats_now().used, used);
+    assert_ok(tdm_add(x, x, x));
+    assert_holds(x, "2 4");
+
+    tdm_recording recording = {.owner = 1};
+    assert_fails(tdm_end_recording(tested, &recording), TDM_ERR_ARGUMENT, "is not recording");
+    assert_fails(tdm_replay(recording), TDM_ERR_ARGUMENT, "never made");
 }
 END_TEST
 
@@ -81,7 +99,7 @@ START_TEST(a_replay_draws_afresh_and_reads_its_rate)
     }
     assert_holds(replayed.rng, "3 5");
     assert_same(replayed.weights, direct.weights);
-    assert_ok(tdm_free_recording(recording));
+    assert_ok(tdm_recording_free(recording));
 }
 END_TEST
 
@@ -111,7 +129,7 @@ START_TEST(a_recording_keeps_its_scratch_memory_to_itself)
         assert_holds(tdm_slice(others[i], 0, 0, 2), "0 0");
         assert_ok(tdm_free(others[i]));
     }
-    assert_ok(tdm_free_recording(recording));
+    assert_ok(tdm_recording_free(recording));
     ck_assert_uint_eq(stats_now().used, used);
 }
 END_TEST
@@ -140,9 +158,10 @@ START_TEST(what_cannot_be_replayed_is_refused_and_left_out)
     assert_fails(tdm_free(x), TDM_ERR_ARGUMENT, words);
     assert_fails(tdm_sparse_free(s), TDM_ERR_ARGUMENT, words);
     assert_fails(tdm_host_free(tested, pinned), TDM_ERR_ARGUMENT, words);
+    assert_fails(tdm_trim(tested), TDM_ERR_ARGUMENT, words);
     assert_fails(tdm_begin_recording(tested), TDM_ERR_ARGUMENT, words);
     assert_fails(tdm_replay(other), TDM_ERR_ARGUMENT, words);
-    assert_fails(tdm_free_recording(other), TDM_ERR_ARGUMENT, words);
+    assert_fails(tdm_recording_free(other), TDM_ERR_ARGUMENT, words);
     if (tested != reference) {
         assert_fails(tdm_copy(x, abroad), TDM_ERR_ARGUMENT, words);
         assert_fails(tdm_copy(abroad, tdm_reverse(x, 0)), TDM_ERR_ARGUMENT, words);
@@ -155,8 +174,8 @@ START_TEST(what_cannot_be_replayed_is_refused_and_left_out)
     replay(other, 3);
     replay(recording, 3);
     assert_holds(x, "15 23");
-    assert_ok(tdm_free_recording(other));
-    assert_ok(tdm_free_recording(recording));
+    assert_ok(tdm_recording_free(other));
+    assert_ok(tdm_recording_free(recording));
 }
 END_TEST
 
@@ -176,7 +195,7 @@ START_TEST(a_replay_is_refused_once_an_operand_is_freed)
     ck_assert(tdm_valid(tdm_vector(tested, TDM_F32, 2)));
     assert_fails(tdm_replay(recording), TDM_ERR_TENSOR, "recording's tdm_multiply was freed");
     assert_holds(x, "64 72");
-    assert_ok(tdm_free_recording(recording));
+    assert_ok(tdm_recording_free(recording));
     assert_fails(tdm_replay(recording), TDM_ERR_ARGUMENT, "recording was freed");
 }
 END_TEST
@@ -199,7 +218,7 @@ START_TEST(a_fault_is_that_of_the_earliest_replay)
     assert_ok(tdm_sync(tested));
     replay(recording, 1);
     assert_fails(tdm_sync(tested), TDM_ERR_DATA, "tdm_gather met the index 20");
-    assert_ok(tdm_free_recording(recording));
+    assert_ok(tdm_recording_free(recording));
 }
 END_TEST
 
@@ -221,7 +240,7 @@ START_TEST(a_sparse_matrix_is_whole_before_the_first_replay)
     assert_holds(y, "640 220 340");
     assert_ok(tdm_sparse_free(s));
     assert_fails(tdm_replay(recording), TDM_ERR_TENSOR, "tdm_sparse_gemv was freed");
-    assert_ok(tdm_free_recording(recording));
+    assert_ok(tdm_recording_free(recording));
 }
 END_TEST
 
@@ -241,13 +260,14 @@ START_TEST(a_recording_follows_the_context_to_another_stream)
     ck_assert(!has_streams || tdm_set_stream(tested, own) == TDM_OK);
     replay(recording, 2);
     assert_holds(y, "1 6 0 1");
-    assert_ok(tdm_free_recording(recording));
+    assert_ok(tdm_recording_free(recording));
 }
 END_TEST
 
 void run_recording_tests(void)
 {
     run_test(calls_run_at_each_replay_and_not_before);
+    run_test(a_recording_may_be_discarded_whether_or_not_it_began);
     run_test(a_replay_draws_afresh_and_reads_its_rate);
     run_test(a_recording_keeps_its_scratch_memory_to_itself);
     run_test(what_cannot_be_replayed_is_refused_and_left_out);

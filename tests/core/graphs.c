@@ -42,7 +42,7 @@ START_TEST(replays_after_the_first_are_launches)
     ck_assert(seen->calls == 2 && seen->captures == 1 && seen->launches == 2);
     ck_assert_uint_eq(memory_used(), used + GRAPHER_SCRATCH);
 
-    assert_ok(tdm_free_recording(recording));
+    assert_ok(tdm_recording_free(recording));
     ck_assert_int_eq(seen->graphs, 0);
     ck_assert_uint_eq(memory_used(), used);
 }
@@ -98,6 +98,16 @@ START_TEST(a_failed_replay_names_the_call)
 }
 END_TEST
 
+/* Or each new one would break a function that such a back end had served. */
+START_TEST(any_is_not_given_an_optional_primitive)
+{
+    bool declined = false;
+    tdm_layer *backend = tdm_outermost_layer(fresh_context("grapher", ""));
+    assert_ok(tdm_layer_declines(backend, &(tdm_call){.primitive = TDM_LINEAR}, &declined));
+    ck_assert(declined);
+}
+END_TEST
+
 void graph_tests(void)
 {
     begin_group("graphs");
@@ -106,4 +116,5 @@ void graph_tests(void)
     run_test(a_failed_capture_goes_unnoticed);
     run_test(an_outdated_graph_is_made_again);
     run_test(a_plug_in_sees_every_call);
+    run_test(any_is_not_given_an_optional_primitive);
 }

@@ -166,11 +166,7 @@ static tdm_status record_product(tdm_recording *made, tdm_tensor x, tdm_tensor y
     if (status != TDM_OK)
         return status;
     status = tdm_gemm(x, 0.25, x, y, 0);
-    tdm_end_recording(ctx, made);
-    if (status != TDM_OK) {
-        tdm_free_recording(*made);
-        *made = (tdm_recording){0};
-    }
+    tdm_end_recording(ctx, status == TDM_OK ? made : NULL);
     return status;
 }
 
@@ -182,5 +178,5 @@ void walk_recording(trip *t)
     for (int i = 0; i < 3; i++)
         STEP(t, tdm_replay(recording));
     if (recording.owner)
-        take_step(t, tdm_free_recording(recording));
+        take_step(t, tdm_recording_free(recording));
 }

@@ -53,7 +53,7 @@ static bool replay_or_retry(trip *t)
     } else {
         replay_from_the_start(t, recording);
     }
-    assert_ok(tdm_free_recording(recording));
+    assert_ok(tdm_recording_free(recording));
     return was_refused;
 }
 

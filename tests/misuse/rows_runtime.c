@@ -119,7 +119,7 @@ static tdm_status pops(tdm_context *ctx)
 
 static void free_recording(void *place)
 {
-    tdm_free_recording(*(tdm_recording *)place);
+    tdm_recording_free(*(tdm_recording *)place);
 }
 
 static tdm_recording record_nothing(tdm_context *ctx)
@@ -132,30 +132,17 @@ static tdm_recording record_nothing(tdm_context *ctx)
 
 static tdm_status begins(tdm_context *ctx)
 {
-    tdm_recording made = {0};
     tdm_status status = tdm_begin_recording(ctx);
-    if (status == TDM_OK) {
-        require_ok(tdm_end_recording(ctx, &made));
-        require_ok(tdm_free_recording(made));
-    }
+    if (status == TDM_OK)
+        require_ok(tdm_end_recording(ctx, NULL));
     return status;
 }
 
-/* A refused call leaves the context recording. */
 static tdm_status ends(tdm_context *ctx, tdm_recording *made)
 {
     begin_argument("the moment", 0);
-    if (spoils(0, "before a beginning") || !ctx)
-        return tdm_end_recording(ctx, made);
-
-    tdm_recording spare = {0};
-    require_ok(tdm_begin_recording(ctx));
-    if (!made) {
-        tdm_status status = tdm_end_recording(ctx, NULL);
-        require_ok(tdm_end_recording(ctx, &spare));
-        require_ok(tdm_free_recording(spare));
-        return status;
-    }
+    if (!spoils(0, "before a beginning") && ctx)
+        require_ok(tdm_begin_recording(ctx));
     return tdm_end_recording(ctx, made);
 }
 
@@ -175,7 +162,7 @@ static tdm_recording recording(void)
         given.serial = UINT64_MAX;
     if (spoils(0, "freed")) {
         given = record_nothing(tested);
-        require_ok(tdm_free_recording(given));
+        require_ok(tdm_recording_free(given));
     }
     if (spoils(0, "of a closed context")) {
         tdm_context *closed = spare_context();
@@ -200,9 +187,9 @@ static void context_rows(void)
     ROW_BY(tdm_pop_label, pops(context()));
 
     ROW_BY(tdm_begin_recording, begins(context()));
-    ROW_BY(tdm_end_recording, ends(context(), place(sizeof(tdm_recording), free_recording, 0)));
+    ROW_BY(tdm_end_recording, ends(context(), place(sizeof(tdm_recording), free_recording, NONE)));
     ROW(tdm_replay, recording());
-    ROW(tdm_free_recording, recording());
+    ROW(tdm_recording_free, recording());
 
     ROW(tdm_get_memory_stats, context(), stats());
     ROW(tdm_trim, context());

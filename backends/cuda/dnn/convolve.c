@@ -115,6 +115,9 @@ static tdm_status find_plan(cuda_device *device, const tdm_call *call, const dnn
     while (kept < c->plans + c->count && memcmp(&kept->problem, &problem, sizeof problem) != 0)
         kept++;
     if (kept == c->plans + c->count) {
+        /* Making room for a plan waits, which a capture cannot. */
+        if (device->is_capturing)
+            return tdm_fail(TDM_ERR_UNSUPPORTED, "a convolution's plan has made way for others");
         dnn_plan plan;
         status = cuda_admit_plan();
         if (status == TDM_OK)

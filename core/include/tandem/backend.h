@@ -124,8 +124,9 @@ struct tdm_vtable {
     /* No later call has this pattern. Every layer is told, so a plug-in does not pass it on. */
     void (*release_pattern)(tdm_layer *self, uint64_t pattern);
 
-    /* Whether the core should make a convolution or TDM_LINEAR out of other primitives. The record
-     * of a convolution has no data yet. By default a back end declines what it has no slot for. */
+    /* Whether the core should make an optional primitive, such as a convolution or TDM_LINEAR, out
+     * of others. Decline any that you do not know. The record of a convolution has no data yet. By
+     * default a back end declines what is not among its `slots`. */
     tdm_status (*declines)(tdm_layer *self, const tdm_call *call, bool *declined);
 
     /* Writes lines for people to read, such as "device 0: ..." or a library's version. */

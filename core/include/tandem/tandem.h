@@ -438,8 +438,10 @@ typedef struct tdm_recording {
 } tdm_recording;
 
 /* Between these two, calls are checked and kept, but not run. A call that would transfer, wait,
- * free, make a tensor or a sparse matrix, or use a recording is refused, and the recording goes on
- * without it. Views and labels are fine. */
+ * free, make a tensor or a sparse matrix, change streams or use a recording is refused. As after
+ * any failure, the recording goes on without that call. Views and labels are fine.
+ *
+ * Ending with a NULL `recording` discards the calls, and is no error if none are being recorded. */
 tdm_status tdm_begin_recording(tdm_context *ctx);
 tdm_status tdm_end_recording(tdm_context *ctx, tdm_recording *recording);
 
@@ -447,7 +449,7 @@ tdm_status tdm_end_recording(tdm_context *ctx, tdm_recording *recording);
 tdm_status tdm_replay(tdm_recording recording);
 
 /* A recording holds its calls' scratch memory until then, or until tdm_close(). */
-tdm_status tdm_free_recording(tdm_recording recording);
+tdm_status tdm_recording_free(tdm_recording recording);
 
 /* ---- Memory ---- */
 
