@@ -54,6 +54,7 @@ static record *copy_call(const tdm_call *call, const char *label)
 static tdm_status keep_call(tdm_layer *self, const tdm_call *call)
 {
     const recorder *r = self->state;
+    self->context->call_count--; /* each replay numbers it, so that the layers below see no gap */
     record *copy = copy_call(call, self->origin->label);
     if (!copy)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");

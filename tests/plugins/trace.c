@@ -35,8 +35,8 @@ START_TEST(a_replay_shows_its_calls_as_they_were_made)
     const char *lines = close_and_tidy();
     assert_says(lines,
                 "in0: 0\n"
+                "tdm_fill in step: call 2, map; formula: in0; out: f32 2, strides 1; in0: 3\n"
                 "tdm_fill in step: call 3, map; formula: in0; out: f32 2, strides 1; in0: 3\n"
-                "tdm_fill in step: call 4, map; formula: in0; out: f32 2, strides 1; in0: 3\n"
                 "tdm_free: free tensor 1\n");
 }
 END_TEST
