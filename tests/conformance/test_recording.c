@@ -139,12 +139,11 @@ START_TEST(what_cannot_be_replayed_is_refused_and_left_out)
     const char *const words = "a context that is recording cannot";
     tdm_tensor x = tensor_from(tested, "1 2"), abroad = tensor_from(reference, "5 6");
     tdm_sparse s = tdm_sparse_from_diagonal(x);
-    tdm_recording other = {0};
     void *pinned = NULL;
     float host[2] = {0};
     assert_ok(tdm_host_alloc(tested, &pinned, sizeof host));
     assert_ok(tdm_begin_recording(tested));
-    other = end_recording();
+    tdm_recording other = end_recording();
 
     assert_ok(tdm_begin_recording(tested));
     assert_ok(tdm_add(x, x, x));
