@@ -28,10 +28,10 @@ static bool is_one_value(const tdm_operand *input)
     return true;
 }
 
-/* On its second argument. Every step takes one on its first. */
-static bool takes_factor(tdm_opcode opcode)
+static bool takes_factors(tdm_opcode opcode)
 {
-    return opcode != TDM_OP_SELECT && opcode != TDM_OP_REMAINDER && opcode != TDM_OP_POW;
+    return opcode == TDM_OP_ADD || opcode == TDM_OP_SUBTRACT || opcode == TDM_OP_MULTIPLY ||
+           opcode == TDM_OP_DIVIDE;
 }
 
 static tdm_status trace_uses(map_plan *plan)
@@ -51,7 +51,7 @@ static tdm_status trace_uses(map_plan *plan)
             map_step *argument = &plan->steps[step->arguments[i]];
             argument->last_use = (int16_t)at;
             argument->fleeting &= !reduces;
-            argument->plain |= i > 0 && !takes_factor(step->opcode);
+            argument->plain |= !takes_factors(step->opcode);
             uniform &= argument->uniform;
         }
         plan->steps[at] = (map_step){(int16_t)at, MAP_NONE, MAP_NONE, uniform, .fleeting = true};

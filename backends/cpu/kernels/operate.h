@@ -44,7 +44,7 @@ INLINE vector vector_of(cpu_values values, stretch at, int64_t v)
     return load_lanes(first + v * LANES * !values.uniform, at);
 }
 
-/* Replaces each vector x that is `held` by a formula of it, and of the arguments y and z. */
+/* Replaces each vector x that is `held` by a formula of it; and in the next three, of y too. */
 #define EACH(formula)                                                                              \
     FOR_VECTORS (at) {                                                                             \
         __attribute__((unused)) vector x = held[v];                                                \
@@ -52,8 +52,17 @@ INLINE vector vector_of(cpu_values values, stretch at, int64_t v)
     }                                                                                              \
     return
 
-/* The same with y alone, and a loop for each way in which it may come. */
-#define EACH_PAIR(formula)                                                                         \
+#define EACH_WITH(second, formula)                                                                 \
+    FOR_VECTORS (at) {                                                                             \
+        vector x = held[v], y = (second);                                                          \
+        held[v] = (formula);                                                                       \
+    }                                                                                              \
+    return
+
+#define EACH_PAIR(formula) EACH_WITH(vector_of(step->y, at, v), formula)
+
+/* The commonest steps have a loop for each way in which y may come, and they alone scale it. */
+#define EACH_COMMON_PAIR(formula)                                                                  \
     if (step->y_factor) {                                                                          \
         EACH_WITH(multiply(vector_of(step->y, at, v), load(step->y_factor)), formula);             \
     }                                                                                              \
@@ -61,13 +70,6 @@ INLINE vector vector_of(cpu_values values, stretch at, int64_t v)
         EACH_WITH(load(step->y.data), formula);                                                    \
     }                                                                                              \
     EACH_WITH(array_vector(step->y, at, v), formula)
-
-#define EACH_WITH(second, formula)                                                                 \
-    FOR_VECTORS (at) {                                                                             \
-        vector x = held[v], y = (second);                                                          \
-        held[v] = (formula);                                                                       \
-    }                                                                                              \
-    return
 
 #define TRUTH(comparison) ((vector)((bitwise)(comparison) & (bitwise)splat(1)))
 
@@ -77,9 +79,9 @@ INLINE void apply(const cpu_operation *step, vector *held, stretch at)
 {
     switch (step->opcode) {
     case TDM_OP_NOT: EACH(TRUTH(x == 0));
-    case TDM_OP_ADD: EACH_PAIR(add(x, y));
-    case TDM_OP_SUBTRACT: EACH_PAIR(subtract(x, y));
-    case TDM_OP_MULTIPLY: EACH_PAIR(multiply(x, y));
+    case TDM_OP_ADD: EACH_COMMON_PAIR(add(x, y));
+    case TDM_OP_SUBTRACT: EACH_COMMON_PAIR(subtract(x, y));
+    case TDM_OP_MULTIPLY: EACH_COMMON_PAIR(multiply(x, y));
     case TDM_OP_MAXIMUM: EACH_PAIR(maximum(x, y));
     case TDM_OP_MINIMUM: EACH_PAIR(minimum(x, y));
     case TDM_OP_LESS: EACH_PAIR(TRUTH(x < y));

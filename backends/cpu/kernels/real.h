@@ -61,7 +61,7 @@ INLINE void apply_own(const cpu_operation *step, vector *held, stretch at)
     case TDM_OP_ABS: EACH(vector_abs(x));
     case TDM_OP_FLOOR: EACH(vector_floor(x));
     case TDM_OP_CEIL: EACH(-vector_floor(-x));
-    case TDM_OP_DIVIDE: EACH_PAIR(x / y);
+    case TDM_OP_DIVIDE: EACH_COMMON_PAIR(x / y);
     case TDM_OP_SQRT: EACH(vector_sqrt(x));
     case TDM_OP_EXP: EACH(vector_exp(x));
     case TDM_OP_TANH: EACH(vector_tanh(x));
