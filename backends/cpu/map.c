@@ -10,6 +10,9 @@ enum { TRANSPOSING_TILE_BYTES = 64 << 10 };
 /* Below this many elements, a tile costs more to set up than to compute. */
 enum { SMALL_TILE = 32 };
 
+/* Without buffers, a tile need only be short enough to share out evenly. */
+enum { IN_PLACE_TILE = 8 << 10 };
+
 typedef struct elementwise_job {
     const map_plan *plan;
     cpu_tiling tiling;
@@ -57,6 +60,12 @@ static int pick_row_axis(const tdm_call *call, int col_axis)
 static void choose_tiling(const map_plan *plan, cpu_tiling *tiling)
 {
     const tdm_call *call = plan->call;
+    if (plan->in_place) {
+        cpu_cover_by_rows(tiling, call->domain, 0, call->rank, CPU_NO_AXIS, call->rank - 1,
+                          IN_PLACE_TILE);
+        return;
+    }
+
     int col_axis = cpu_fastest_axis(&call->operands[0], 0, call->rank, CPU_NO_AXIS);
     int row_axis = crossing_axis(call, col_axis);
     if (row_axis == CPU_NO_AXIS) {
@@ -111,7 +120,8 @@ tdm_status cpu_map(tdm_layer *self, const tdm_call *call)
     double work = plan.cost * cpu_volume(call->domain, 0, call->rank);
     int parts = cpu_count_parts(self, job.tiling.count, work);
 
-    status = map_prepare(self, &plan, parts, job.tiling.rows.length * job.tiling.cols.length, 0);
+    int64_t area = plan.in_place ? 0 : job.tiling.rows.length * job.tiling.cols.length;
+    status = map_prepare(self, &plan, parts, area, 0);
     if (status == TDM_OK)
         cpu_run_parts(self, parts, job.tiling.count, run_tiles, &job);
     return status;

@@ -44,7 +44,7 @@ typedef struct map_plan {
     const cpu_kernels *kernels;
     const tdm_operand *inputs;
     int buffer_count, strip_count;
-    bool in_place; /* every operand is a vector that needs no buffer */
+    bool in_place; /* the work goes row by row, and no operand needs a buffer */
     double cost;   /* of one element of the domain, in additions */
     bool streams[TDM_MAX_FORMULA_OUTPUTS];
     map_step steps[TDM_MAX_FORMULA_STEPS];

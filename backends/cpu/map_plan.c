@@ -5,6 +5,9 @@
 
 enum { LEAST_CAPACITY = 64 };
 
+/* Shorter rows are better packed, several to a tile. */
+enum { LONG_ROW = 2048 };
+
 /* Fewer elements are likely to be in a cache. */
 enum { LEAST_PREFETCHED = 1 << 14 };
 
@@ -96,7 +99,7 @@ static void find_scaled_inputs(map_plan *plan)
 
 static bool lies_ready(const map_plan *plan, const tdm_operand *x)
 {
-    return x->type == plan->kernels->type && x->strides[0] == 1;
+    return x->type == plan->kernels->type && x->strides[x->rank - 1] == 1;
 }
 
 /* Inputs are read in place, so a step may write straight to an output only if no later step needs
@@ -218,7 +221,8 @@ tdm_status map_analyse(const tdm_layer *self, const tdm_call *call, map_plan *pl
     plan->kernels = cpu_kernels_for(self, call->working_type);
     plan->inputs = call->operands + call->output_count;
     plan->buffer_count = plan->strip_count = 0;
-    plan->in_place = call->rank == 1;
+    plan->in_place =
+        program->reduction < 0 && (call->rank == 1 || call->domain[call->rank - 1] >= LONG_ROW);
     plan->cost = call->output_count;
 
     tdm_status status = trace_uses(plan);

@@ -38,7 +38,7 @@ static cpu_values load_input(map_worker *worker, const tdm_operand *input, const
                              const cpu_tile *tile)
 {
     const cpu_kernels *kernels = worker->porter.kernels;
-    if (worker->plan->in_place)
+    if (worker->plan->in_place && input->rank == 1)
         return cpu_array((char *)input->data + tile->start[0] * kernels->size);
     cpu_grid grid = cpu_locate(input, tile);
     if (input->type == kernels->type && cpu_is_packed(grid, tile) && !step->copied)

@@ -95,7 +95,8 @@ START_TEST(a_scaled_input_reaches_every_kind_of_step)
     for (int side = 0; side < 2; side++) {
         tdm_context *ctx = open_backend(side ? "reference" : tested_backend);
         for (int i = 0; i < 2; i++)
-            t[side][i] = small_integers(ctx, _i ? TDM_I64 : TDM_F32, 3, 101, i);
+            t[side][i] =
+                tdm_slice(small_integers(ctx, _i ? TDM_I64 : TDM_F32, 3, 2101, i), 1, 0, 2099);
         assert_ok(tdm_eval_many(2, t[side], formula, 2, t[side]));
         assert_ok(tdm_eval_many(2, t[side], "p = 3 * a; a + 1, b * 2 - p", 2, t[side]));
     }
