@@ -25,9 +25,7 @@ static int64_t flat_count(const tdm_tensor *t, const tdm_tensor *out)
     return alike || count == 1 ? count : 0;
 }
 
-/* Makes a vector of such a tensor, if it is live and fits its storage. Returns its context, or
- * NULL.
- */
+/* Makes a vector of such a tensor and returns its context, if it is live and fits its storage. */
 static inline tdm_context *flatten(tdm_operand *x, const tdm_tensor *t, const tdm_tensor *out)
 {
     int64_t count = flat_count(t, out), size = size_of(t->type);
@@ -111,21 +109,26 @@ static bool run_if_flat(request *r, const map_job *job, const tdm_tensor *const 
     return true;
 }
 
+static void run_in_full(request *r, const map_job *job, const tdm_tensor *const *tensors,
+                        tdm_operand *operands)
+{
+    for (int i = 0; i < job->output_count; i++)
+        operands[i] = take_output(r, job->names[i], tensors[i]);
+    for (int i = job->output_count; i < job->output_count + job->input_count; i++)
+        operands[i] = take_value(r, job->names[i], tensors[i]);
+    if (r->status == TDM_OK)
+        r->status = run_map(r, job);
+}
+
 static tdm_status evaluate_tensors(const char *function, map_job *job,
                                    const tdm_tensor *const *tensors)
 {
     request r = {.function = function};
     tdm_operand operands[MAX_OPERANDS];
     job->operands = operands;
-    if (run_if_flat(&r, job, tensors, operands))
-        return finish(&r);
-
-    for (int i = 0; i < job->output_count; i++)
-        operands[i] = take_output(&r, job->names[i], tensors[i]);
-    for (int i = job->output_count; i < job->output_count + job->input_count; i++)
-        operands[i] = take_value(&r, job->names[i], tensors[i]);
-    if (r.status == TDM_OK)
-        r.status = run_map(&r, job);
+    if (!run_if_flat(&r, job, tensors, operands))
+        run_in_full(&r, job, tensors, operands);
+    job->operands = NULL;
     return finish(&r);
 }
 
@@ -133,8 +136,10 @@ tdm_status evaluate(const char *function, map_job job, const tdm_tensor *outputs
                     const tdm_tensor *inputs)
 {
     const tdm_tensor *tensors[MAX_OPERANDS];
-    for (int i = 0; i < job.output_count + job.input_count; i++)
-        tensors[i] = i < job.output_count ? &outputs[i] : &inputs[i - job.output_count];
+    for (int i = 0; i < job.output_count; i++)
+        tensors[i] = &outputs[i];
+    for (int i = 0; i < job.input_count; i++)
+        tensors[job.output_count + i] = &inputs[i];
     return evaluate_tensors(function, &job, tensors);
 }
 

@@ -150,6 +150,7 @@ static bool find_span(tdm_tensor *t, int64_t *bytes)
 static tdm_status check_foreign(tdm_context *ctx, tdm_tensor *t, char **data, int64_t *bytes)
 {
     size_t size = tdm_dtype_size(t->type);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): describe() has checked the type */
     if (!*data || (uintptr_t)*data % size != 0)
         return tdm_fail(TDM_ERR_ARGUMENT, "data is %p, which is no address of %s elements",
                         (void *)*data, tdm_dtype_name(t->type));
