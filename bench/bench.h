@@ -138,6 +138,7 @@ bool is_near(const struct bench_case *c, int operand, tdm_tensor seen, tdm_tenso
 struct measurement {
     double seconds;
     int64_t bytes;                  /* the least that a call moves */
+    int64_t memory;                 /* of the operands and the scratch space */
     int64_t scratch, scratch_limit; /* in bytes */
     int64_t allocations;            /* from the back end, once the calls repeat */
 };

@@ -61,6 +61,7 @@ def parse_arguments() -> argparse.Namespace:
         default=len(os.sched_getaffinity(0)),
         help="of the host (%(default)s)",
     )
+    add("--growth", action="store_true", help="time the linear cases again, ten times as large")
     add("--side", type=int, help="of X, for a trial at another size")
     add("--timeout", type=int, default=900, help="seconds for each process (%(default)s)")
     args = parser.parse_args()
@@ -82,7 +83,7 @@ def choose_cases(args: argparse.Namespace) -> list[str]:
     chosen = set(args.cases or known)
     for name in sorted(chosen.difference(known)):
         sys.exit(f"{args.device} has no case '{name}'; choose from {' '.join(known)}")
-    if any(targets.has_floor(case) for case in chosen & targets.TARGETS.keys()):
+    if any(targets.has_floor(case) for case in chosen):
         chosen.add(COPY)
     return [case for case in known if case in chosen]
 
@@ -122,7 +123,10 @@ def measure(args: argparse.Namespace) -> Run:
     cases, described = choose_cases(args), describe_cases(settings)
     run = Run(args.device, settings.side, describe_hardware(args))
     run.save(settings.output)  # so that a bad path shows at once
-    Runner(settings, run).run_sides(cases, described)
+    runner = Runner(settings, run)
+    runner.run_sides(cases, described)
+    if args.growth:
+        runner.run_grown([case for case in cases if targets.is_linear(case)])
     return run
 
 

@@ -44,6 +44,7 @@ static void count_bytes(struct measurement *m, const struct job *job)
         held += bytes;
         indices += o->bound ? count : 0;
     }
+    m->memory = held + m->scratch;
     m->scratch_limit = FREE_SCRATCH + 2 * held + SCRATCH_PER_INDEX * indices;
 }
 

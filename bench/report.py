@@ -120,8 +120,21 @@ def memory_rules(outcome: Outcome) -> Iterator[Rule]:
     yield Rule(name, ", ".join(allocating) or "none", "none", bool(allocating))
 
 
+def growth_rules(outcome: Outcome) -> Iterator[Rule]:
+    """Names every case that grows too fast, or else the nearest."""
+    most = targets.GREATEST_GROWTH
+    growths = {case: growth for case in outcome.cases if (growth := outcome.growth(case))}
+    for cost in ("time", "memory") if growths else ():
+        ranked = sorted(((getattr(g, cost), case) for case, g in growths.items()), reverse=True)
+        named = [(times, case) for times, case in ranked if times > most] or ranked[:1]
+        name = f"Greatest growth in {cost}, with {targets.GROWTH} times the elements"
+        measured = ", ".join(f"{times:.1f} ({case})" for times, case in named)
+        yield Rule(name, measured, f"at most {most}", ranked[0][0] > most)
+
+
 def rules(outcome: Outcome) -> Iterator[str]:
-    if found := [*speed_rules(outcome), *overhead_rules(outcome), *memory_rules(outcome)]:
+    kinds = speed_rules, overhead_rules, memory_rules, growth_rules
+    if found := [rule for kind in kinds for rule in kind(outcome)]:
         yield "| Rule | Measured | Target |"
         yield "|---|--:|--:|"
         for rule in found:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import targets
-from targets import BARE_CUDA, COPY, EMPTY_LAUNCH, TANDEM, Target
+from targets import BARE_CUDA, COPY, EMPTY_LAUNCH, GROWN, TANDEM, Target
 
 
 @dataclass(frozen=True)
@@ -17,10 +17,19 @@ class Result:
     error: str | None = None
     accuracy: float | None = None
     bytes_moved: int | None = None
+    memory: int | None = None
     scratch: int | None = None
     scratch_limit: int | None = None
     allocations: int | None = None
     cuda_libraries: int | None = None
+
+
+@dataclass(frozen=True)
+class Growth:
+    """How many times as much a case takes at the larger size."""
+
+    time: float
+    memory: float
 
 
 @dataclass
@@ -106,6 +115,19 @@ class Outcome:
         run, moved = self.run_of(case), self.result(case).bytes_moved
         bandwidth = run.bandwidth() if run else None
         return moved / bandwidth if moved and bandwidth and targets.has_floor(case) else None
+
+    def growth(self, case: str) -> Growth | None:
+        """Scaled to exactly GROWTH times the bytes, which whole shapes can only come near."""
+        run = self.run_of(case, GROWN, self.run_of(case))
+        if not run:
+            return None
+        usual, grown = run.results[case][TANDEM], run.results[case][GROWN]
+        if not (usual.seconds and usual.memory and usual.bytes_moved):
+            return None
+        if not (grown.seconds and grown.memory and grown.bytes_moved):
+            return None
+        scale = targets.GROWTH * usual.bytes_moved / grown.bytes_moved
+        return Growth(scale * grown.seconds / usual.seconds, scale * grown.memory / usual.memory)
 
     def empty_launch(self, case: str) -> float | None:
         """In the run of that case."""

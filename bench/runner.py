@@ -5,6 +5,7 @@ and pause. Then each is timed while the others sleep.
 """
 
 import json
+import math
 import os
 import re
 import statistics
@@ -12,13 +13,13 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import report
 from results import Result, Run
-from targets import BARE_CUDA, CALL, EMPTY_LAUNCH, EPOCH, START, TANDEM, TARGETS
+from targets import BARE_CUDA, CALL, EMPTY_LAUNCH, EPOCH, GROWN, GROWTH, START, TANDEM, TARGETS
 
 EPOCHS = 5
 LEAST_ACCURACY = 0.86
@@ -174,6 +175,12 @@ class Runner:
             for job in jobs:  # so that they all end at once
                 assert job.process.stdin
                 job.process.stdin.close()
+
+    def run_grown(self, cases: list[str]) -> None:
+        """The side stays a multiple of 64, so that no row loses its alignment."""
+        side = 64 * math.ceil(self.settings.side * math.sqrt(GROWTH) / 64)
+        if cases:
+            self.run_alone(GROWN, cases, *replace(self.settings, side=side).bench(*cases))
 
     def time_starts(self) -> None:
         """The sides take turns. A round before them fills the caches."""

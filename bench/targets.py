@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 TANDEM = "tandem"
+GROWN = "grown"  # Tandem, with GROWTH times the elements
 BARE_CUDA = "cuda"  # bare_cuda.c
 TITLES = {
     TANDEM: "Tandem",
+    GROWN: "Tandem at the larger size",
     BARE_CUDA: "CUDA alone",
     "torch": "PyTorch",
     "compile": "torch.compile",
@@ -13,7 +15,7 @@ TITLES = {
     "numpy": "NumPy/SciPy",
     "openblas": "OpenBLAS",
 }
-PEERS = [side for side in TITLES if side not in (TANDEM, BARE_CUDA)]
+PEERS = [side for side in TITLES if side not in (TANDEM, GROWN, BARE_CUDA)]
 
 COPY = "copy"  # which gives the machine's bandwidth
 EPOCH = "epoch"
@@ -35,6 +37,7 @@ MEMORY_BOUND = Target(0.95)  # on the CPU, each such case
 MEMORY_BOUND_MEAN = 1.5  # and their geometric mean
 NO_TARGET = Target(0)
 GREATEST_ODD_LOSS = 0.25
+GROWTH, GREATEST_GROWTH = 10, 12  # of a linear case's elements, and then of its time and memory
 GREATEST_TABLE_COST = 2  # on the GPU, the time of nce-1m over that of nce-10k
 GREATEST_CALL = 100e-9  # seconds in the core
 GREATEST_START = 0.3  # seconds beyond CUDA's own
@@ -89,6 +92,10 @@ def cases_of(device: str) -> list[str]:
     return [case for case, targets in TARGETS.items() if device in targets]
 
 
+def is_linear(case: str) -> bool:
+    return case == COPY or TARGETS.get(case, {}).get("cpu") is MEMORY_BOUND
+
+
 def has_floor(case: str) -> bool:
     """What a scatter must move depends on how often its indices repeat."""
-    return case == COPY or (TARGETS[case].get("cpu") is MEMORY_BOUND and case != "scatter-add")
+    return is_linear(case) and case != "scatter-add"

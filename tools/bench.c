@@ -99,10 +99,10 @@ static bool print_case(const struct bench *b, const struct bench_case *c,
         printf("{\"case\": \"%s\", \"seconds\": %.6g, ", c->name, m[0].seconds);
         if (count_sizes(c) > 1)
             printf("\"odd_seconds\": %.6g, ", m[1].seconds);
-        printf("\"bytes_moved\": %jd, \"scratch\": %jd, \"scratch_limit\": %jd, "
-               "\"allocations\": %jd}\n",
-               (intmax_t)m[0].bytes, (intmax_t)larger->scratch, (intmax_t)larger->scratch_limit,
-               (intmax_t)allocations);
+        printf("\"bytes_moved\": %jd, \"memory\": %jd, \"scratch\": %jd, "
+               "\"scratch_limit\": %jd, \"allocations\": %jd}\n",
+               (intmax_t)m[0].bytes, (intmax_t)m[0].memory, (intmax_t)larger->scratch,
+               (intmax_t)larger->scratch_limit, (intmax_t)allocations);
     } else {
         printf("%-16s %12.2f", c->name, 1e6 * m[0].seconds);
         printf(count_sizes(c) > 1 ? " %12.2f\n" : "\n", 1e6 * m[1].seconds);

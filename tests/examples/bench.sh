@@ -150,6 +150,26 @@ judges_a_gpu() {
 TABLE
 }
 
+# grown CASE SECONDS MEMORY: at twice the bytes of a call that took 1 of each.
+grown() {
+    printf '"%s": {"tandem": {"seconds": 1, "memory": 100, "bytes_moved": 100},
+        "grown": {"seconds": %s, "memory": %s00, "bytes_moved": 200}}' "$1" "$2" "$3"
+}
+
+judges_growth() {
+    saved run cpu box "$(grown add 2 2), $(grown adam 3 1), $(grown randn 4 1)"
+    compare --load run && has_lines <<'TABLE'
+| Greatest growth in time, with 10 times the elements | **20.0 (randn), 15.0 (adam)** | at most 12 |
+| Greatest growth in memory, with 10 times the elements | 10.0 (add) | at most 12 |
+TABLE
+}
+
+measures_growth() {
+    compare --device cpu --build "$builddir" --side 64 --peers --cases add cholesky --growth &&
+        grep -q '^| Greatest growth in memory.* | 10.0 ([a-z]*) |' out &&
+        grep -q '^grown  *add ' err && ! grep -q '^grown  *cholesky' err
+}
+
 joins_runs() {
     both='{"tandem": {"seconds": 4e-6}, "torch": {"seconds": 8e-6}}'
     saved early cuda box "\"add\": $both, \"adam\": $both, \"randn\": $both"
@@ -177,6 +197,8 @@ else
     check 'its saved run gives the same table, and keeps the rules of memory' keeps_the_rules
     check 'compare.py works out ratios and floors, and marks misses' works_out_ratios
     check 'compare.py knows the targets that only a GPU has' judges_a_gpu
+    check 'compare.py names the cases that grow too fast' judges_growth
+    check 'compare.py grows the linear cases alone' measures_growth
     check 'compare.py joins runs, but no ratio spans two machines' joins_runs
     check 'compare.py refuses runs of different devices' refuses_unlike_runs
 fi
