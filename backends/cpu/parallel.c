@@ -35,13 +35,16 @@ void cpu_run_parts(const tdm_layer *self, int parts, int64_t items, cpu_task *ta
         task(job, cpu_part_of(index, parts, items));
 }
 
+/* Prefetching runs past the end of a room, and would take lines that the next thread is writing. */
+enum { GAP_AFTER_ROOM = 4096 };
+
 tdm_status cpu_reserve_rooms(tdm_layer *self, int64_t count, int64_t bytes, cpu_rooms *rooms)
 {
-    if (bytes > INT64_MAX / count - CPU_LINE)
+    if (bytes > INT64_MAX / count - CPU_LINE - GAP_AFTER_ROOM)
         return tdm_fail(TDM_ERR_MEMORY, "out of memory: the scratch space is too large to address");
 
     void *memory = NULL;
-    rooms->pitch = round_up(bytes, CPU_LINE);
+    rooms->pitch = round_up(bytes, CPU_LINE) + (count > 1 && bytes > 0 ? GAP_AFTER_ROOM : 0);
     tdm_status status = tdm_scratch(self, count * rooms->pitch, &memory);
     rooms->memory = memory;
     return status;
