@@ -37,11 +37,6 @@ bool cuda_splits(const cuda_device *device, const tdm_call *call)
            m * n >= LEAST_RESULTS_PER_TERM * k;
 }
 
-static int64_t round_up(int64_t number, int64_t multiple)
-{
-    return divide_up(number, multiple) * multiple;
-}
-
 /* Cuts `length` into the fewest parts of at most `most`, and gives their length in whole grains. */
 static int64_t even_part(int64_t length, int64_t most, int64_t grain)
 {

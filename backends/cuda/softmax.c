@@ -18,8 +18,7 @@ static const int few_elements = 65536;
 static int64_t team_for(int64_t packs, int share)
 {
     int64_t team = divide_up(packs, share);
-    return team <= WARP_THREADS ? power_of_two_above(team)
-                                : divide_up(team, WARP_THREADS) * WARP_THREADS;
+    return team <= WARP_THREADS ? power_of_two_above(team) : round_up(team, WARP_THREADS);
 }
 
 /* Returns the packs for each thread, or 0 if the lines need two passes. */

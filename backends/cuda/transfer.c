@@ -64,7 +64,7 @@ static cudaError_t queue_upload(cuda_device *device, void *memory, const void *h
         return error;
 
     char *staged = ring->bytes + (size_t)ring->segment * SEGMENT_BYTES + ring->used;
-    ring->used += divide_up((int64_t)bytes, UPLOAD_ALIGNMENT) * UPLOAD_ALIGNMENT;
+    ring->used += round_up((int64_t)bytes, UPLOAD_ALIGNMENT);
     memcpy(staged, host, bytes);
     return cudaMemcpyAsync(memory, staged, bytes, cudaMemcpyHostToDevice, device->stream);
 }

@@ -79,6 +79,14 @@ template <class Value> struct Max : Exact<Value, Max<Value>> {
     }
 };
 
+/* Skips NaN, which is quicker, for a kernel whose sums catch it. */
+template <class Real> struct Peak : Max<Real> {
+    static INLINE Real merge(Real a, Real b)
+    {
+        return fmax(a, b);
+    }
+};
+
 template <class Value> struct Min : Exact<Value, Min<Value>> {
     static INLINE Value none()
     {

@@ -32,14 +32,6 @@ template <class Reduction, class Partial> INLINE Partial merge_cluster(Partial m
     return mine;
 }
 
-/* Skips NaN, which is quicker, since the sum catches it. */
-template <class Real> struct Peak : Max<Real> {
-    static INLINE Real merge(Real a, Real b)
-    {
-        return fmax(a, b);
-    }
-};
-
 /* A thread's share of a line. An infinite peak makes the sum NaN, as the rules ask. */
 template <class Real, int PACKS, int VIEWS> struct Line {
     static constexpr int WIDTH = full_width<Real>;

@@ -7,8 +7,8 @@
  */
 #include "backends/cuda/kernels/split.h"
 
-#include "backends/cuda/kernels/arithmetic.cuh"
 #include "backends/cuda/kernels/own.cuh"
+#include "backends/cuda/kernels/reductions.cuh"
 #include "backends/cuda/kernels/team.cuh"
 
 #include <cfloat>
@@ -24,20 +24,6 @@ constexpr float FAINT = 0x1p-21F, FAINT_ERROR = 0x1p-43F;
 
 /* What faint terms may cost a result, as a share of the size of its terms. */
 constexpr float ALLOWED_ERROR = 0x1p-21F;
-
-struct Greatest {
-    static INLINE float merge(float a, float b)
-    {
-        return fmaxf(a, b);
-    }
-};
-
-struct Total {
-    static INLINE float merge(float a, float b)
-    {
-        return a + b;
-    }
-};
 
 /* Visits a block's share of LINES lines and `length` terms, with 0 for what the factor lacks.
  * Neighbouring threads read neighbours in memory, whichever way it lies. */
@@ -80,7 +66,7 @@ INLINE float scale_of(const Pair *terms, int pairs)
         Pair x = terms[i];
         peak = fmaxf(peak, fmaxf(fabsf(x[0]), fabsf(x[1])));
     }
-    peak = merge_lanes<Greatest>(peak, WARP_THREADS);
+    peak = merge_lanes<Peak<float>>(peak, WARP_THREADS);
     return __uint_as_float(__float_as_uint(peak) & EXPONENT_BITS);
 }
 
@@ -108,8 +94,8 @@ INLINE void split_chunk(const split_factor &factor, int64_t place, const Pair *t
         pieces[2 * pairs + i] = high;
     }
 
-    squares = merge_lanes<Total>(squares, WARP_THREADS);
-    faint_terms = merge_lanes<Total>(faint_terms, WARP_THREADS);
+    squares = merge_lanes<Sum<float>>(squares, WARP_THREADS);
+    faint_terms = merge_lanes<Sum<float>>(faint_terms, WARP_THREADS);
     if (threadIdx.x % WARP_THREADS == 0) {
         factor.scales[place] = scale;
         factor.norms[place] = sqrtf(squares);
