@@ -115,7 +115,7 @@ static void run_items(const void *context, cpu_part part)
 {
     const convolve_job *job = context;
     if (job->call->primitive == TDM_CONVOLVE_KERNEL_GRADIENT)
-        memset(cpu_room(job->shares, part.index), 0, job->shares.pitch);
+        memset(cpu_room(job->shares, part.index), 0, count_of(job->x.kernels) * job->kernels->size);
 
     for (int64_t item = part.first; item < part.end; item++) {
         cpu_tile block = cpu_tile_at(&job->blocks, 0);
@@ -164,7 +164,7 @@ static int plan_convolution(const tdm_layer *self, convolve_job *job, const tdm_
 }
 
 /* The core's way shares out the positions of one image, and takes many small images at once. */
-tdm_status cpu_declines(tdm_layer *self, const tdm_call *call, bool *declined)
+tdm_status cpu_declines_convolution(tdm_layer *self, const tdm_call *call, bool *declined)
 {
     convolve_job job;
     int worthwhile = plan_convolution(self, &job, call);

@@ -109,7 +109,7 @@ tdm_slot cpu_map, cpu_map_list, cpu_argmax, cpu_softmax, cpu_softmax_cross_entro
     cpu_product_count, cpu_product_fill, cpu_deviations, cpu_unfold, cpu_fold, cpu_max_pool,
     cpu_sum_pool, cpu_unpool, cpu_convolve;
 
-tdm_status cpu_declines(tdm_layer *self, const tdm_call *call, bool *declined);
+tdm_status cpu_declines_convolution(tdm_layer *self, const tdm_call *call, bool *declined);
 bool cpu_declines_linear(const tdm_call *call);
 
 #endif

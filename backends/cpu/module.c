@@ -231,7 +231,7 @@ static tdm_slot *const slots[] = {
 static tdm_status declines(tdm_layer *self, const tdm_call *call, bool *declined)
 {
     if (call->primitive >= TDM_CONVOLVE && call->primitive <= TDM_CONVOLVE_KERNEL_GRADIENT)
-        return cpu_declines(self, call, declined);
+        return cpu_declines_convolution(self, call, declined);
     *declined = call->primitive != TDM_LINEAR || cpu_declines_linear(call);
     return TDM_OK;
 }
