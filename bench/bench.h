@@ -25,7 +25,6 @@ enum pattern {
     NO_PATTERN,
     STENCIL,   /* five points, on a grid with a quarter of the side of X */
     POWER_LAW, /* at (n u^4, n v^4) for uniform u and v, where X has 64 n elements */
-    PATTERN_COUNT,
 };
 
 enum { DRAWS_PER_ROW = 16 }; /* of the power law, on average. Repeated positions add up. */

@@ -90,7 +90,11 @@ int sampled_axis(const struct bench_case *c, int operand)
 /* Normals come in float and double only. */
 static void fill_normal(tdm_context *ctx, tdm_tensor out, tdm_tensor rng)
 {
-    tdm_tensor real = tdm_zeros(ctx, out.type == TDM_F64 ? TDM_F64 : TDM_F32, out.rank, out.shape);
+    if (out.type == TDM_F32 || out.type == TDM_F64) {
+        tdm_normal(out, rng, 0, 1);
+        return;
+    }
+    tdm_tensor real = tdm_zeros(ctx, TDM_F32, out.rank, out.shape);
     tdm_normal(real, rng, 0, 1);
     tdm_copy(out, real);
     tdm_free(real);
