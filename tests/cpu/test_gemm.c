@@ -76,8 +76,6 @@ static float *element(const tdm_operand *matrix, int64_t row, int64_t col)
     return (float *)matrix->data + row * matrix->strides[1] + col * matrix->strides[2];
 }
 
-/* The record is made by hand, over addresses of which only a few pages are ever touched. The bits
- * of _i say which factors are transposed. */
 /* A triangle of whole numbers with ones on its diagonal is factored and solved exactly. Threads
  * share the lines of a wide solution, and the products of a narrow one. */
 START_TEST(shares_make_up_the_whole_factor_and_solution)
@@ -101,6 +99,8 @@ START_TEST(shares_make_up_the_whole_factor_and_solution)
 }
 END_TEST
 
+/* The record is made by hand, over addresses of which only a few pages are ever touched. The bits
+ * of _i say which factors are transposed. */
 START_TEST(takes_strides_past_32_bits)
 {
     const int64_t far = (INT64_C(1) << 32) + 5;

@@ -91,10 +91,19 @@ compare() {
 
 # Only the epoch lacks what it needs.
 tabulates_every_case() {
-    ! compare --device cpu --build "$builddir" --side 64 --data nowhere --peers &&
+    cases=$(PYTHONPATH=$scripts python3 -B -c 'from targets import *; print(len(cases_of("cpu")))') &&
+        ! compare --device cpu --build "$builddir" --side 64 --data nowhere --peers &&
+        [ "$(grep -Ec '^\| [a-z0-9-]+ \| [0-9.,]+ \|' out)" -eq $((cases - 1)) ] &&
         [ "$(grep -c failed out)" -eq 2 ] && grep -q '^| epoch | failed |' out &&
         grep -Eq '^\| add \| [0-9.,]+ \| [0-9.,]+ \|  \| 0.95 \|' out &&
         grep -Eq '^\| mlp-step \| [0-9.,]+ \|  \|' out && grep -q 'dispatch .* ns' out
+}
+
+# Or a case that targets.py lacks would drop out of the table unseen.
+knows_every_case() {
+    bench reference --list && cut -d '"' -f 4 out | sort >listed &&
+        PYTHONPATH=$scripts python3 -B -c 'from targets import *; print(*TARGETS, sep="\n")' >out &&
+        grep -vx epoch out | sort | cmp -s - listed
 }
 
 keeps_the_rules() {
@@ -193,6 +202,7 @@ if ! command -v python3 >/dev/null; then
 elif ! bench cpu add && grep -q cpu err && [ ! -s out ]; then
     skip 'compare.py' 'cpu does not open'
 else
+    check 'compare.py has a target for each case of tandem bench' knows_every_case
     check 'compare.py tabulates every case, and a failure' tabulates_every_case
     check 'its saved run gives the same table, and keeps the rules of memory' keeps_the_rules
     check 'compare.py works out ratios and floors, and marks misses' works_out_ratios
