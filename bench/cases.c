@@ -173,7 +173,8 @@ static tdm_status nce_step(const tdm_tensor *t)
 #define GEMM_CASE(name, of, most, option) \
     {(name), gemm, 1, \
      {{"rc", POISON, .type = (of)}, {"rk", NORMAL, .type = (of)}, {"kc", NORMAL, .type = (of)}}, \
-     .divisor = 2, SAMPLE('r', 1021), .tolerance = (most), .cuda_option = (option)}
+     .divisor = 2, SAMPLE('r', 1021), .tolerance = (most), .cuda_option = (option), \
+     .heats = true}
 
 /* The stride is for the peers, whose logits are checked. */
 #define TRAINING_CASE(name, ...) \
@@ -184,7 +185,7 @@ static tdm_status nce_step(const tdm_tensor *t)
       [GRADIENTS] = OUT("p"), STATE("p"), STATE("p"), [STEP_COUNT] = STATE("1")}, \
      .private_operands = STEP_COUNT - FIRST_HIDDEN, SAMPLE('r', 61), .tolerance = LONG_SUM, \
      .verify = is_training_step, __VA_ARGS__}
-#define WIDE .network = {4096, 2048, 4096, 8192}
+#define WIDE .network = {4096, 2048, 4096, 8192}, .heats = true
 
 const struct bench_case bench_cases[MOST_CASES] = {
     {"copy", copy, 1, {OUT("rc"), IN("rc")}, SAMPLE('r', 61)},
@@ -237,7 +238,7 @@ const struct bench_case bench_cases[MOST_CASES] = {
     {"cholesky", cholesky, 1, {OUT("rr"), {.shape = "rr", .fill = DEFINITE, .type = TDM_F32}},
      .divisor = 2, SAMPLE('r', 1021), .tolerance = LONG_SUM, .verify = is_factor},
     {"conv3x3", convolve, 1, {OUT("rchw"), IN("rchw"), IN("cc33")}, .images = {128, 64, 56},
-     SAMPLE('r', 127), .tolerance = WINOGRAD},
+     SAMPLE('r', 127), .tolerance = WINOGRAD, .heats = true},
     NCE_CASE("nce-10k", 10000),
     NCE_CASE("nce-1m", 1000000),
     {"small-add", add, 1, {OUT("rc"), IN("rc"), IN("rc")}, .side = 64, .calls = 1000},

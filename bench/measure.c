@@ -57,6 +57,8 @@ struct measurement measure(tdm_context *ctx, const struct bench_case *c, struct 
     run_batch(&job, 1);
     const tdm_memory_stats warm = memory_of(ctx);
 
+    if (c->heats)
+        heat_up(run_batch, &job);
     struct measurement m = {.seconds = seconds_per_call(run_batch, &job, c->calls)};
     const tdm_memory_stats last = memory_of(ctx);
     m.scratch = (int64_t)(last.used + last.cached - bare.used);

@@ -28,7 +28,7 @@ from peer_numpy import Array, Call
 from targets import EPOCH
 
 # timing.c has the same rule.
-WARM_SECONDS, BATCH_SECONDS = 0.01, 0.005
+HEAT_SECONDS, WARM_SECONDS, BATCH_SECONDS = 0.3, 0.01, 0.005
 BATCHES = 11
 
 # As a share of an output's greatest magnitude. Any order of float sums passes, and TF32 does not.
@@ -160,7 +160,7 @@ def check(peer: Peer, case: Record, call: Call, hosts: list[Array]) -> None:
             raise ArithmeticError(f"a step took the loss from {before:g} to {after:g}")
 
 
-def seconds_per_call(call: Call, wait: Callable[[], None], fixed_calls: int) -> float:
+def seconds_per_call(call: Call, wait: Callable[[], None], case: Record) -> float:
     def time_batch(calls: int) -> float:
         start = time.perf_counter()
         for _ in range(calls):
@@ -169,10 +169,13 @@ def seconds_per_call(call: Call, wait: Callable[[], None], fixed_calls: int) -> 
         return time.perf_counter() - start
 
     time_batch(1)  # CuPy and torch.compile may still have something to load
+    hot = time.perf_counter() + HEAT_SECONDS * case["heats"]
     calls = 1
     while (seconds := time_batch(calls)) < WARM_SECONDS:
         calls *= 2
-    calls = fixed_calls or 1 + int(calls * BATCH_SECONDS / seconds)
+    calls = case["calls"] or 1 + int(calls * BATCH_SECONDS / seconds)
+    while time.perf_counter() < hot:
+        time_batch(calls)
     return statistics.median(time_batch(calls) / calls for _ in range(BATCHES))
 
 
@@ -197,7 +200,7 @@ def time_case(peer: Peer, device: str, case: Record) -> Record:
         check_case(peer, device, case)
     calls, _ = prepare(peer, device, case)
     wait = functools.partial(peer.wait, device)
-    return {"seconds": min(seconds_per_call(call, wait, case["calls"]) for call in calls)}
+    return {"seconds": min(seconds_per_call(call, wait, case) for call in calls)}
 
 
 def emit(record: Record) -> None:

@@ -179,8 +179,10 @@ class Runner:
     def run_grown(self, cases: list[str]) -> None:
         """The side stays a multiple of 64, so that no row loses its alignment."""
         side = 64 * math.ceil(self.settings.side * math.sqrt(GROWTH) / 64)
+        checker = "cpu" if self.settings.device == "cuda" else "reference"  # which takes minutes
+        command = replace(self.settings, side=side).bench(f"--against={checker}", *cases)
         if cases:
-            self.run_alone(GROWN, cases, *replace(self.settings, side=side).bench(*cases))
+            self.run_alone(GROWN, cases, *command)
 
     def time_starts(self) -> None:
         """The sides take turns. A round before them fills the caches."""

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #define WARM_SECONDS 0.01
+#define HEAT_SECONDS 0.3
 #define BATCH_SECONDS 0.005
 enum { BATCHES = 11 };
 
@@ -29,6 +30,13 @@ static int warm_up(batch_runner *run, const void *job)
         if (seconds >= WARM_SECONDS)
             return 1 + (int)(calls * BATCH_SECONDS / seconds);
     }
+}
+
+void heat_up(batch_runner *run, const void *job)
+{
+    double end = seconds_now() + HEAT_SECONDS;
+    for (int calls = warm_up(run, job); seconds_now() < end;)
+        run(job, calls);
 }
 
 static int compare_doubles(const void *left, const void *right)

@@ -87,6 +87,8 @@ for cuda_arch in $cuda_wanted; do
     AS_IF([$NVCC --list-gpu-code | grep -Fqx "sm_$cuda_arch"], [
         cuda_latest=$cuda_arch
         cuda_targets="$cuda_targets sm_$cuda_arch"
+        dnl Hopper's fastest products need its own instructions.
+        AS_IF([test "$cuda_arch" = 90], [cuda_arch=90a])
         CUDA_ARCH_FLAGS="$CUDA_ARCH_FLAGS -gencode=arch=compute_$cuda_arch,code=sm_$cuda_arch"],
     [test "$with_cuda_arch" != yes], [cuda_targets=; break])
 done

@@ -10,6 +10,7 @@ enum { MIN_SIDE = 32, MAX_SIDE = 1 << 20 };
 
 struct bench {
     tdm_context *ctx, *reference;
+    const char *against; /* the spec of `reference` */
     int64_t side;
     bool json;
     bool pauses;
@@ -147,8 +148,9 @@ static void describe_case(const struct bench_case *c, int64_t side)
         [ZEROS] = "zeros",   [INDEX] = "index",   [WORD] = "word",         [DEFINITE] = "definite"};
     struct size size = case_size(c, side, false);
     printf("{\"case\": \"%s\", \"outputs\": %d, \"calls\": %d, \"stride\": %d, \"coupled\": %s, "
-           "\"tolerance\": %g, \"operands\": [",
-           c->name, c->outputs, c->calls, c->stride, c->coupled ? "true" : "false", c->tolerance);
+           "\"heats\": %s, \"tolerance\": %g, \"operands\": [",
+           c->name, c->outputs, c->calls, c->stride, c->coupled ? "true" : "false",
+           c->heats ? "true" : "false", c->tolerance);
     for (int i = 0; i < operand_count(c) - c->private_operands; i++) {
         const struct operand *o = &c->operands[i];
         printf("%s{\"type\": \"%s\", \"fill\": \"%s\", \"bound\": %jd, \"sampled_axis\": %d, "
@@ -223,7 +225,7 @@ static void pause_if_asked(const struct bench *b)
 static verdict run_cases(struct bench *b)
 {
     b->ctx = open_or_exit(NULL, NULL);
-    b->reference = open_or_exit("reference", "");
+    b->reference = open_or_exit(b->against, "");
     tdm_set_error_handler(b->ctx, note_failure, b);
     tdm_set_error_handler(b->reference, note_failure, b);
     print_heading(b);
@@ -262,15 +264,19 @@ static verdict list_cases(const struct bench *b)
 
 static verdict run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"side", required_argument, NULL, 's'}, {"json", no_argument, NULL, 'j'},
-        {"pause", no_argument, NULL, 'p'},      {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},       {0}};
-    struct bench b = {.side = FULL_SIDE};
+    static const struct option options[] = {{"side", required_argument, NULL, 's'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {"pause", no_argument, NULL, 'p'},
+                                            {"list", no_argument, NULL, 'l'},
+                                            {"against", required_argument, NULL, 'a'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    struct bench b = {.against = "reference", .side = FULL_SIDE};
     bool list = false;
     for (int option; (option = next_option(argc, argv, options)) != -1;) {
         switch (option) {
         case 's': b.side = parse_side(optarg); break;
+        case 'a': b.against = optarg; break;
         case 'j': b.json = true; break;
         case 'p': b.pauses = true; break;
         case 'l': list = true; break;
@@ -287,10 +293,12 @@ const command bench_command = {
     .name = "bench",
     .operands = "[OPTION...] [CASE...]",
     .summary = "time the benchmark's cases",
-    .help = "Checks and times cases, or all, on the back end that TANDEM_BACKEND names.\n"
-            "  --side N  the side of the matrix X, by which the cases are sized (8192)\n"
-            "  --json    print a line of JSON for each case, and not a table\n"
-            "  --pause   before and after the timing, wait for a line on standard input\n"
-            "  --list    name the cases, and run none; with --json, describe their operands\n",
+    .help =
+        "Checks and times cases, or all, on the back end that TANDEM_BACKEND names.\n"
+        "  --side N        the side of the matrix X, by which the cases are sized (8192)\n"
+        "  --against SPEC  the back end that checks the results (reference)\n"
+        "  --json          print a line of JSON for each case, and not a table\n"
+        "  --pause         before and after the timing, wait for a line on standard input\n"
+        "  --list          name the cases, and run none; with --json, describe their operands\n",
     .run = run,
 };

@@ -9,8 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Fusing would give other bits than the other back ends do. */
 #define DIALECT "--std=c++17"
+#define LAMBDAS "--device-as-default-execution-space"
+
+/* Fusing would give other bits than the other back ends do. */
 #define ARITHMETIC "--fmad=false"
 
 static struct {
@@ -116,7 +118,7 @@ tdm_status compile_kernel(kernel_code *code, const char *source, int architectur
     char target[64];
     tdm_format(target, sizeof target, "--gpu-architecture=%s_%d", as_ptx ? "compute" : "sm",
                as_ptx ? known : architecture);
-    const char *options[] = {target, DIALECT, ARITHMETIC};
+    const char *options[] = {target, DIALECT, LAMBDAS, ARITHMETIC};
 
     nvrtcProgram program = NULL;
     nvrtcResult result = nvrtc.create(&program, source, "generated.cu", 0, NULL, NULL);
@@ -134,8 +136,8 @@ tdm_status compile_kernel(kernel_code *code, const char *source, int architectur
 tdm_status obtain_kernel(kernel_code *code, const char *source, int architecture)
 {
     char *key = NULL;
-    if (asprintf(&key, "// CUDA %d, sm_%d, " DIALECT " " ARITHMETIC "\n%s", CUDART_VERSION,
-                 architecture, source) < 0)
+    if (asprintf(&key, "// CUDA %d, sm_%d, " DIALECT " " LAMBDAS " " ARITHMETIC "\n%s",
+                 CUDART_VERSION, architecture, source) < 0)
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory for a kernel's source");
 
     tdm_status status = TDM_OK;

@@ -14,6 +14,8 @@ typedef struct device_ledger {
     uint32_t tickets[MAX_TICKETS];
 } device_ledger;
 
+enum { AMPERE = 80, HOPPER = 90 };
+
 typedef struct cuda_device {
     tdm_layer *layer;
     struct CUctx_st *context;
@@ -22,8 +24,8 @@ typedef struct cuda_device {
     cudaStream_t stream; /* that, or one that is lent */
     bool is_capturing;
     int architecture; /* such as 90 */
+    int level;        /* the architecture that the module's kernels were compiled for */
     int processors;
-    bool has_clusters; /* both the GPU and the module's kernels */
     bool allows_tf32;
     bool splits_floats;
     bool uses_dnn; /* until it turns out to be missing */
@@ -70,6 +72,10 @@ tdm_status cuda_launch(cuda_device *device, const void *kernel, launch_plan *pla
 /* The same, where the blocks of one x run together and see each other's shared memory. */
 tdm_status cuda_launch_clusters(cuda_device *device, const void *kernel, const launch_plan *plan,
                                 const void *second);
+
+/* For a kernel of one parameter that needs more shared memory than one may declare. */
+tdm_status cuda_launch_with_room(cuda_device *device, const void *kernel, launch_grid grid,
+                                 int shared_bytes, const void *first);
 
 /* For a call that reads `indices`, which should lie below `extent`. */
 index_check cuda_check_indices(cuda_device *device, const tdm_call *call,

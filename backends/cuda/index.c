@@ -30,8 +30,8 @@ tdm_status cuda_gather(cuda_device *device, const tdm_call *call)
 }
 
 /* The axes on which the indices are constant make up a slice. Of the others, axis 0 goes first, so
- * that the entries which could share a target are neighbours. */
-static void plan_slices(launch_plan *plan, const tdm_operand operands[OPERAND_COUNT])
+ * that the entries which could share a target are neighbours. Returns the packs in a slot. */
+static int plan_slices(launch_plan *plan, const tdm_operand operands[OPERAND_COUNT], bool adds)
 {
     const tdm_operand *in = &operands[IN];
     axis_set constant = 0;
@@ -44,7 +44,13 @@ static void plan_slices(launch_plan *plan, const tdm_operand operands[OPERAND_CO
     plan_add_axes(plan, in->shape, 1);
     plan_add_axes(plan, in->shape, first_axes(in->rank) & ~constant & ~1U);
     plan_end_axes(plan);
-    plan_packs(plan, pack_width(in->type), 1);
+
+    /* With less for each thread, blocks of wide slices end faster than the GPU can start them. */
+    int width = pack_width(in->type);
+    bool is_wide = plan->lengths[0] >= (int64_t)width * WARP_THREADS && fastest_axis(in) != 0;
+    int packs = adds && is_wide ? 2 : 1;
+    plan_slots(plan, width, packs);
+    return packs;
 }
 
 static tdm_status sort_entries(cuda_device *device, launch_plan *plan, scattering *job)
@@ -64,18 +70,18 @@ static tdm_status sort_entries(cuda_device *device, launch_plan *plan, scatterin
     return status;
 }
 
-static tdm_status sum_runs(cuda_device *device, launch_plan *plan, scattering *job)
+static tdm_status sum_runs(cuda_device *device, launch_plan *plan, scattering *job, int packs)
 {
     const geometry *shape = &plan->arguments.shape;
-    const void *kernel = cuda_scatter_runs_kernel(plan->operands[IN].type);
+    const void *kernel = cuda_scatter_runs_kernel(plan->operands[IN].type, packs);
 
     /* A level that would have just a few runs in a line saves less than its launch costs. */
     tdm_status status = TDM_OK;
     while (status == TDM_OK && job->line_length.value >> (job->level + 1) * RUN_BITS >= 4) {
         job->level++;
-        int64_t packs = (shape->positions >> job->level * RUN_BITS) * shape->slots;
-        plan->grid = linear_grid(packs);
-        status = tdm_scratch(device->layer, packs * PACK_BYTES, &job->runs[job->level]);
+        int64_t slots = (shape->positions >> job->level * RUN_BITS) * shape->slots;
+        plan->grid = linear_grid(slots);
+        status = tdm_scratch(device->layer, slots * packs * PACK_BYTES, &job->runs[job->level]);
         if (status == TDM_OK)
             status = cuda_launch(device, kernel, plan, job);
     }
@@ -106,23 +112,23 @@ static tdm_status scatter(cuda_device *device, const tdm_call *call, bool adds)
     job.index_bits = bit_width(job.target.indices.extent);
 
     launch_plan plan;
-    plan_slices(&plan, operands);
+    int packs = plan_slices(&plan, operands, adds);
     const geometry *shape = &plan.arguments.shape;
     job.entries_are_fast = fastest_axis(in) == 0;
     job.fast_extent = make_divisor(job.entries_are_fast ? shape->positions : shape->slots);
 
     tdm_status status = sort_entries(device, &plan, &job);
     if (status == TDM_OK && adds)
-        status = sum_runs(device, &plan, &job);
+        status = sum_runs(device, &plan, &job, packs);
     if (status != TDM_OK)
         return status;
 
     /* A block holds its place until its most repeated index is done, so blocks are small. */
     const int threads = 2 * WARP_THREADS;
-    plan.grid =
-        (launch_grid){{divide_up(shape->positions * shape->slots, threads), 1}, {threads, 1}};
+    plan.grid = (launch_grid){
+        {divide_up(divide_up(shape->positions, packs) * shape->slots, threads), 1}, {threads, 1}};
     return cuda_launch(device,
-                       adds ? cuda_scatter_add_kernel(in->type)
+                       adds ? cuda_scatter_add_kernel(in->type, packs)
                             : cuda_scatter_kernel(tdm_dtype_size(in->type)),
                        &plan, &job);
 }

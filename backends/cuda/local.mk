@@ -9,6 +9,7 @@ cuda_templates = \
     backends/cuda/kernels/list.h \
     backends/cuda/kernels/list.cuh \
     backends/cuda/kernels/reductions.cuh \
+    backends/cuda/kernels/stage.cuh \
     backends/cuda/kernels/team.cuh \
     backends/cuda/kernels/reduce.cuh
 
@@ -27,6 +28,8 @@ cuda_kernels = \
     backends/cuda/kernels/sparse_gemm.cu \
     backends/cuda/kernels/sparse_rows.cu \
     backends/cuda/kernels/split.cu \
+    backends/cuda/kernels/split_mend.cu \
+    backends/cuda/kernels/split_multiply.cu \
     backends/cuda/kernels/top_k.cu \
     backends/cuda/kernels/window.cu
 
@@ -34,8 +37,10 @@ cuda_headers = \
     backends/common/cuts.h backends/common/portable.h backends/common/random.h \
     backends/common/window.h \
     backends/cuda/kernels/kernels.h backends/cuda/kernels/own.cuh \
-    backends/cuda/kernels/sparse.h backends/cuda/kernels/sparse.cuh backends/cuda/kernels/split.h \
-    backends/cuda/kernels/window.h
+    backends/cuda/kernels/sparse.h backends/cuda/kernels/sparse.cuh \
+    backends/cuda/kernels/split.h backends/cuda/kernels/split.cuh \
+    backends/cuda/kernels/split_hopper.cuh backends/cuda/kernels/split_plain.cuh \
+    backends/cuda/kernels/split_tile.cuh backends/cuda/kernels/window.h
 
 if HAVE_CUDA
 AM_CPPFLAGS += $(CUDA_CPPFLAGS) -I$(builddir)

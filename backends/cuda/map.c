@@ -15,6 +15,7 @@ typedef struct loaded_kernel {
     kernel_code code; /* which CUDA may not read until the first launch */
     cudaLibrary_t library;
     cudaKernel_t handle;
+    cudaKernel_t for_short_rows;
 } loaded_kernel;
 
 typedef struct kernel_table {
@@ -54,7 +55,10 @@ static tdm_status load(loaded_kernel *kernel, const tdm_program *program, int ar
         cudaLibraryLoadData(&kernel->library, kernel->code.bytes, NULL, NULL, 0, NULL, NULL, 0);
     if (!error)
         error = cudaLibraryGetKernel(&kernel->handle, kernel->library,
-                                     map_kernel_name(&kernel->variant));
+                                     map_kernel_name(kernel->variant.family));
+    if (!error && kernel->variant.family == MAP_ROWS)
+        error = cudaLibraryGetKernel(&kernel->for_short_rows, kernel->library,
+                                     map_kernel_name(MAP_SHORT_ROWS));
     return cuda_check(error, "load a generated kernel");
 }
 
@@ -68,7 +72,7 @@ static loaded_kernel **find_link(kernel_table *table, const map_variant *variant
 }
 
 static tdm_status find_kernel(cuda_device *device, const tdm_program *program,
-                              const map_variant *variant, cudaKernel_t *handle)
+                              const map_variant *variant, const loaded_kernel **found)
 {
     if (!device->kernels && !(device->kernels = calloc(1, sizeof *device->kernels)))
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
@@ -86,7 +90,7 @@ static tdm_status find_kernel(cuda_device *device, const tdm_program *program,
         *link = kernel;
         cuda_skip_set_up(device);
     }
-    *handle = (*link)->handle;
+    *found = *link;
     return TDM_OK;
 }
 
@@ -94,13 +98,13 @@ static tdm_status map_list(cuda_device *device, const tdm_call *call)
 {
     map_variant variant;
     choose_list_kernel(&variant, call);
-    cudaKernel_t kernel = NULL;
+    const loaded_kernel *kernel = NULL;
     tdm_status status = find_kernel(device, call->program, &variant, &kernel);
 
     for (int64_t done = 0; done < call->member_count && status == TDM_OK;) {
         list_plan plan;
         plan_list(&plan, &variant, call, done);
-        status = cuda_launch_grid(device, kernel, plan.grid, &plan.arguments, NULL);
+        status = cuda_launch_grid(device, kernel->handle, plan.grid, &plan.arguments, NULL);
         done += plan.arguments.table.count;
     }
     return status;
@@ -114,7 +118,10 @@ tdm_status cuda_map(cuda_device *device, const tdm_call *call)
     launch_plan plan;
     map_variant variant;
     plan_map(&plan, &variant, call, device->processors);
-    cudaKernel_t kernel = NULL;
+    const loaded_kernel *kernel = NULL;
     tdm_status status = find_kernel(device, call->program, &variant, &kernel);
-    return status == TDM_OK ? cuda_launch(device, kernel, &plan, NULL) : status;
+    if (status != TDM_OK)
+        return status;
+    bool is_staged = plan.arguments.shape.staged_lines > 0;
+    return cuda_launch(device, is_staged ? kernel->for_short_rows : kernel->handle, &plan, NULL);
 }

@@ -5,7 +5,14 @@
 #include "backends/cuda/kernels/list.h"
 #include "backends/cuda/plan.h"
 
-typedef enum map_family { MAP_PACKS, MAP_TILES, MAP_ROWS, MAP_COLUMNS, MAP_LIST } map_family;
+typedef enum map_family {
+    MAP_PACKS,
+    MAP_TILES,
+    MAP_ROWS,
+    MAP_COLUMNS,
+    MAP_LIST,
+    MAP_SHORT_ROWS, /* comes with MAP_ROWS, as a kernel of its own that needs fewer registers */
+} map_family;
 
 typedef enum map_access {
     ACCESS_DIRECT,
@@ -54,7 +61,7 @@ static inline int list_capacity(int operands, int vectors)
 
 /* map_source.c: the whole source of a kernel, to be freed. Its name tells its family to NVIDIA's
  * tools. */
-const char *map_kernel_name(const map_variant *variant);
+const char *map_kernel_name(map_family family);
 tdm_status write_map_source(char **source, const tdm_program *program, const map_variant *variant);
 
 #endif

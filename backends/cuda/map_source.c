@@ -277,14 +277,13 @@ static void write_formula(const writer *w)
     fputs("};\n", w->out);
 }
 
-const char *map_kernel_name(const map_variant *variant)
+const char *map_kernel_name(map_family family)
 {
-    static const char *const names[] = {[MAP_PACKS] = "tandem_packs",
-                                        [MAP_TILES] = "tandem_tiles",
-                                        [MAP_ROWS] = "tandem_rows",
-                                        [MAP_COLUMNS] = "tandem_columns",
-                                        [MAP_LIST] = "tandem_list"};
-    return names[variant->family];
+    static const char *const names[] = {
+        [MAP_PACKS] = "tandem_packs", [MAP_TILES] = "tandem_tiles",
+        [MAP_ROWS] = "tandem_rows",   [MAP_COLUMNS] = "tandem_columns",
+        [MAP_LIST] = "tandem_list",   [MAP_SHORT_ROWS] = "tandem_short_rows"};
+    return names[family];
 }
 
 static view_set operands_with(const writer *w, map_access access)
@@ -305,7 +304,7 @@ static void write_parameter(const writer *w)
         fputs("Arguments<Formula::VIEWS>", w->out);
 }
 
-static void write_kernel(const writer *w)
+static void write_kernel(const writer *w, map_family family)
 {
     const map_variant *variant = w->variant;
     view_set staged = operands_with(w, ACCESS_STAGED);
@@ -313,20 +312,24 @@ static void write_kernel(const writer *w)
     fprintf(w->out,
             "extern \"C\" __global__ void __launch_bounds__(BLOCK_THREADS)\n"
             "%s(const __grid_constant__ ",
-            map_kernel_name(variant));
+            map_kernel_name(family));
     write_parameter(w);
-    fputs(" arguments) {\n", w->out);
-    if (variant->family == MAP_LIST)
+    fputs(" arguments) {\n"
+          "    begin_kernel();\n",
+          w->out);
+    if (family == MAP_LIST)
         fprintf(w->out, "    map_list<Formula, %uU>(arguments);\n",
                 operands_with(w, ACCESS_DIRECT));
-    else if (variant->family == MAP_PACKS)
+    else if (family == MAP_PACKS)
         fputs("    map_packs<Formula>(arguments);\n", w->out);
-    else if (variant->family == MAP_TILES)
+    else if (family == MAP_TILES)
         fprintf(w->out, "    map_tiles<Formula, %d, %uU, %d, %d>(arguments);\n", variant->tile_side,
                 staged, __builtin_popcount(staged), variant->widest_staged);
     else
         fprintf(w->out, "    reduce_%s(Formula(arguments.views), arguments);\n",
-                variant->family == MAP_ROWS ? "rows" : "columns");
+                family == MAP_COLUMNS ? "columns"
+                : family == MAP_ROWS  ? "long_rows"
+                                      : "short_rows");
     fputs("}\n", w->out);
 }
 
@@ -344,7 +347,9 @@ tdm_status write_map_source(char **source, const tdm_program *program, const map
         fputs(preamble, w.out);
         fputs(templates, w.out);
         write_formula(&w);
-        write_kernel(&w);
+        write_kernel(&w, variant->family);
+        if (variant->family == MAP_ROWS)
+            write_kernel(&w, MAP_SHORT_ROWS);
         bool failed = ferror(w.out);
         if (fclose(w.out) == 0 && !failed && *source)
             return TDM_OK;

@@ -12,11 +12,15 @@ static const int long_line_packs = 128;
 /* Up to this many threads, a GPU is not full, and more threads beat more packs for each. */
 static const int few_threads = 65536;
 
+/* From this many, the last blocks to end leave it idle for little of the time. */
+static const int many_threads = 200000;
+
 /* A shorter axis would leave most of a tile empty. */
 static const int least_tiled_length = 16;
 
 /* What a thread should have to do before its team, or the number of blocks, grows. */
-static const int turns_in_team = 4;
+static const int least_turns_in_team = 4;
+static const int most_turns_in_team = 16;
 static const int turns_in_block = 2;
 
 /* Longer lines would leave much of a stage empty, and have enough work to go without one. */
@@ -171,7 +175,7 @@ void plan_cut(launch_plan *plan, int64_t slots_in_line)
     }
 }
 
-static void cut_lines(launch_plan *plan, int width, int unroll)
+void plan_slots(launch_plan *plan, int width, int unroll)
 {
     int granule = plan->lengths[0] / width >= long_line_packs ? cache_line_packs : 1;
     int64_t packs = plan_align(plan, width, granule * width);
@@ -183,7 +187,7 @@ void plan_packs(launch_plan *plan, int width, int unroll)
     int64_t count = 1;
     for (int axis = 0; axis < plan->arguments.shape.packed_rank; axis++)
         count *= plan->lengths[axis];
-    cut_lines(plan, width, count / width <= few_threads ? 1 : unroll);
+    plan_slots(plan, width, count / width <= few_threads ? 1 : unroll);
     plan->grid = linear_grid(plan->arguments.shape.slots);
 }
 
@@ -258,7 +262,10 @@ static int row_team(int64_t slots, int64_t rows)
     int64_t widest = smaller(power_of_two_above(slots), BLOCK_THREADS);
     if (rows * widest <= few_threads)
         return (int)widest;
-    return (int)smaller(widest, larger(WARP_THREADS, power_of_two_above(slots / turns_in_team)));
+    int64_t turns =
+        larger(least_turns_in_team, smaller(slots * rows / many_threads, most_turns_in_team));
+    int64_t team = power_of_two_above(slots / turns);
+    return (int)smaller(widest, larger(WARP_THREADS, team));
 }
 
 /* A block reads a warp's width of each row, or a line of cache if that leaves too few blocks. */
@@ -280,8 +287,7 @@ static bool lines_lie_end_to_end(const launch_plan *plan, view_set terms)
     return shape->rank == 2 && shape->packed_rank == 1 && plan->lengths[0] > 0;
 }
 
-/* For reduce_short_rows(). Returns whether it will do. */
-static bool plan_stage(launch_plan *plan, const reduction_kernel *kernel)
+bool plan_stage(launch_plan *plan, const reduction_kernel *kernel)
 {
     geometry *shape = &plan->arguments.shape;
     int64_t capacity = STAGE_BYTES / (int64_t)tdm_dtype_size(kernel->term_type);
@@ -291,6 +297,11 @@ static bool plan_stage(launch_plan *plan, const reduction_kernel *kernel)
 
     plan_align(plan, kernel->width, kernel->width);
     shape->lengths[0] = plan->lengths[0];
+
+    /* Lines that could be read from the stage in whole packs must start at one there. */
+    int64_t cell = PACK_BYTES / (int64_t)tdm_dtype_size(kernel->term_type);
+    if (plan->lengths[0] % cell == 0 && shape->phase % cell != 0)
+        shape->alignment_mask = 0;
     shape->staged_lines = (int32_t)((capacity - shape->alignment_mask) / plan->lengths[0]);
     int64_t teams = smaller(power_of_two_above(shape->staged_lines), BLOCK_THREADS);
     plan->grid = (launch_grid){{divide_up(shape->positions, shape->staged_lines), 1},
@@ -305,7 +316,7 @@ void plan_reduction(launch_plan *plan, const reduction_kernel *kernel, int proce
     if (!by_columns && plan_stage(plan, kernel))
         return;
 
-    cut_lines(plan, kernel->width, by_columns ? 1 : kernel->unroll);
+    plan_slots(plan, kernel->width, by_columns ? 1 : kernel->unroll);
     int64_t teams = by_columns ? shape->slots : shape->positions;
     int64_t turns = by_columns ? divide_up(shape->positions, kernel->unroll) : shape->slots;
     int team = by_columns ? column_team(teams, turns) : row_team(turns, teams);

@@ -102,6 +102,9 @@ int64_t plan_align(launch_plan *plan, int width, int alignment);
 /* Fixes the slots in a line. */
 void plan_cut(launch_plan *plan, int64_t slots_in_line);
 
+/* Both of those, for slots of `unroll` packs. */
+void plan_slots(launch_plan *plan, int width, int unroll);
+
 /* For map_packs() and its like: a thread for each slot. */
 void plan_packs(launch_plan *plan, int width, int unroll);
 
@@ -122,6 +125,9 @@ typedef struct reduction_kernel {
 /* Returns whether to go by columns, which is where the lead's fastest axis is kept. */
 bool plan_reduction_axes(launch_plan *plan, const int64_t *domain, int rank, int reduced_rank);
 void plan_reduction(launch_plan *plan, const reduction_kernel *kernel, int processors);
+
+/* For a Stage, in place of plan_reduction(). Returns whether the lines suit one. */
+bool plan_stage(launch_plan *plan, const reduction_kernel *kernel);
 
 /* Both, for a built-in kernel that reduces the lead as it stands along its last axis. */
 bool plan_plain_reduction(launch_plan *plan, int processors);

@@ -21,20 +21,40 @@ static int64_t team_for(int64_t packs, int share)
     return team <= WARP_THREADS ? power_of_two_above(team) : round_up(team, WARP_THREADS);
 }
 
+static void plan_lines(launch_plan *plan, const tdm_operand *operands, int count)
+{
+    int last = operands[IN].rank - 1;
+    plan_begin(plan, operands, count, OUT);
+    plan_axes(plan, operands[IN].shape, 1U << last, first_axes(last));
+}
+
+/* Returns whether the lines are better on a stage, where their ends do not break up stores. */
+static bool plan_short_lines(launch_plan *plan, const tdm_operand operands[2])
+{
+    const tdm_operand *in = &operands[IN];
+    int64_t length = in->shape[in->rank - 1];
+    int width = pack_width(in->type);
+    if (length % width == 0)
+        return false;
+    plan_lines(plan, operands, 2);
+    reduction_kernel kernel = {
+        .width = width, .terms = 1U << OUT | 1U << IN, .term_type = in->type};
+    return plan->arguments.shape.positions * length > few_elements && plan_stage(plan, &kernel);
+}
+
 /* Returns the packs for each thread, or 0 if the lines need two passes. */
 static int plan_whole_lines(const cuda_device *device, launch_plan *plan,
                             const tdm_operand *operands, int count)
 {
     const tdm_operand *in = &operands[IN];
     int last = in->rank - 1;
-    plan_begin(plan, operands, count, OUT);
-    plan_axes(plan, in->shape, 1U << last, first_axes(last));
+    plan_lines(plan, operands, count);
     int64_t lines = plan->arguments.shape.positions;
     int64_t packs = plan_align(plan, pack_width(in->type), pack_width(in->type));
 
     bool scattered = fastest_axis(in) != last && in->shape[last] > 1;
     int64_t block_packs = (int64_t)MAX_LINE_THREADS * MAX_LINE_PACKS;
-    int blocks = packs > block_packs && device->has_clusters ? MAX_LINE_BLOCKS : 1;
+    int blocks = packs > block_packs && device->level >= HOPPER ? MAX_LINE_BLOCKS : 1;
     if (packs > blocks * block_packs || (scattered && lines * in->shape[last] > few_elements))
         return 0;
 
@@ -100,6 +120,9 @@ static tdm_status normalize(cuda_device *device, const tdm_operand operands[4], 
 static tdm_status softmax(cuda_device *device, const tdm_call *call, softmax_form form)
 {
     launch_plan plan;
+    if (plan_short_lines(&plan, call->operands))
+        return cuda_launch(device, cuda_short_softmax_kernel(call->operands[IN].type, form), &plan,
+                           NULL);
     int packs = plan_whole_lines(device, &plan, call->operands, 2);
     if (packs > 0)
         return cuda_launch_clusters(

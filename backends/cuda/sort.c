@@ -2,12 +2,11 @@
 #include "backends/cuda/device.h"
 
 /* Every block reads every other's counts, so blocks are few and their spans long. */
-static const int least_span = 2048;
 static const int most_blocks = 512;
 
 tdm_status cuda_prepare_sort(cuda_device *device, sort_room *room, int64_t capacity)
 {
-    int64_t blocks = smaller(divide_up(capacity, least_span), most_blocks);
+    int64_t blocks = smaller(divide_up(capacity, SORT_ROUND), most_blocks);
     void *memory = NULL;
     tdm_status status = tdm_scratch(
         device->layer, 2 * capacity * sizeof(sort_entry) + blocks * DIGITS * sizeof(uint32_t),
@@ -22,7 +21,7 @@ tdm_status cuda_sort(cuda_device *device, sort_room *room, int64_t count, int bi
 {
     sort_pass pass = {.counts = room->counts,
                       .count = count,
-                      .span = larger(least_span, divide_up(count, most_blocks))};
+                      .span = round_up(divide_up(larger(count, 1), most_blocks), SORT_ROUND)};
     launch_grid grid = linear_grid(divide_up(count, pass.span) * BLOCK_THREADS);
 
     tdm_status status = TDM_OK;

@@ -82,16 +82,14 @@ static tdm_status multiply_bands(cuda_device *device, sparse_job *job, const tdm
     int64_t column_bytes = segments * size;
     int64_t band = larger(1, band_piece_bytes / column_bytes / least_band) * least_band;
     band = smaller(smaller(band, greatest_band), out->shape[1]);
-    sparse_layout layout = layout_of(job, out, b);
-    int share = layout == ALIGNED_LAYOUT ? PACK_BYTES : LOOSE_BYTES;
-    const void *kernel = cuda_sparse_gemm_kernel(out->type, layout);
+    const void *kernel = cuda_sparse_gemm_kernel(out->type, layout_of(job, out, b));
 
     tdm_status status = tdm_scratch(device->layer, band * column_bytes, &job->pieces);
     for (int64_t col = 0; col < out->shape[1] && status == TDM_OK; col += band) {
         job->out = rows_of(out, col);
         job->b = rows_of(b, col);
         job->width = smaller(band, out->shape[1] - col);
-        job->team = make_divisor(divide_up(job->width * size, share));
+        job->team = make_divisor(divide_up(job->width * size, PACK_BYTES));
         status =
             cuda_launch_grid(device, kernel, linear_grid(segments * job->team.value), job, NULL);
 

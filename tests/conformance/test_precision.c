@@ -76,7 +76,11 @@ END_TEST
 static const struct {
     tdm_dtype type;
     int64_t rows, cols;
-} long_scatters[] = {{TDM_F32, 300000, 1}, {TDM_F32, 8192, 40}, {TDM_F64, 100000, 3}};
+} long_scatters[] = {{TDM_F32, 300000, 1},
+                     {TDM_F32, 8192, 40},
+                     {TDM_F64, 100000, 3},
+                     {TDM_F32, 5000, 131},
+                     {TDM_F64, 5000, 67}};
 
 START_TEST(a_scatter_to_one_row_does_not_drift)
 {

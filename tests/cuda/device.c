@@ -228,6 +228,28 @@ START_TEST(long_lines_agree_with_the_cpu)
 }
 END_TEST
 
+/* With teams of 1 to 32 threads on a stage, and just too long for one. */
+static const int64_t short_lines[] = {1, 3, 10, 33, 127, 255, 511, 513};
+
+START_TEST(many_short_lines_agree_with_the_cpu)
+{
+    enum { ELEMENTS = 70000 };
+    tdm_dtype type = _i % 2 ? TDM_F64 : TDM_F32;
+    int64_t length = short_lines[_i / 2], shape[] = {ELEMENTS / length, length};
+    tdm_close(ctx);
+    assert_ok(tdm_open(&ctx, "cuda", "crosscheck"));
+    tdm_tensor all = tdm_vector(ctx, type, ELEMENTS + 1);
+    tdm_tensor x = tdm_reshape(tdm_slice(all, 0, 1, 1 + shape[0] * length), 2, shape);
+    assert_ok(tdm_normal(x, tdm_rng(ctx, 1), 0, 3));
+    assert_ok(tdm_fill(cell(x, 0, 0), -INFINITY));
+    assert_ok(tdm_fill(cell(x, 1, length - 1), NAN));
+    assert_ok(tdm_fill(cell(x, shape[0] - 1, length / 2), 100));
+
+    assert_ok(tdm_log_softmax(tdm_zeros_like(x), x, 1));
+    assert_ok(tdm_softmax(x, x, 1));
+}
+END_TEST
+
 void run_device_tests(void)
 {
     begin_backend_group("device", "cuda");
@@ -239,6 +261,7 @@ void run_device_tests(void)
     run_test(queued_uploads_keep_their_bytes);
     run_rows(scatter_add_counts_millions_of_indices, 3);
     run_rows(long_lines_agree_with_the_cpu, 2 * LENGTH_OF(long_lines));
+    run_rows(many_short_lines_agree_with_the_cpu, 2 * LENGTH_OF(short_lines));
 
     const char *sanitizer = getenv("TANDEM_SANITIZER");
     if (sanitizer && strcmp(sanitizer, "racecheck") == 0)

@@ -1,3 +1,6 @@
+EXTRA_DIST += tests/cuda/kernels.sh
+TESTS += tests/cuda/kernels.sh
+
 if HAVE_CUDA
 check_LTLIBRARIES += tests/modules/compile_only.la
 tests_modules_compile_only_la_SOURCES = tests/cuda/compile_only.c

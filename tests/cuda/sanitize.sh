@@ -12,12 +12,16 @@ tool=$1
 logs=tests/cuda/$tool
 export TANDEM_REQUIRE=cuda TANDEM_SANITIZER="$tool"
 
-# Racecheck sees shared memory alone, and is slow. So it is spared NVIDIA's own kernels, and those
-# of ours that have none. The name of a kernel that nvcc compiled holds that of its file.
+# Racecheck sees shared memory alone, and takes 5 ms for each launch that it watches. So it is spared
+# NVIDIA's own kernels, and those of ours that have none. The name of a kernel that nvcc compiled
+# holds that of its file.
 filter=
 if [ "$tool" = racecheck ]; then
-    filter="$(printf ' --kernel-name kns=%s' _cu_ tandem_tiles tandem_rows tandem_columns)"
-    filter="$filter $(printf ' --kernel-name-exclude kns=_%s_cu_' factor fault gather random window)"
+    watched='_cu_ tandem_tiles tandem_rows tandem_short_rows tandem_columns'
+    spared='_factor_cu_ _fault_cu_ _gather_cu_ _keys_cu_ _random_cu_ _scatter_cu_ _top_k_cu_
+        _window_cu_ count_up cut_walk multiply_segments normalize subtract_onehot take_loss'
+    # shellcheck disable=SC2086 # each is a list of words
+    filter=$(printf ' --kernel-name kns=%s' $watched && printf ' --kernel-name-exclude kns=%s' $spared)
 fi
 
 run_program() {

@@ -176,7 +176,17 @@ START_TEST(the_error_is_within_four_times_that_of_floats)
 }
 END_TEST
 
-/* The first takes several panels of each factor, and the others one. */
+/* This is the worst for tensor cores, which round down, and a shape that cuBLAS adds up well. */
+START_TEST(a_long_sum_of_one_sign_does_not_drift)
+{
+    begin_trial(1024, 1024, 16384, true);
+    trial.a.by_columns = true;
+    multiply_each_way();
+    assert_is_accurate();
+}
+END_TEST
+
+/* The fourth has more than one band of tiles, and the least terms. */
 static const struct {
     int64_t m, n, k;
     bool a_by_columns, b_by_columns;
@@ -184,6 +194,7 @@ static const struct {
     {1100, 5001, 4099, false, false},
     {1030, 1101, 1027, true, false},
     {1101, 1028, 1099, false, true},
+    {2181, 2049, 257, true, true},
 };
 
 START_TEST(any_shape_and_layout_takes_alpha_and_beta)
@@ -283,6 +294,7 @@ void run_split_tests(void)
 {
     begin_backend_group("split", "cuda");
     run_rows(the_error_is_within_four_times_that_of_floats, KINDS);
+    run_test(a_long_sum_of_one_sign_does_not_drift);
     run_rows(any_shape_and_layout_takes_alpha_and_beta, LENGTH_OF(layouts));
     run_rows(infinities_and_nan_are_where_floats_have_them, 2);
     run_rows(faint_terms_count_where_they_are_all_there_is, 2);

@@ -53,11 +53,17 @@ sizes_networks() {
         grep -q 'wide-step.*\[4096, 8192\].*\[4096, 2048\].*\[58736640\]' out
 }
 
+checks_against_another() {
+    bench reference --against=cpu add && grep -q '"add", "seconds"' out &&
+        ! bench reference --against=nothing add
+}
+
 refuses_mode() {
     ! bench reference gemm-split && grep -q '"gemm-split", "error": "needs cuda"' out
 }
 
 check 'an unknown case is refused' refuses_unknown_case
+check 'another back end may do the checking' checks_against_another
 check 'a slightly wrong sum is not timed, and the next case is' goes_on_after_wrong_sum
 check 'a NaN in a product is not timed' catches gemm-f32 tdm_gemm element=255,harm=nan
 check 'a wrong factor is not timed' catches cholesky tdm_cholesky primitive=cholesky,element=255

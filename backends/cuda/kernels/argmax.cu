@@ -55,14 +55,17 @@ template <class Real> struct Argmax : PlainTerms<Real, VIEW_COUNT, IN> {
 };
 
 template <class Real>
-__global__ void argmax_rows(PARAMETER Arguments<VIEW_COUNT> arguments, searching job)
+__global__ void __launch_bounds__(BLOCK_THREADS, REDUCTION_BLOCKS)
+    argmax_rows(PARAMETER Arguments<VIEW_COUNT> arguments, searching job)
 {
+    begin_kernel();
     reduce_rows(Argmax<Real>{{}, job}, arguments);
 }
 
 template <class Real>
 __global__ void argmax_columns(PARAMETER Arguments<VIEW_COUNT> arguments, searching job)
 {
+    begin_kernel();
     reduce_columns(Argmax<Real>{{}, job}, arguments);
 }
 

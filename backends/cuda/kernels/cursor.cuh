@@ -5,6 +5,16 @@
 
 #define INLINE __device__ __forceinline__
 
+/* Every kernel's first statement. A kernel may be started before the last has ended, which hides
+ * the gap between them. This waits for that one, and lets the next start in turn. */
+INLINE void begin_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 /* Every kernel's first parameter. */
 template <int VIEWS> struct Arguments {
     geometry shape;
@@ -155,6 +165,12 @@ template <int VIEWS, int WIDTH> struct Cursor {
     {
         if (takes_one_access<Stored>(k)) {
             pack = *address<Stored>(k);
+            return;
+        }
+        if (WIDTH > 1 && is_whole() & (views[k].strides[0] == 1)) {
+#pragma unroll
+            for (int i = 0; i < WIDTH; i++)
+                pack[i] = (static_cast<const Stored *>(views[k].data) + offsets[k] + start)[i];
             return;
         }
         const Stored *next = &element<Stored>(k);

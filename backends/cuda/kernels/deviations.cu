@@ -66,6 +66,7 @@ template <class Real>
 __global__ void __launch_bounds__(BLOCK_THREADS, REDUCTION_BLOCKS)
     deviation_rows(PARAMETER Arguments<VIEW_COUNT> arguments)
 {
+    begin_kernel();
     int64_t channel = min(RowTeam::number(), arguments.shape.positions - 1);
     Real centre = Cursor<VIEW_COUNT, 1>(arguments).at_position(channel).element<Real>(CENTRES);
 
@@ -79,6 +80,7 @@ template <class Real>
 __global__ void __launch_bounds__(BLOCK_THREADS, REDUCTION_BLOCKS)
     deviation_columns(PARAMETER Arguments<VIEW_COUNT> arguments)
 {
+    begin_kernel();
     constexpr int WIDTH = full_width<Real>;
     int64_t slot = min(ColumnTeam::number(), arguments.shape.slots - 1);
     Pack<Real, WIDTH> centres;

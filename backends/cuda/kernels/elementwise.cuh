@@ -83,12 +83,17 @@ template <int VIEWS, int SIDE, unsigned STAGED> struct Tile {
             staged<Stored>(k, first + turn * ROWS_AT_ONCE, lane()) = held[turn];
     }
 
+    /* The thread's, which is the same in rows that are TILE_MARGIN apart. */
+    INLINE int column_in(int row) const
+    {
+        const geometry &shape = corner.shape;
+        return lane() - int((corner.phase + row * shape.phase_strides[1]) & shape.alignment_mask);
+    }
+
     /* The thread's element of one row. */
     struct Place {
         const Tile &tile;
-        int row;
-        int column = lane() - int((tile.corner.phase + row * tile.corner.shape.phase_strides[1]) &
-                                  tile.corner.shape.alignment_mask);
+        int row, column;
         bool exists = row < tile.rows && tile.has_column(column);
 
         template <class Stored> INLINE Stored &element(int k) const
@@ -144,14 +149,17 @@ INLINE void map_tiles(const Arguments<Formula::VIEWS> &arguments)
     __syncthreads();
 
     Formula formula(arguments.views);
-    constexpr int STEP = Square::ROWS_AT_ONCE;
 #pragma unroll 1
-    for (int row = tile.first_line(); row < tile.rows; row += Formula::UNROLL * STEP) {
+    for (int first = tile.first_line(); first < TILE_MARGIN; first += Square::ROWS_AT_ONCE) {
+        int column = tile.column_in(first);
+#pragma unroll 1
+        for (int row = first; row < tile.rows; row += Formula::UNROLL * TILE_MARGIN) {
 #pragma unroll
-        for (int i = 0; i < Formula::UNROLL; i++)
-            Formula::load(in[i], typename Square::Place{tile, row + i * STEP});
+            for (int i = 0; i < Formula::UNROLL; i++)
+                Formula::load(in[i], typename Square::Place{tile, row + i * TILE_MARGIN, column});
 #pragma unroll
-        for (int i = 0; i < Formula::UNROLL; i++)
-            formula.apply(in[i], typename Square::Place{tile, row + i * STEP});
+            for (int i = 0; i < Formula::UNROLL; i++)
+                formula.apply(in[i], typename Square::Place{tile, row + i * TILE_MARGIN, column});
+        }
     }
 }

@@ -9,6 +9,7 @@ namespace
 
 template <class Real> __global__ void vet(PARAMETER vetting job)
 {
+    begin_kernel();
     const Real *triangle =
         static_cast<const Real *>(job.triangles) + blockIdx.x * job.triangle_stride;
     const Real least_normal = sizeof(Real) == sizeof(float) ? FLT_MIN : DBL_MIN;

@@ -6,6 +6,7 @@ namespace
 
 __global__ void seal(fault_record *record)
 {
+    begin_kernel();
     if (record->check != 0)
         record->check = UINT64_MAX;
 }

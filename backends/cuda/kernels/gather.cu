@@ -36,6 +36,7 @@ INLINE void load_elements(Pack<Bits, full_width<Bits>> &pack, const At &at, cons
 template <class Bits>
 __global__ void gather(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER indexing by)
 {
+    begin_kernel();
     if (thread_number() >= arguments.shape.slots)
         return;
     auto first = Cursor<VIEW_COUNT, full_width<Bits>>(arguments).at_slot(thread_number());

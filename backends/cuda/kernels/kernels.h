@@ -94,6 +94,9 @@ typedef struct labelling {
  * labelling. */
 const void *cuda_softmax_kernel(tdm_dtype type, int packs, softmax_form form);
 
+/* The lines of a stage, if they are not of whole packs. out, in. */
+const void *cuda_short_softmax_kernel(tdm_dtype type, softmax_form form);
+
 /* Other lines take a pass for their peaks and sums, and one to normalize. The views of both are
  * out, in, peaks, factors, and the first also takes the softmax_form. Between them, factors holds
  * 1 / sum, or log(sum). */
@@ -149,8 +152,9 @@ const void *cuda_vet_kernel(tdm_dtype type);
 /* ---- sort.cu ---- */
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { SORT_ROUND = 8 * BLOCK_THREADS }; /* the entries that a block places at once */
 
-typedef struct sort_entry {
+typedef struct __attribute__((aligned(PACK_BYTES))) sort_entry {
     uint64_t key;
     int64_t value;
 } sort_entry;
@@ -190,10 +194,11 @@ typedef struct scattering {
     void *runs[MAX_RUN_LEVELS + 1];
 } scattering;
 
-/* out, in, indices; scattering. */
+/* out, in, indices; scattering. A slot has 1 or 2 `packs`, and in the last kernel of a sum a thread
+ * takes that many entries. */
 const void *cuda_scatter_keys_kernel(void);
-const void *cuda_scatter_runs_kernel(tdm_dtype type);
-const void *cuda_scatter_add_kernel(tdm_dtype type);
+const void *cuda_scatter_runs_kernel(tdm_dtype type, int packs);
+const void *cuda_scatter_add_kernel(tdm_dtype type, int packs);
 const void *cuda_scatter_kernel(size_t element_size);
 
 /* The same where no index repeats, with `in` as the lead. They read only `target` and alpha. */

@@ -6,6 +6,7 @@ namespace
 
 __global__ void list_keys(PARAMETER key_sorting job)
 {
+    begin_kernel();
     int64_t i = thread_number();
     if (i < job.keys.count)
         job.entries[i] = {uint64_t(integer_at(job.keys, i)), i};
@@ -13,6 +14,7 @@ __global__ void list_keys(PARAMETER key_sorting job)
 
 __global__ void take_sorted(PARAMETER key_sorting job)
 {
+    begin_kernel();
     int64_t i = thread_number();
     if (i >= job.keys.count)
         return;
@@ -23,6 +25,7 @@ __global__ void take_sorted(PARAMETER key_sorting job)
 
 __global__ void search(PARAMETER key_search job)
 {
+    begin_kernel();
     int64_t i = thread_number();
     if (i >= job.keys.count)
         return;
@@ -51,6 +54,7 @@ struct Span {
 
 __global__ void count_flags(PARAMETER flag_listing job)
 {
+    begin_kernel();
     Span span(job);
     int64_t count = 0;
 #pragma unroll 8
@@ -63,6 +67,7 @@ __global__ void count_flags(PARAMETER flag_listing job)
 
 __global__ void list_flags(PARAMETER flag_listing job)
 {
+    begin_kernel();
     Span span(job);
     if (span.first >= span.end)
         return;

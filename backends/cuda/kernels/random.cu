@@ -95,6 +95,7 @@ struct Normal {
 template <class Real, class Distribution>
 __global__ void fill(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER drawing from)
 {
+    begin_kernel();
     Real scale = Real(from.scale), offset = Real(from.offset), ceiling = Real(from.ceiling);
     draw_slot<Real, full_width<Real>>(arguments, from, [=](auto &values, uint4 words) {
         Distribution::draw(values, words);
@@ -109,6 +110,7 @@ __global__ void fill(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER drawin
 template <class Stored>
 __global__ void mask(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER drawing from)
 {
+    begin_kernel();
     constexpr int WIDTH = full_width<float>;
     float drop = float(from.offset);
     Stored kept = Stored(from.scale);
@@ -124,6 +126,7 @@ __global__ void mask(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER drawin
 template <class Index>
 __global__ void permute(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER drawing from)
 {
+    begin_kernel();
     int64_t length = arguments.shape.lengths[0];
     int64_t position = thread_number();
     if (position < length)

@@ -12,6 +12,7 @@ enum { OUT, IN, STARTS, STOPS, VIEW_COUNT };
 template <class Real>
 __global__ void sum_ranges(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER indexing by)
 {
+    begin_kernel();
     int64_t results = arguments.shape.positions;
     auto at = Cursor<VIEW_COUNT, 1>(arguments).at_position(min(RowTeam::number(), results - 1));
     int64_t start = at.element<int64_t>(STARTS);
@@ -33,6 +34,7 @@ __global__ void sum_ranges(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER 
 
 template <class Index> __global__ void count_up(Index *out, int64_t length)
 {
+    begin_kernel();
     if (thread_number() < length)
         out[thread_number()] = Index(thread_number());
 }

@@ -9,6 +9,8 @@
  */
 #pragma once
 
+#include "backends/cuda/kernels/reductions.cuh"
+#include "backends/cuda/kernels/stage.cuh"
 #include "backends/cuda/kernels/team.cuh"
 
 /* Whether all other blocks of this x have left their partial results. Tickets return to 0. */
@@ -98,82 +100,27 @@ INLINE bool gather_totals(Partial (&totals)[COUNT], const geometry &shape)
     return Team::member() == 0;
 }
 
-/* Short lines that lie end to end are read as one long line, in whole packs. A block leaves its
- * terms in shared memory, where a team reduces each line. */
-template <class Formula> struct Stage {
-    using Value = typename Formula::Value;
-    using At = Cursor<Formula::VIEWS, Formula::WIDTH>;
-    static constexpr int WIDTH = Formula::WIDTH;
-    static constexpr int CAPACITY = STAGE_BYTES / sizeof(Value);
-    static constexpr int TURNS = CAPACITY / WIDTH / BLOCK_THREADS;
-    static constexpr int UNROLL = TURNS % Formula::UNROLL == 0 ? Formula::UNROLL : 1;
-
-    /* Padding after each line of cache spreads neighbouring lines over the banks. */
-    static constexpr int PADDED_EVERY = 8 * PACK_BYTES / sizeof(Value);
-    static constexpr int PADDING = PACK_BYTES / sizeof(Value);
-    alignas(PACK_BYTES) Value terms[CAPACITY + CAPACITY / PADDED_EVERY * PADDING];
-
-    INLINE Value &operator[](unsigned place)
-    {
-        return terms[place + place / PADDED_EVERY * PADDING];
-    }
-
-    /* With the terms from `first` on. */
-    INLINE void fill(const Formula &formula, At first)
-    {
-        unsigned place = (threadIdx.y * blockDim.x + threadIdx.x) * WIDTH;
-        constexpr int STEP = BLOCK_THREADS * WIDTH;
-#pragma unroll 1
-        for (int turn = 0; turn < TURNS; turn += UNROLL, place += UNROLL * STEP) {
-            typename Formula::Inputs in[UNROLL];
-#pragma unroll
-            for (int pack = 0; pack < UNROLL; pack++) {
-                At at = first;
-                at.start += place + pack * STEP;
-                Formula::load(in[pack], at);
-            }
-#pragma unroll
-            for (int pack = 0; pack < UNROLL; pack++) {
-                Value *to = &(*this)[place + pack * STEP];
-#pragma unroll
-                for (int i = 0; i < WIDTH; i++)
-                    to[i] = formula.term(in[pack], i);
-            }
-        }
-    }
-};
-
+/* Each line of a stage has a team along x. */
 template <class Formula>
 INLINE void reduce_short_rows(const Formula &formula, const Arguments<Formula::VIEWS> &arguments)
 {
     using Reduction = typename Formula::Reduction;
-    __shared__ Stage<Formula> stage;
-    const geometry &shape = arguments.shape;
-    int length = int(shape.lengths[0]);
-    int64_t first_line = int64_t(blockIdx.x) * shape.staged_lines;
-    int lines = int(min(shape.positions - first_line, int64_t(shape.staged_lines)));
-
-    typename Stage<Formula>::At first(arguments);
-    first.length = shape.positions * length;
-    first.whole_starts = max(first.length - Formula::WIDTH + 1, int64_t(0));
-    int lead_in = int((shape.phase + first_line * length) & shape.alignment_mask);
-    first.start = first_line * length - lead_in;
-    stage.fill(formula, first);
+    __shared__ typename Stage<Formula>::Room room;
+    Stage<Formula> stage(room, arguments);
+    stage.fill(formula);
     __syncthreads();
 
     auto reduce_lines = [&](int member, int team) {
 #pragma unroll 1
-        for (int done = 0; done < lines; done += blockDim.y) {
+        for (int done = 0; done < stage.lines; done += blockDim.y) {
             int line = done + threadIdx.y;
-            Reduction running;
-#pragma unroll 4
-            for (int i = line < lines ? member : length; i < length; i += team)
-                running.add(stage[lead_in + line * length + i], i);
-            auto total = merge_lanes<Reduction>(running.partial(), team);
+            auto total =
+                reduce_few(Reduction(), [&](auto visit) { stage.read(line, member, team, visit); });
+            total = merge_lanes<Reduction>(total, team);
 
             typename Stage<Formula>::At result(arguments);
-            result.advance(1, first_line + line);
-            if (member == 0 && line < lines)
+            result.advance(1, stage.first_line + line);
+            if (member == 0 && line < stage.lines)
                 formula.finish(total, result, 0);
         }
     };
@@ -185,15 +132,28 @@ INLINE void reduce_short_rows(const Formula &formula, const Arguments<Formula::V
         reduce_lines(threadIdx.x, blockDim.x);
 }
 
+template <class Formula, class At>
+INLINE void add_pack(typename Formula::Reduction &running, const Formula &formula,
+                     const typename Formula::Inputs &in, const At &at)
+{
+    typename Formula::Value terms[Formula::WIDTH];
+#pragma unroll
+    for (int i = 0; i < Formula::WIDTH; i++)
+        terms[i] = formula.term(in, i);
+    if (at.is_whole())
+        return add_batch(running, terms, at.start, 1);
+#pragma unroll
+    for (int i = 0; i < Formula::WIDTH; i++)
+        if (at.has(i))
+            running.add(terms[i], at.start + i);
+}
+
 /* The slots hold the terms, and each position has a result. */
 template <class Formula>
-INLINE void reduce_rows(const Formula &formula, const Arguments<Formula::VIEWS> &arguments)
+INLINE void reduce_long_rows(const Formula &formula, const Arguments<Formula::VIEWS> &arguments)
 {
     using Reduction = typename Formula::Reduction;
     const geometry &shape = arguments.shape;
-    if (shape.staged_lines > 0)
-        return reduce_short_rows(formula, arguments);
-
     bool has_result = RowTeam::number() < shape.positions;
     auto result = Cursor<Formula::VIEWS, Formula::WIDTH>(arguments).at_position(RowTeam::number());
 
@@ -208,13 +168,8 @@ INLINE void reduce_rows(const Formula &formula, const Arguments<Formula::VIEWS> 
         for (int pack = 0; pack < Formula::UNROLL; pack++)
             Formula::load(in[pack], first.at_pack(pack));
 #pragma unroll
-        for (int pack = 0; pack < Formula::UNROLL; pack++) {
-            auto at = first.at_pack(pack);
-#pragma unroll
-            for (int i = 0; i < Formula::WIDTH; i++)
-                if (at.has(i))
-                    running[pack].add(formula.term(in[pack], i), at.start + i);
-        }
+        for (int pack = 0; pack < Formula::UNROLL; pack++)
+            add_pack(running[pack], formula, in[pack], first.at_pack(pack));
     }
 
     typename Reduction::Partial total[1] = {running[0].partial()};
@@ -223,6 +178,33 @@ INLINE void reduce_rows(const Formula &formula, const Arguments<Formula::VIEWS> 
         total[0] = Reduction::merge(total[0], running[pack].partial());
     if (gather_totals<Reduction, RowTeam>(total, shape) && has_result)
         formula.finish(total[0], result, 0);
+}
+
+template <class Formula>
+INLINE void reduce_rows(const Formula &formula, const Arguments<Formula::VIEWS> &arguments)
+{
+    if (arguments.shape.staged_lines > 0)
+        reduce_short_rows(formula, arguments);
+    else
+        reduce_long_rows(formula, arguments);
+}
+
+template <int ROWS, class Formula, class At>
+INLINE void add_rows(typename Formula::Reduction (&running)[Formula::WIDTH], const Formula &formula,
+                     const At &results, int64_t first, int64_t step)
+{
+    typename Formula::Inputs in[ROWS];
+#pragma unroll
+    for (int row = 0; row < ROWS; row++)
+        Formula::load(in[row], results.at_position(first + row * step));
+#pragma unroll
+    for (int i = 0; i < Formula::WIDTH; i++) {
+        typename Formula::Value terms[ROWS];
+#pragma unroll
+        for (int row = 0; row < ROWS; row++)
+            terms[row] = formula.term(in[row], i);
+        add_batch(running[i], terms, first, step);
+    }
 }
 
 /* Each slot is one pack of results, and the positions hold the terms. */
@@ -238,19 +220,11 @@ INLINE void reduce_columns(const Formula &formula, const Arguments<Formula::VIEW
     int64_t step = gridDim.y * blockDim.y;
     int64_t first = has_results ? blockIdx.y * blockDim.y + threadIdx.y : shape.positions;
 #pragma unroll 1
-    for (; first < shape.positions; first += Formula::UNROLL * step) {
-        typename Formula::Inputs in[Formula::UNROLL];
-#pragma unroll
-        for (int row = 0; row < Formula::UNROLL; row++)
-            Formula::load(in[row],
-                          results.at_position(min(first + row * step, shape.positions - 1)));
-#pragma unroll
-        for (int row = 0; row < Formula::UNROLL; row++)
-#pragma unroll
-            for (int i = 0; i < Formula::WIDTH; i++)
-                if (first + row * step < shape.positions)
-                    running[i].add(formula.term(in[row], i), first + row * step);
-    }
+    for (; first + (Formula::UNROLL - 1) * step < shape.positions; first += Formula::UNROLL * step)
+        add_rows<Formula::UNROLL>(running, formula, results, first, step);
+#pragma unroll 1
+    for (; first < shape.positions; first += step)
+        add_rows<1>(running, formula, results, first, step);
 
     typename Reduction::Partial totals[Formula::WIDTH];
 #pragma unroll

@@ -208,3 +208,63 @@ template <class Real> struct Norm {
         return {scale, sum.partial()};
     }
 };
+
+/* ---- A batch of terms, at positions from `first` that lie `step` apart ---- */
+
+template <class Reduction, class Value, int COUNT>
+INLINE void add_batch(Reduction &running, const Value (&terms)[COUNT], int64_t first, int64_t step)
+{
+#pragma unroll
+    for (int i = 0; i < COUNT; i++)
+        running.add(terms[i], first + i * step);
+}
+
+/* The peak rises once for them all. */
+template <class Real, int COUNT>
+INLINE void add_batch(LogSumExp<Real> &running, const Real (&terms)[COUNT], int64_t, int64_t)
+{
+    Real peak = running.peak, sum = 0;
+#pragma unroll
+    for (Real term : terms)
+        peak = fmax(peak, term);
+#pragma unroll
+    for (Real term : terms)
+        sum += running.ratio(term, peak);
+
+    Real fall = running.ratio(running.peak, peak);
+    running.sum.total *= fall;
+    running.sum.lost *= fall;
+    running.sum.add(sum);
+    running.peak = peak;
+}
+
+/* ---- A few dozen terms, which each(visit) passes to visit(term, position) ---- */
+
+template <class Reduction, class Each> INLINE auto add_each(Reduction running, Each each)
+{
+    each([&](auto term, int position) { running.add(term, position); });
+    return running.partial();
+}
+
+template <class Reduction, class Each> INLINE auto reduce_few(Reduction running, Each each)
+{
+    return add_each(running, each);
+}
+
+/* So few lose too little to be worth keeping. */
+template <class Value, class Each> INLINE Value reduce_few(Sum<Value>, Each each)
+{
+    Value total = 0;
+    each([&](Value term, int) { total = Sum<Value>::merge(total, term); });
+    return total;
+}
+
+/* Most terms need no scale, as their sum shows. */
+template <class Real, class Each> INLINE auto reduce_few(Norm<Real> scaled, Each each)
+{
+    constexpr Real MOST = Norm<Real>::LIMIT * Norm<Real>::LIMIT;
+    Real sum = 0;
+    each([&](Real term, int) { sum = fma(term, term, sum); });
+    return sum > 1 / MOST && sum < MOST ? typename Norm<Real>::Partial{1, sum}
+                                        : add_each(scaled, each);
+}

@@ -10,6 +10,7 @@ enum { OUT, IN, INDICES, VIEW_COUNT };
 /* "None" sorts as the index past the last. */
 __global__ void make_keys(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
 {
+    begin_kernel();
     int64_t position = thread_number();
     if (position >= arguments.shape.positions)
         return;
@@ -21,41 +22,43 @@ __global__ void make_keys(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER s
                              at.offsets[IN]};
 }
 
-/* One thread's sum of a pack of several slices. */
-template <class Real> struct SliceSum {
+/* One thread's sum of a slot of several slices. */
+template <class Real, int PACKS> struct SliceSum {
     static constexpr int WIDTH = full_width<Real>;
     using Terms = Pack<Real, WIDTH>;
 
     const scattering &job;
     int64_t slot;
     Cursor<VIEW_COUNT, WIDTH> at;
-    Sum<Real> sums[WIDTH];
+    Sum<Real> sums[PACKS][WIDTH];
 
     INLINE SliceSum(const Arguments<VIEW_COUNT> &arguments, const scattering &job, int64_t slot)
         : job(job), slot(slot), at(Cursor<VIEW_COUNT, WIDTH>(arguments).at_slot(slot))
     {
     }
 
-    INLINE Terms &run(int level, int64_t entry) const
+    INLINE Terms &run(int level, int64_t entry, int pack) const
     {
-        int64_t number = entry >> level * RUN_BITS;
+        int64_t number = (entry >> level * RUN_BITS) * PACKS + pack;
         return static_cast<Terms *>(job.runs[level])[number * at.shape.slots + slot];
     }
 
     /* Adds the run that starts at an entry. A run of level 0 is the entry's own slice. */
-    INLINE void add(int level, int64_t entry)
+    INLINE void add(int level, int64_t entry, int64_t offset)
     {
-        Terms terms;
-        if (level > 0) {
-            terms = run(level, entry);
-        } else {
-            auto slice = at;
-            slice.offsets[IN] += job.entries[entry].value;
-            slice.load(terms, IN);
+        Terms terms[PACKS];
+        auto slice = at;
+        slice.offsets[IN] += offset;
+#pragma unroll
+        for (int pack = 0; pack < PACKS; pack++) {
+            if (level > 0)
+                terms[pack] = run(level, entry, pack);
+            else
+                slice.at_pack(pack).load(terms[pack], IN);
         }
 #pragma unroll
-        for (int i = 0; i < WIDTH; i++)
-            sums[i].add(terms[i]);
+        for (int i = 0; i < PACKS * WIDTH; i++)
+            sums[i / WIDTH][i % WIDTH].add(terms[i / WIDTH][i % WIDTH]);
     }
 };
 
@@ -75,9 +78,10 @@ INLINE int64_t index_in(const scattering &job, uint64_t key)
     return key & ((uint64_t(1) << job.index_bits) - 1);
 }
 
-template <class Real>
+template <class Real, int PACKS>
 __global__ void sum_runs(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
 {
+    begin_kernel();
     const geometry &shape = arguments.shape;
     int64_t number = thread_number() / shape.slots;
     if (number >= shape.positions >> job.level * RUN_BITS)
@@ -86,16 +90,20 @@ __global__ void sum_runs(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER sc
     if (!starts_run(job, shape.positions, job.level, first, job.entries[first].key))
         return;
 
-    SliceSum<Real> sum(arguments, job, thread_number() - number * shape.slots);
+    SliceSum<Real, PACKS> sum(arguments, job, thread_number() - number * shape.slots);
 #pragma unroll 4
-    for (int part = 0; part < 1 << RUN_BITS; part++)
-        sum.add(job.level - 1, first + part * run_length(job.level - 1));
+    for (int part = 0; part < 1 << RUN_BITS; part++) {
+        int64_t entry = first + part * run_length(job.level - 1);
+        sum.add(job.level - 1, entry, job.entries[entry].value);
+    }
 #pragma unroll
-    for (int i = 0; i < sum.WIDTH; i++)
-        sum.run(job.level, first)[i] = sum.sums[i].partial();
+    for (int pack = 0; pack < PACKS; pack++)
+#pragma unroll
+        for (int i = 0; i < sum.WIDTH; i++)
+            sum.run(job.level, first, pack)[i] = sum.sums[pack][i].partial();
 }
 
-/* A thread's entry and slot in the last kernel. */
+/* A thread's entry, or group of them, and its slot in the last kernel. */
 struct Share {
     int64_t entry, slot;
 
@@ -124,6 +132,7 @@ INLINE bool is_none(const scattering &job, uint64_t key)
 template <class Bits>
 __global__ void assign_last(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
 {
+    begin_kernel();
     const geometry &shape = arguments.shape;
     if (thread_number() >= shape.positions * shape.slots)
         return;
@@ -140,55 +149,84 @@ __global__ void assign_last(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER
     target.store(pack, OUT);
 }
 
-/* The thread that walks a key's entries would wait for each slice in turn. So the threads at the
- * next few send for theirs. Those further on may have been summed as runs. */
-template <class Real, class At>
-INLINE void send_for_slice(At slice, const scattering &job, int64_t entry, uint64_t key)
+/* A key that no entry has lies beyond either end. */
+INLINE sort_entry entry_at(const scattering &job, int64_t count, int64_t entry)
 {
-    constexpr int FEW = 8;
-    if ((entry >= FEW && job.entries[entry - FEW].key == key) || !slice.is_whole())
-        return;
-    slice.offsets[IN] += job.entries[entry].value;
-    asm("prefetch.global.L2 [%0];" : : "l"(&slice.template element<Real>(IN)));
+    return uint64_t(entry) < uint64_t(count) ? job.entries[entry] : sort_entry{UINT64_MAX, 0};
 }
 
-/* The thread at a key's first entry walks the rest, by the longest runs that it can. */
-template <class Real>
-__global__ void add_sums(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
+/* Adds all the slices of the key that starts at an entry, by the longest runs that it can. */
+template <class Real, int PACKS>
+INLINE void add_key(SliceSum<Real, PACKS> sum, const scattering &job, int64_t count, int64_t entry,
+                    sort_entry next)
 {
-    const geometry &shape = arguments.shape;
-    if (thread_number() >= shape.positions * shape.slots)
-        return;
-    auto [entry, slot] = Share(job);
-    uint64_t key = job.entries[entry].key;
-    if (is_none(job, key))
-        return;
-    SliceSum<Real> sum(arguments, job, slot);
-    if (entry > 0 && job.entries[entry - 1].key == key)
-        return send_for_slice<Real>(sum.at, job, entry, key);
-
+    uint64_t key = next.key;
     auto target = target_of(sum.at, job, key);
-    typename SliceSum<Real>::Terms out;
-    target.load(out, OUT);
+    Pack<Real, full_width<Real>> out[PACKS];
+#pragma unroll
+    for (int pack = 0; pack < PACKS; pack++)
+        target.at_pack(pack).load(out[pack], OUT);
 
     do {
         int level = 0;
-        while (level < job.level && starts_run(job, shape.positions, level + 1, entry, key))
+        while (level < job.level && starts_run(job, count, level + 1, entry, key))
             level++;
-        sum.add(level, entry);
+        int64_t offset = next.value;
+        next = entry_at(job, count, entry + run_length(level));
+        sum.add(level, entry, offset);
         entry += run_length(level);
-    } while (entry < shape.positions && job.entries[entry].key == key);
+    } while (next.key == key);
 
 #pragma unroll
-    for (int i = 0; i < sum.WIDTH; i++)
-        out[i] += Real(job.alpha) * sum.sums[i].partial();
-    target.store(out, OUT);
+    for (int pack = 0; pack < PACKS; pack++) {
+#pragma unroll
+        for (int i = 0; i < sum.WIDTH; i++)
+            out[pack][i] += Real(job.alpha) * sum.sums[pack][i].partial();
+        target.at_pack(pack).store(out[pack], OUT);
+    }
+}
+
+template <class Real, int PACKS, class At> INLINE void send_for_slice(At slice, int64_t offset)
+{
+    slice.offsets[IN] += offset;
+#pragma unroll
+    for (int pack = 0; pack < PACKS; pack++)
+        if (At at = slice.at_pack(pack); at.is_whole())
+            asm volatile("prefetch.global.L2 [%0];" : : "l"(&at.template element<Real>(IN)));
+}
+
+/* The thread at a key's first entry would wait for each slice in turn. So the threads at the next
+ * few send for theirs. Those further on may have been summed as runs. */
+template <class Real, int PACKS>
+__global__ void __launch_bounds__(BLOCK_THREADS, 4)
+    add_sums(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
+{
+    begin_kernel();
+    constexpr int FEW = 8;
+    int64_t count = arguments.shape.positions;
+    auto [group, slot] = Share(job);
+    if (slot >= arguments.shape.slots)
+        return;
+    const SliceSum<Real, PACKS> empty(arguments, job, slot);
+
+#pragma unroll 1
+    for (int64_t entry = group * PACKS; entry < min((group + 1) * PACKS, count); entry++) {
+        sort_entry mine = job.entries[entry];
+        uint64_t earlier_key = entry_at(job, count, entry - 1).key;
+        if (is_none(job, mine.key))
+            continue;
+        if (earlier_key != mine.key)
+            add_key(empty, job, count, entry, mine);
+        else if (entry_at(job, count, entry - FEW).key != mine.key)
+            send_for_slice<Real, PACKS>(empty.at, mine.value);
+    }
 }
 
 /* Indices that do not repeat need no sort. */
 template <class Stored, bool ADDS>
 __global__ void place(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER scattering job)
 {
+    begin_kernel();
     if (thread_number() >= arguments.shape.slots)
         return;
     auto at = Cursor<VIEW_COUNT, full_width<Stored>>(arguments).at_slot(thread_number());
@@ -213,14 +251,16 @@ const void *cuda_scatter_keys_kernel(void)
     return handle(make_keys);
 }
 
-const void *cuda_scatter_runs_kernel(tdm_dtype type)
+const void *cuda_scatter_runs_kernel(tdm_dtype type, int packs)
 {
-    return by_type(type, sum_runs<float>, sum_runs<double>);
+    return packs == 1 ? by_type(type, sum_runs<float, 1>, sum_runs<double, 1>)
+                      : by_type(type, sum_runs<float, 2>, sum_runs<double, 2>);
 }
 
-const void *cuda_scatter_add_kernel(tdm_dtype type)
+const void *cuda_scatter_add_kernel(tdm_dtype type, int packs)
 {
-    return by_type(type, add_sums<float>, add_sums<double>);
+    return packs == 1 ? by_type(type, add_sums<float, 1>, add_sums<double, 1>)
+                      : by_type(type, add_sums<float, 2>, add_sums<double, 2>);
 }
 
 const void *cuda_scatter_kernel(size_t element_size)

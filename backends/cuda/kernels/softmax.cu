@@ -125,6 +125,7 @@ template <class Real, class At> INLINE Real &labelled(const At &at, int k, int64
 template <class Real, int PACKS>
 __global__ void __launch_bounds__(MAX_LINE_THREADS) softmax(PARAMETER Arguments<2> arguments)
 {
+    begin_kernel();
     Line<Real, PACKS, 2> line(arguments);
     line.exponentiate();
     Real factor = 1 / line.sum;
@@ -135,6 +136,7 @@ __global__ void __launch_bounds__(MAX_LINE_THREADS) softmax(PARAMETER Arguments<
 template <class Real, int PACKS>
 __global__ void __launch_bounds__(MAX_LINE_THREADS) log_softmax(PARAMETER Arguments<2> arguments)
 {
+    begin_kernel();
     Line<Real, PACKS, 2> line(arguments);
     line.template exponentiate<true>();
     Real logarithm = log(line.sum);
@@ -146,6 +148,7 @@ template <class Real, int PACKS>
 __global__ void __launch_bounds__(MAX_LINE_THREADS)
     cross_entropy(PARAMETER Arguments<4> arguments, PARAMETER labelling by)
 {
+    begin_kernel();
     Line<Real, PACKS, 4> line(arguments);
     int64_t label = vetted(by.labels, load_index(by.labels, line.first, LABELS, 0));
     Real logit = label < 0 ? 0 : labelled<Real>(line.first, IN, label);
@@ -172,6 +175,49 @@ template <int PACKS> const void *line_kernel(tdm_dtype type, softmax_form form)
     case LOGARITHMS: return by_type(type, log_softmax<float, PACKS>, log_softmax<double, PACKS>);
     default: return by_type(type, cross_entropy<float, PACKS>, cross_entropy<double, PACKS>);
     }
+}
+
+/* ---- Short lines that lie end to end, and whose ends would break up packs ---- */
+
+/* The teams of a warp take lines that are a team apart. At any odd length, those use different
+ * banks. */
+INLINE int spread_line()
+{
+    unsigned teams_in_warp = WARP_THREADS / blockDim.x, within = threadIdx.y % WARP_THREADS;
+    if (blockDim.y < WARP_THREADS)
+        return int(threadIdx.y);
+    return int(threadIdx.y - within + within % teams_in_warp * blockDim.x + within / teams_in_warp);
+}
+
+template <class Real, softmax_form FORM>
+__global__ void __launch_bounds__(BLOCK_THREADS) short_lines(PARAMETER Arguments<2> arguments)
+{
+    begin_kernel();
+    using Terms = PlainTerms<Real, 2, IN>;
+    __shared__ typename Stage<Terms>::Room room;
+    Stage<Terms> stage(room, arguments);
+    stage.fill(Terms());
+    __syncthreads();
+
+    int member = int(threadIdx.x), team = int(blockDim.x), first_line = spread_line();
+#pragma unroll 1
+    for (int done = 0; done < stage.lines; done += int(blockDim.y)) {
+        int line = done + first_line;
+        Real peak = least<Real>(), sum = 0;
+        stage.edit(line, member, team, [&](Real x, int) { peak = fmax(peak, x); });
+        peak = merge_lanes<Peak<Real>>(peak, team);
+        stage.edit(line, member, team, [&](Real &x, int) {
+            Real exponential = exp(x - peak);
+            sum += exponential;
+            x = FORM == SHARES ? exponential : x - peak;
+        });
+        sum = merge_lanes<Sum<Real>>(sum, team);
+        Real factor = FORM == SHARES ? 1 / sum : log(sum);
+        stage.edit(line, member, team,
+                   [&](Real &x, int) { x = FORM == SHARES ? x * factor : x - factor; });
+    }
+    __syncthreads();
+    stage.drain(OUT);
 }
 
 /* ---- Any lines, in two passes ---- */
@@ -223,25 +269,31 @@ template <class Real, softmax_form FORM> struct Normalize {
 };
 
 template <class Real>
-__global__ void total_rows(PARAMETER Arguments<4> arguments, softmax_form form)
+__global__ void __launch_bounds__(BLOCK_THREADS, REDUCTION_BLOCKS)
+    total_rows(PARAMETER Arguments<4> arguments, softmax_form form)
 {
+    begin_kernel();
     reduce_rows(Totals<Real>{{}, form}, arguments);
 }
 
 template <class Real>
-__global__ void total_columns(PARAMETER Arguments<4> arguments, softmax_form form)
+__global__ void __launch_bounds__(BLOCK_THREADS, REDUCTION_BLOCKS)
+    total_columns(PARAMETER Arguments<4> arguments, softmax_form form)
 {
+    begin_kernel();
     reduce_columns(Totals<Real>{{}, form}, arguments);
 }
 
 template <class Real, softmax_form FORM> __global__ void normalize(PARAMETER Arguments<4> arguments)
 {
+    begin_kernel();
     map_packs<Normalize<Real, FORM>>(arguments);
 }
 
 template <class Real>
 __global__ void take_loss(PARAMETER Arguments<6> arguments, PARAMETER labelling by)
 {
+    begin_kernel();
     if (thread_number() >= arguments.shape.positions)
         return;
     auto row = Cursor<6, 1>(arguments).at_position(thread_number());
@@ -256,6 +308,7 @@ __global__ void take_loss(PARAMETER Arguments<6> arguments, PARAMETER labelling 
 template <class Real>
 __global__ void subtract_onehot(PARAMETER Arguments<6> arguments, PARAMETER labelling by)
 {
+    begin_kernel();
     if (thread_number() >= arguments.shape.positions)
         return;
     auto row = Cursor<6, 1>(arguments).at_position(thread_number());
@@ -274,6 +327,13 @@ const void *cuda_softmax_kernel(tdm_dtype type, int packs, softmax_form form)
     case 4: return line_kernel<4>(type, form);
     default: return line_kernel<8>(type, form);
     }
+}
+
+const void *cuda_short_softmax_kernel(tdm_dtype type, softmax_form form)
+{
+    if (form == LOGARITHMS)
+        return by_type(type, short_lines<float, LOGARITHMS>, short_lines<double, LOGARITHMS>);
+    return by_type(type, short_lines<float, SHARES>, short_lines<double, SHARES>);
 }
 
 const void *cuda_softmax_totals_kernel(tdm_dtype type, bool by_columns)

@@ -20,14 +20,33 @@ INLINE int64_t span_end(const sort_pass &pass)
 
 __global__ void count_digits(PARAMETER sort_pass pass)
 {
+    begin_kernel();
     __shared__ uint32_t counts[DIGITS];
     counts[threadIdx.x] = 0;
     __syncthreads();
-#pragma unroll 4
+#pragma unroll 8
     for (int64_t i = blockIdx.x * pass.span + threadIdx.x; i < span_end(pass); i += BLOCK_THREADS)
         atomicAdd(&counts[digit_of(pass, pass.from[i].key)], 1);
     __syncthreads();
     pass.counts[blockIdx.x * DIGITS + threadIdx.x] = counts[threadIdx.x];
+}
+
+/* Of the numbers that the block's lower threads give. */
+INLINE int64_t sum_before(int64_t mine)
+{
+    __shared__ int64_t of_warps[WARPS];
+    int64_t through = mine;
+#pragma unroll
+    for (int distance = 1; distance < WARP_THREADS; distance *= 2) {
+        int64_t lower = __shfl_up_sync(WHOLE_WARP, through, distance);
+        through += lane_number() >= distance ? lower : 0;
+    }
+    if (lane_number() == WARP_THREADS - 1)
+        of_warps[threadIdx.x / WARP_THREADS] = through;
+    __syncthreads();
+    for (unsigned warp = 0; warp < threadIdx.x / WARP_THREADS; warp++)
+        through += of_warps[warp];
+    return through - mine;
 }
 
 /* Where this block's first entry with the thread's digit goes. */
@@ -35,57 +54,97 @@ INLINE int64_t first_place(const sort_pass &pass)
 {
     int64_t total = 0;
     int64_t place = 0;
-#pragma unroll 16
+#pragma unroll 32
     for (unsigned block = 0; block < gridDim.x; block++) {
         uint32_t count = pass.counts[block * DIGITS + threadIdx.x];
         total += count;
         place += block < blockIdx.x ? count : 0;
     }
-
-    __shared__ int64_t totals[DIGITS];
-    totals[threadIdx.x] = total;
-    __syncthreads();
-    for (unsigned digit = 0; digit < threadIdx.x; digit++)
-        place += totals[digit];
-    return place;
+    return sum_before(total) + place;
 }
 
-INLINE sort_entry entry_at(const sort_pass &pass, int64_t i)
+/* Where most digits differ, this is quicker than __match_any_sync(). */
+INLINE unsigned lanes_with(unsigned digit)
 {
-    return i < span_end(pass) ? pass.from[i] : sort_entry{};
+    unsigned lanes = WHOLE_WARP;
+#pragma unroll
+    for (int bit = 0; bit < DIGIT_BITS; bit++) {
+        bool is_set = digit >> bit & 1;
+        unsigned set = __ballot_sync(WHOLE_WARP, is_set);
+        lanes &= is_set ? set : ~set;
+    }
+    return lanes;
 }
 
-/* Each round's entries are loaded a round ahead. */
-__global__ void place_digits(PARAMETER sort_pass pass)
+/* A warp's entries of one round. They are neighbours, and it takes them a turn at a time. */
+struct Hand {
+    static constexpr int TURNS = SORT_ROUND / BLOCK_THREADS;
+    sort_entry entries[TURNS];
+    uint32_t ranks[TURNS]; /* among the warp's entries with the same digit */
+    int count;
+
+    INLINE bool has(int turn) const
+    {
+        return turn * WARP_THREADS + lane_number() < count;
+    }
+
+    INLINE void load(const sort_pass &pass, int64_t first)
+    {
+        first += threadIdx.x / WARP_THREADS * TURNS * WARP_THREADS;
+        count = int(min(span_end(pass) - first, int64_t(TURNS * WARP_THREADS)));
+#pragma unroll
+        for (int turn = 0; turn < TURNS; turn++)
+            entries[turn] =
+                has(turn) ? pass.from[first + turn * WARP_THREADS + lane_number()] : sort_entry{};
+    }
+
+    INLINE void rank(const sort_pass &pass, uint32_t (&counts)[DIGITS])
+    {
+#pragma unroll
+        for (int turn = 0; turn < TURNS; turn++) {
+            unsigned digit = digit_of(pass, entries[turn].key);
+            unsigned equals = __ballot_sync(WHOLE_WARP, has(turn)) & lanes_with(digit);
+            int first_equal = __ffs(int(equals)) - 1;
+            uint32_t earlier = 0;
+            if (has(turn) && lane_number() == first_equal) {
+                earlier = counts[digit];
+                counts[digit] = earlier + __popc(equals);
+            }
+            __syncwarp();
+            ranks[turn] = __shfl_sync(WHOLE_WARP, earlier, first_equal) +
+                          __popc(equals & ((1U << lane_number()) - 1));
+        }
+    }
+};
+
+__global__ void __launch_bounds__(BLOCK_THREADS, 2) place_digits(PARAMETER sort_pass pass)
 {
+    begin_kernel();
     __shared__ uint32_t counts[WARPS][DIGITS];
     __shared__ int64_t places[WARPS][DIGITS];
     unsigned warp = threadIdx.x / WARP_THREADS;
-    unsigned lower_lanes = (1U << threadIdx.x % WARP_THREADS) - 1;
     for (auto &of_warp : counts)
         of_warp[threadIdx.x] = 0;
-    sort_entry next_entry = entry_at(pass, blockIdx.x * pass.span + threadIdx.x);
+    Hand hand;
+    hand.load(pass, blockIdx.x * pass.span);
     int64_t next_place = first_place(pass);
 
-    for (int64_t first = blockIdx.x * pass.span; first < span_end(pass); first += BLOCK_THREADS) {
-        bool exists = first + threadIdx.x < span_end(pass);
-        sort_entry entry = next_entry;
-        next_entry = entry_at(pass, first + BLOCK_THREADS + threadIdx.x);
-        unsigned digit = exists ? digit_of(pass, entry.key) : unsigned(DIGITS);
-        unsigned equals = __match_any_sync(WHOLE_WARP, digit);
-        int rank = __popc(equals & lower_lanes);
-        if (exists && rank == 0)
-            counts[warp][digit] = __popc(equals);
+    for (int64_t first = blockIdx.x * pass.span; first < span_end(pass); first += SORT_ROUND) {
+        hand.rank(pass, counts[warp]);
         __syncthreads();
-
         for (int other = 0; other < WARPS; other++) {
             places[other][threadIdx.x] = next_place;
             next_place += counts[other][threadIdx.x];
             counts[other][threadIdx.x] = 0;
         }
         __syncthreads();
-        if (exists)
-            pass.to[places[warp][digit] + rank] = entry;
+#pragma unroll
+        for (int turn = 0; turn < Hand::TURNS; turn++) {
+            const sort_entry &entry = hand.entries[turn];
+            if (hand.has(turn))
+                pass.to[places[warp][digit_of(pass, entry.key)] + hand.ranks[turn]] = entry;
+        }
+        hand.load(pass, first + SORT_ROUND);
     }
 }
 

@@ -78,8 +78,3 @@ INLINE bool splits_row(const sparse_walk &a, const segment_cut &cut)
 {
     return cut.entry > a.offsets[cut.row];
 }
-
-INLINE int lane_number()
-{
-    return int(threadIdx.x % WARP_THREADS);
-}

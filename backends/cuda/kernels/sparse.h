@@ -107,10 +107,9 @@ const void *cuda_sparse_argmax_kernel(tdm_dtype type);
 
 /* ---- sparse_gemm.cu ---- */
 
-enum { JOINED_SEGMENTS = 128, LOOSE_BYTES = 8 };
+enum { JOINED_SEGMENTS = 128 };
 
-/* A team to each segment. A thread takes a pack of each row, or LOOSE_BYTES if that is unaligned.
- */
+/* A team to each segment. A thread takes a pack's worth of each row. */
 const void *cuda_sparse_gemm_kernel(tdm_dtype type, sparse_layout layout);
 
 /* Adds the pieces to `out`. A block takes JOINED_SEGMENTS, and along y a warp's width of columns.

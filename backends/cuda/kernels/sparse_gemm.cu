@@ -10,7 +10,7 @@ namespace
 
 /* A thread's elements of any row: a pack, or else as many that lie a team apart. */
 template <class Real, bool ALIGNED> struct Columns {
-    static constexpr int WIDTH = (ALIGNED ? int(PACK_BYTES) : int(LOOSE_BYTES)) / sizeof(Real);
+    static constexpr int WIDTH = full_width<Real>;
     using Values = Pack<Real, WIDTH>;
     int member, team, width;
 
@@ -47,10 +47,8 @@ template <class Real, sparse_layout LAYOUT> struct Walker {
     using Mine = Columns<Real, LAYOUT == ALIGNED_LAYOUT>;
     using Values = typename Mine::Values;
 
-    /* The entries whose rows of b are on their way together, and the blocks that leaves room for.
-     */
+    /* The entries whose rows of b are on their way together. */
     static constexpr int BATCH = LAYOUT == ALIGNED_LAYOUT ? 8 : 6;
-    static constexpr int BLOCKS = resident_blocks(LAYOUT == COMPACT_LAYOUT ? 5 : 4);
 
     const sparse_job &job;
     Mine mine;
@@ -96,9 +94,10 @@ template <class Real, sparse_layout LAYOUT> struct Walker {
 };
 
 template <class Real, sparse_layout LAYOUT>
-__global__ void __launch_bounds__(BLOCK_THREADS, Walker<Real, LAYOUT>::BLOCKS)
+__global__ void __launch_bounds__(BLOCK_THREADS, resident_blocks(4))
     multiply_segments(PARAMETER sparse_job job)
 {
+    begin_kernel();
     int64_t segment = thread_number() / job.team;
     if (segment >= job.a.segments)
         return;
@@ -146,6 +145,7 @@ template <class Real> struct Joiner {
  * have any number of pieces, so all warps share it. The others take a warp each. */
 template <class Real> __global__ void join_pieces(PARAMETER sparse_job job)
 {
+    begin_kernel();
     const sparse_walk &a = job.a;
     const Joiner<Real> joiner{job};
     int64_t start = int64_t(blockIdx.x) * JOINED_SEGMENTS;
@@ -175,6 +175,7 @@ template <class Real> __global__ void join_pieces(PARAMETER sparse_job job)
 /* Teams past the last entry repeat it, to keep the block together. */
 template <class Real, int WIDTH> __global__ void multiply_sampled(PARAMETER sampled_job job)
 {
+    begin_kernel();
     using Values = Pack<Real, WIDTH>;
     int64_t number = int64_t(blockIdx.x) * blockDim.y + threadIdx.y;
     int64_t entry = min(number, job.rows.count - 1);

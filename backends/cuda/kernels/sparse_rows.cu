@@ -16,6 +16,7 @@ constexpr int LONGEST_SHARE = 16; /* of a row, for each thread of a team; beyond
 
 __global__ void cut_walk(PARAMETER sparse_walk a)
 {
+    begin_kernel();
     int64_t segment = thread_number();
     if (segment > a.segments)
         return;
@@ -219,6 +220,7 @@ template <class Work>
 __global__ void __launch_bounds__(BLOCK_THREADS, resident_blocks(8))
     reduce_tiles(PARAMETER sparse_job job)
 {
+    begin_kernel();
     __shared__ typename Work::Value terms[TILE_CAPACITY + 2];
     int64_t segment = int64_t(blockIdx.x) * TILE_SEGMENTS;
     const segment_cut &from = job.a.cuts[segment];

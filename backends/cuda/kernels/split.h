@@ -1,5 +1,5 @@
 /* The kernels of split products, for cuda_launch_grid(). A line is a row of a or a column of b, and
- * the terms along it are cut into chunks. */
+ * a slab holds some terms of some lines, as halves in the order that tensor cores take them. */
 #ifndef BACKENDS_CUDA_KERNELS_SPLIT_H
 #define BACKENDS_CUDA_KERNELS_SPLIT_H
 
@@ -10,34 +10,36 @@ extern "C" {
 #endif
 
 enum {
-    LONGEST_CHUNK = 512,
-    PIECES = 3,       /* halves for each term */
-    PIECE_POWER = 14, /* of two, by which the pieces exceed the terms over their scale */
-    SPLIT_LINES = 16, /* that a block splits */
-    JOIN_SIDE = 64,   /* of the square of results that a block joins */
+    SLAB_LINES = 16,
+    SLAB_TERMS = 32,
+    SLAB_BYTES = SLAB_LINES * SLAB_TERMS * 4,
+    QUAD = 4, /* neighbours in a row of results, which are trusted or doubted together */
 };
 
-/* Some lines of a factor. The last four arrays are packed, and begin with chunks x padded_lines. */
+/* The first two are over the line's scale. */
+typedef struct line_note {
+    float norm;  /* NaN if a term is not finite */
+    float doubt; /* the norm of what the pieces may lack, over the error that is allowed */
+    float scale; /* the power of two at or below the greatest magnitude */
+} line_note;
+
 typedef struct split_factor {
     const float *data;
     int64_t lines, line_stride, term_stride;
-    bool is_left;
-    int64_t padded_lines; /* with zeros, to a multiple of JOIN_SIDE */
+    int64_t groups; /* of SLAB_LINES; the last is padded with zeros */
 
-    float *scales;    /* the power of two at or below the greatest magnitude */
-    float *norms;     /* of the terms over their scale */
-    float *doubts;    /* likewise of what the pieces may lack, over the error that is allowed */
-    uint16_t *pieces; /* .. x PIECES x chunk_length */
+    line_note *notes; /* groups x SLAB_LINES */
+    void *slabs;      /* steps x groups, and room for a tile to hang over the end */
 } split_factor;
 
 /* out = alpha a b + beta out + bias, or its positive part. */
 typedef struct split_product {
     split_factor a, b;
-    int64_t terms, chunks;
-    int32_t chunk_length; /* a multiple of a warp; the last is padded with zeros */
+    int64_t terms;
+    int32_t steps; /* of SLAB_TERMS; the last is padded with zeros */
 
-    /* chunks x a.padded_lines x b.padded_lines: each chunk's product, over both of its scales. */
-    float *partials;
+    int64_t quads;  /* in a row */
+    bool *doubtful; /* a.lines x quads */
 
     float *out;
     int64_t out_stride;
@@ -46,12 +48,30 @@ typedef struct split_product {
     bool rectifies;
 } split_product;
 
-/* The product, then one of its factors. Blocks go over the padded lines along x, and the chunks
- * along y. */
+/* ---- split.cu ---- */
+
+enum { SPLIT_THREADS = 512 };
+
+/* The product, then one of its factors. A block takes each group of lines. */
 const void *cuda_split_kernel(void);
 
-/* The product. A block takes each square, in row-major order. */
-const void *cuda_join_kernel(void);
+/* ---- split_multiply.cu ---- */
+
+enum { TILE_SIDE = 128, STEP_BYTES = 2 * TILE_SIDE / SLAB_LINES * SLAB_BYTES };
+
+/* The steps that a block holds at once, and its bytes of shared memory. */
+enum { HOPPER_STAGES = 6, HOPPER_ROOM = HOPPER_STAGES * STEP_BYTES + 128 };
+enum { PLAIN_STAGES = 3, PLAIN_ROOM = PLAIN_STAGES * STEP_BYTES };
+
+/* The product. A block takes each tile, and stores the results that are not doubtful. */
+const void *cuda_multiply_slabs_kernel(void);
+
+/* ---- split_mend.cu ---- */
+
+enum { SQUARE_SIDE = 64 };
+
+/* The product. A block takes each square, and makes its doubtful results from the floats. */
+const void *cuda_mend_kernel(void);
 
 #ifdef __cplusplus
 }

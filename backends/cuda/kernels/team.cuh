@@ -5,6 +5,11 @@
 
 constexpr unsigned WHOLE_WARP = 0xFFFFFFFF;
 
+INLINE int lane_number()
+{
+    return int(threadIdx.x % WARP_THREADS);
+}
+
 template <class Partial> INLINE Partial exchange(Partial mine, int lane_mask)
 {
     constexpr int WORDS = sizeof(Partial) / sizeof(uint32_t);

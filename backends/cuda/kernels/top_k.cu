@@ -43,6 +43,7 @@ template <class Real> struct Podium {
 
 template <class Real> __global__ void top_segments(PARAMETER ranking job)
 {
+    begin_kernel();
     int64_t warp = thread_number() / WARP_THREADS;
     int lane = threadIdx.x % WARP_THREADS;
     int64_t line = job.segments > 1 ? warp / job.segments : warp;
@@ -93,6 +94,7 @@ template <class Bits, class Real> INLINE uint64_t key_of(Real value)
 /* An entry's value is its place in the lines, laid end to end. */
 template <class Real, class Bits> __global__ void key_values(PARAMETER ranking job)
 {
+    begin_kernel();
     if (thread_number() >= job.count)
         return;
     int64_t place = job.first + thread_number();
@@ -103,12 +105,14 @@ template <class Real, class Bits> __global__ void key_values(PARAMETER ranking j
 
 __global__ void key_lines(PARAMETER ranking job)
 {
+    begin_kernel();
     if (thread_number() < job.count)
         job.entries[thread_number()].key = job.entries[thread_number()].value / job.length;
 }
 
 __global__ void take_best(PARAMETER ranking job)
 {
+    begin_kernel();
     if (thread_number() >= job.lines * job.k)
         return;
     int64_t line_start = thread_number() / job.k * job.length;

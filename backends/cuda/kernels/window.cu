@@ -164,6 +164,7 @@ INLINE void store_sums(const sliding &s, const Place<Index> &place, const Real (
 
 template <class Real, class Index> __global__ void unfold(PARAMETER sliding s)
 {
+    begin_kernel();
     const Place<Index> place(s);
     for_taps<AllTaps>(s, place, [&](Point<Index> tap, Point<Index> element) {
         bool inside = true;
@@ -181,6 +182,7 @@ template <class Real, class Index> __global__ void unfold(PARAMETER sliding s)
 
 template <class Real, class Index> __global__ void sum_pool(PARAMETER sliding s)
 {
+    begin_kernel();
     const Place<Index> place(s);
     Real sums[IMAGES] = {};
     for_taps<TapsInside>(s, place, [&](Point<Index>, Point<Index> element) {
@@ -191,6 +193,7 @@ template <class Real, class Index> __global__ void sum_pool(PARAMETER sliding s)
 
 template <class Real, class Index, bool GIVES_LEADERS> __global__ void max_pool(PARAMETER sliding s)
 {
+    begin_kernel();
     const Place<Index> place(s);
     Real greatest[IMAGES];
     int32_t leaders[IMAGES];
@@ -220,6 +223,7 @@ template <class Real, class Index, bool GIVES_LEADERS> __global__ void max_pool(
 
 template <class Real, class Index, bool FOLLOWS_LEADERS> __global__ void fold(PARAMETER sliding s)
 {
+    begin_kernel();
     const Place<Index> place(s);
     Real sums[IMAGES] = {};
     for_taps<TapsOnElement>(s, place, [&](Point<Index> tap, Point<Index> position) {
