@@ -3,11 +3,11 @@
 
 enum { OUT, IN, LOSS, LABELS };
 
-/* Teams of up to a warp share a block of this many threads. */
+/* Teams share a block of this many threads, unless a line has enough packs for one of its own. */
 static const int shared_block_threads = 128;
+static const int own_block_packs = 224;
 
-/* A line has a block to itself from this many packs, and twice the packs for each thread from the
- * next number. */
+/* Beyond each of these, a thread takes twice the packs. */
 static const int medium_line_packs = 64;
 static const int long_line_packs = 512;
 
@@ -62,7 +62,7 @@ static int plan_whole_lines(const cuda_device *device, launch_plan *plan,
     if (share == 2 && team_for(packs, 3) < team_for(packs, 2))
         share = 3;
     int64_t team = team_for(divide_up(packs, blocks), share);
-    int teams = (int)larger(1, shared_block_threads / team);
+    int teams = packs >= own_block_packs ? 1 : (int)larger(1, shared_block_threads / team);
     plan_cut(plan, team * blocks);
     plan->grid = (launch_grid){{divide_up(lines, teams), blocks}, {(int)team, teams}};
     return share;

@@ -1,6 +1,5 @@
 /* Scattering without atomics: once the indices are sorted, one thread serves each target. */
 #include "backends/cuda/kernels/own.cuh"
-#include "backends/cuda/kernels/reductions.cuh"
 
 namespace
 {
@@ -22,7 +21,7 @@ __global__ void make_keys(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER s
                              at.offsets[IN]};
 }
 
-/* One thread's sum of a slot of several slices. */
+/* One thread's sum of a slot of several slices. The runs keep it short. */
 template <class Real, int PACKS> struct SliceSum {
     static constexpr int WIDTH = full_width<Real>;
     using Terms = Pack<Real, WIDTH>;
@@ -30,7 +29,7 @@ template <class Real, int PACKS> struct SliceSum {
     const scattering &job;
     int64_t slot;
     Cursor<VIEW_COUNT, WIDTH> at;
-    Sum<Real> sums[PACKS][WIDTH];
+    Terms sums[PACKS] = {};
 
     INLINE SliceSum(const Arguments<VIEW_COUNT> &arguments, const scattering &job, int64_t slot)
         : job(job), slot(slot), at(Cursor<VIEW_COUNT, WIDTH>(arguments).at_slot(slot))
@@ -58,7 +57,7 @@ template <class Real, int PACKS> struct SliceSum {
         }
 #pragma unroll
         for (int i = 0; i < PACKS * WIDTH; i++)
-            sums[i / WIDTH][i % WIDTH].add(terms[i / WIDTH][i % WIDTH]);
+            sums[i / WIDTH][i % WIDTH] += terms[i / WIDTH][i % WIDTH];
     }
 };
 
@@ -98,9 +97,7 @@ __global__ void sum_runs(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER sc
     }
 #pragma unroll
     for (int pack = 0; pack < PACKS; pack++)
-#pragma unroll
-        for (int i = 0; i < sum.WIDTH; i++)
-            sum.run(job.level, first, pack)[i] = sum.sums[pack][i].partial();
+        sum.run(job.level, first, pack) = sum.sums[pack];
 }
 
 /* A thread's entry, or group of them, and its slot in the last kernel. */
@@ -181,7 +178,7 @@ INLINE void add_key(SliceSum<Real, PACKS> sum, const scattering &job, int64_t co
     for (int pack = 0; pack < PACKS; pack++) {
 #pragma unroll
         for (int i = 0; i < sum.WIDTH; i++)
-            out[pack][i] += Real(job.alpha) * sum.sums[pack][i].partial();
+            out[pack][i] += Real(job.alpha) * sum.sums[pack][i];
         target.at_pack(pack).store(out[pack], OUT);
     }
 }
