@@ -179,7 +179,8 @@ class Runner:
     def run_grown(self, cases: list[str]) -> None:
         """The side stays a multiple of 64, so that no row loses its alignment."""
         side = 64 * math.ceil(self.settings.side * math.sqrt(GROWTH) / 64)
-        checker = "cpu" if self.settings.device == "cuda" else "reference"  # which takes minutes
+        # At a GPU's size, the reference would take many minutes.
+        checker = "cpu" if self.settings.device == "cuda" else "reference"
         command = replace(self.settings, side=side).bench(f"--against={checker}", *cases)
         if cases:
             self.run_alone(GROWN, cases, *command)

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 
 #define DIALECT "--std=c++17"
+
+/* Otherwise NVRTC takes a generic lambda for host code. */
 #define LAMBDAS "--device-as-default-execution-space"
 
 /* Fusing would give other bits than the other back ends do. */

@@ -220,7 +220,7 @@ static tdm_status launch(cuda_device *device, const void *kernel, launch_grid gr
     if (status != TDM_OK)
         return status;
 
-    /* The first relies on begin_kernel(). */
+    /* The first attribute relies on begin_kernel(). The second is passed only for clusters. */
     cudaLaunchAttribute attributes[] = {
         {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
          .val.programmaticStreamSerializationAllowed = 1},

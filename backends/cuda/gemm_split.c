@@ -6,13 +6,16 @@
 /* Below these, splitting costs as much as it saves, or too few tiles share the work. */
 enum { LEAST_SIDE = 256, LEAST_TERMS = 256, LEAST_RESULTS = 1 << 20, LEAST_WORK = 1 << 30 };
 
+/* This bounds the memory that padding takes. */
+enum { MOST_TERMS = 1 << 18 };
+
 bool cuda_splits(const cuda_device *device, const tdm_call *call)
 {
     const tdm_operand *out = &call->operands[0], *a = &call->operands[1];
     int64_t m = out->shape[1], n = out->shape[2], k = a->shape[2];
     return device->splits_floats && device->level >= AMPERE && a->type == TDM_F32 &&
            m >= LEAST_SIDE && n >= LEAST_SIDE && m * n >= LEAST_RESULTS && k >= LEAST_TERMS &&
-           k <= INT32_MAX && k >= divide_up(LEAST_WORK, m * n);
+           k <= MOST_TERMS && k >= divide_up(LEAST_WORK, m * n);
 }
 
 static split_product first_product(const tdm_call *call)

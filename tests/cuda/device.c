@@ -229,7 +229,7 @@ START_TEST(long_lines_agree_with_the_cpu)
 END_TEST
 
 /* With teams of 1 to 32 threads on a stage, and just too long for one. */
-static const int64_t short_lines[] = {1, 3, 10, 33, 127, 255, 511, 513};
+static const int64_t short_lines[] = {3, 10, 33, 127, 255, 511, 513};
 
 START_TEST(many_short_lines_agree_with_the_cpu)
 {

@@ -257,6 +257,18 @@ START_TEST(faint_terms_count_where_they_are_all_there_is)
 }
 END_TEST
 
+START_TEST(terms_that_underflow_still_add_up)
+{
+    begin_trial(ROWS, COLS, TERMS, true);
+    for (int64_t i = 0; i < count_of(&trial.a); i++)
+        trial.a.values[i] = 5e-23F;
+    for (int64_t i = 0; i < count_of(&trial.b); i++)
+        trial.b.values[i] = 5e-23F;
+    multiply_each_way();
+    ck_assert_double_le(error_of(trial.by_splitting), 4 * error_of(trial.by_floats));
+}
+END_TEST
+
 START_TEST(a_batch_is_split_matrix_by_matrix)
 {
     begin_trial(2L * ROWS, COLS, TERMS, false);
@@ -298,6 +310,7 @@ void run_split_tests(void)
     run_rows(any_shape_and_layout_takes_alpha_and_beta, LENGTH_OF(layouts));
     run_rows(infinities_and_nan_are_where_floats_have_them, 2);
     run_rows(faint_terms_count_where_they_are_all_there_is, 2);
+    run_test(terms_that_underflow_still_add_up);
     run_test(a_batch_is_split_matrix_by_matrix);
     run_test(linear_adds_its_bias_and_keeps_nan);
     end_trial();

@@ -41,7 +41,7 @@ typedef struct geometry {
     uint32_t phase_strides[MAX_AXES];
     uint32_t alignment_mask;
 
-    /* For a reduction of short lines that lie end to end: how many a block takes. Else 0. */
+    /* For short lines that lie end to end: how many a block takes. Else 0. */
     int32_t staged_lines;
 
     /* For a reduction that is split between blocks. */

@@ -1,5 +1,6 @@
 /* Scattering without atomics: once the indices are sorted, one thread serves each target. */
 #include "backends/cuda/kernels/own.cuh"
+#include "backends/cuda/kernels/reductions.cuh"
 
 namespace
 {
@@ -21,17 +22,16 @@ __global__ void make_keys(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER s
                              at.offsets[IN]};
 }
 
-/* One thread's sum of a slot of several slices. The runs keep it short. */
-template <class Real, int PACKS> struct SliceSum {
+/* One thread's slot of any slice or run. */
+template <class Real, int PACKS> struct Slot {
     static constexpr int WIDTH = full_width<Real>;
     using Terms = Pack<Real, WIDTH>;
 
     const scattering &job;
     int64_t slot;
     Cursor<VIEW_COUNT, WIDTH> at;
-    Terms sums[PACKS] = {};
 
-    INLINE SliceSum(const Arguments<VIEW_COUNT> &arguments, const scattering &job, int64_t slot)
+    INLINE Slot(const Arguments<VIEW_COUNT> &arguments, const scattering &job, int64_t slot)
         : job(job), slot(slot), at(Cursor<VIEW_COUNT, WIDTH>(arguments).at_slot(slot))
     {
     }
@@ -42,10 +42,9 @@ template <class Real, int PACKS> struct SliceSum {
         return static_cast<Terms *>(job.runs[level])[number * at.shape.slots + slot];
     }
 
-    /* Adds the run that starts at an entry. A run of level 0 is the entry's own slice. */
-    INLINE void add(int level, int64_t entry, int64_t offset)
+    /* The run that starts at an entry. A run of level 0 is the entry's own slice, at `offset`. */
+    INLINE void load(Terms (&terms)[PACKS], int level, int64_t entry, int64_t offset) const
     {
-        Terms terms[PACKS];
         auto slice = at;
         slice.offsets[IN] += offset;
 #pragma unroll
@@ -55,9 +54,6 @@ template <class Real, int PACKS> struct SliceSum {
             else
                 slice.at_pack(pack).load(terms[pack], IN);
         }
-#pragma unroll
-        for (int i = 0; i < PACKS * WIDTH; i++)
-            sums[i / WIDTH][i % WIDTH] += terms[i / WIDTH][i % WIDTH];
     }
 };
 
@@ -89,15 +85,21 @@ __global__ void sum_runs(PARAMETER Arguments<VIEW_COUNT> arguments, PARAMETER sc
     if (!starts_run(job, shape.positions, job.level, first, job.entries[first].key))
         return;
 
-    SliceSum<Real, PACKS> sum(arguments, job, thread_number() - number * shape.slots);
+    constexpr int WIDTH = full_width<Real>;
+    const Slot<Real, PACKS> mine(arguments, job, thread_number() - number * shape.slots);
+    Sum<Real> sums[PACKS * WIDTH];
 #pragma unroll 4
     for (int part = 0; part < 1 << RUN_BITS; part++) {
         int64_t entry = first + part * run_length(job.level - 1);
-        sum.add(job.level - 1, entry, job.entries[entry].value);
+        Pack<Real, WIDTH> terms[PACKS];
+        mine.load(terms, job.level - 1, entry, job.entries[entry].value);
+#pragma unroll
+        for (int i = 0; i < PACKS * WIDTH; i++)
+            sums[i].add(terms[i / WIDTH][i % WIDTH]);
     }
 #pragma unroll
-    for (int pack = 0; pack < PACKS; pack++)
-        sum.run(job.level, first, pack) = sum.sums[pack];
+    for (int i = 0; i < PACKS * WIDTH; i++)
+        mine.run(job.level, first, i / WIDTH)[i % WIDTH] = sums[i].partial();
 }
 
 /* A thread's entry, or group of them, and its slot in the last kernel. */
@@ -152,35 +154,44 @@ INLINE sort_entry entry_at(const scattering &job, int64_t count, int64_t entry)
     return uint64_t(entry) < uint64_t(count) ? job.entries[entry] : sort_entry{UINT64_MAX, 0};
 }
 
-/* Adds all the slices of the key that starts at an entry, by the longest runs that it can. */
+/* Adds all the slices of the key that starts at an entry, by the longest runs that it can. It adds
+ * them in short batches, as there are no registers to keep what rounding loses. */
 template <class Real, int PACKS>
-INLINE void add_key(SliceSum<Real, PACKS> sum, const scattering &job, int64_t count, int64_t entry,
-                    sort_entry next)
+INLINE void add_key(const Slot<Real, PACKS> &mine, int64_t count, int64_t entry, sort_entry next)
 {
+    constexpr int WIDTH = full_width<Real>, BATCH = 16;
+    const scattering &job = mine.job;
     uint64_t key = next.key;
-    auto target = target_of(sum.at, job, key);
-    Pack<Real, full_width<Real>> out[PACKS];
+    auto target = target_of(mine.at, job, key);
+    Pack<Real, WIDTH> out[PACKS];
 #pragma unroll
     for (int pack = 0; pack < PACKS; pack++)
         target.at_pack(pack).load(out[pack], OUT);
 
     do {
-        int level = 0;
-        while (level < job.level && starts_run(job, count, level + 1, entry, key))
-            level++;
-        int64_t offset = next.value;
-        next = entry_at(job, count, entry + run_length(level));
-        sum.add(level, entry, offset);
-        entry += run_length(level);
+        Real sums[PACKS * WIDTH] = {};
+#pragma unroll 1
+        for (int added = 0; added < BATCH && next.key == key; added++) {
+            int level = 0;
+            while (level < job.level && starts_run(job, count, level + 1, entry, key))
+                level++;
+            int64_t offset = next.value;
+            next = entry_at(job, count, entry + run_length(level));
+            Pack<Real, WIDTH> terms[PACKS];
+            mine.load(terms, level, entry, offset);
+            entry += run_length(level);
+#pragma unroll
+            for (int i = 0; i < PACKS * WIDTH; i++)
+                sums[i] += terms[i / WIDTH][i % WIDTH];
+        }
+#pragma unroll
+        for (int i = 0; i < PACKS * WIDTH; i++)
+            out[i / WIDTH][i % WIDTH] += Real(job.alpha) * sums[i];
     } while (next.key == key);
 
 #pragma unroll
-    for (int pack = 0; pack < PACKS; pack++) {
-#pragma unroll
-        for (int i = 0; i < sum.WIDTH; i++)
-            out[pack][i] += Real(job.alpha) * sum.sums[pack][i];
+    for (int pack = 0; pack < PACKS; pack++)
         target.at_pack(pack).store(out[pack], OUT);
-    }
 }
 
 template <class Real, int PACKS, class At> INLINE void send_for_slice(At slice, int64_t offset)
@@ -204,18 +215,18 @@ __global__ void __launch_bounds__(BLOCK_THREADS, 4)
     auto [group, slot] = Share(job);
     if (slot >= arguments.shape.slots)
         return;
-    const SliceSum<Real, PACKS> empty(arguments, job, slot);
+    const Slot<Real, PACKS> mine(arguments, job, slot);
 
 #pragma unroll 1
     for (int64_t entry = group * PACKS; entry < min((group + 1) * PACKS, count); entry++) {
-        sort_entry mine = job.entries[entry];
+        sort_entry next = job.entries[entry];
         uint64_t earlier_key = entry_at(job, count, entry - 1).key;
-        if (is_none(job, mine.key))
+        if (is_none(job, next.key))
             continue;
-        if (earlier_key != mine.key)
-            add_key(empty, job, count, entry, mine);
-        else if (entry_at(job, count, entry - FEW).key != mine.key)
-            send_for_slice<Real, PACKS>(empty.at, mine.value);
+        if (earlier_key != next.key)
+            add_key(mine, count, entry, next);
+        else if (entry_at(job, count, entry - FEW).key != next.key)
+            send_for_slice<Real, PACKS>(mine.at, next.value);
     }
 }
 

@@ -9,7 +9,7 @@ namespace
 constexpr int WARPS = SPLIT_THREADS / WARP_THREADS;
 
 /* These are shares of a line's scale. Only a faint term loses precision in its pieces. */
-constexpr float FAINT = 0x1p-28F, FAINT_ERROR = 0x1p-50F;
+constexpr float FAINT = 0x1p-28F, FAINT_ERROR = 0x1p-49F;
 
 /* What faint terms may cost a result, as a share of it. */
 constexpr float ALLOWED_ERROR = 0x1p-21F;

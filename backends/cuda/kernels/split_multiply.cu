@@ -24,7 +24,7 @@ INLINE Tile find_tile(const split_product &job)
 }
 
 /* By Cauchy and Schwarz, the norms bound both the error from faint terms and whatever a float
- * product would hold along the way. */
+ * product would hold along the way. The scale may also underflow where the result would not. */
 INLINE void deliver(const split_product &job, int64_t row, int64_t col, const float (&great)[QUAD],
                     const float (&small)[QUAD])
 {
@@ -40,6 +40,7 @@ INLINE void deliver(const split_product &job, int64_t row, int64_t col, const fl
         float scale = a.scale * b.scale;
         is_sound &= fabsf(share) >= a.doubt * b.norm + a.norm * b.doubt;
         is_sound &= a.norm * b.norm * scale < FLT_MAX / 2;
+        is_sound &= scale > 0 || share == 0;
         sums[j] = share * scale;
     }
     job.doubtful[row * job.quads + col / QUAD] = !is_sound;
