@@ -79,7 +79,7 @@ struct bench_case {
     struct network network; /* which has no odd neighbour */
 
     const char *cuda_option; /* that the case needs; no other back end runs it */
-    int calls;               /* in a timed batch, where that is fixed */
+    int16_t calls;           /* in a timed batch, where that is fixed */
     bool heats;              /* it meets a GPU's limit on power, which takes a while to act */
 
     /* A sparse case has these in place of `call`. Its dense matrices have a row for each of the

@@ -207,7 +207,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS) short_lines(PARAMETER Arguments
         stage.edit(line, member, team, [&](Real x, int) { peak = fmax(peak, x); });
         peak = merge_lanes<Peak<Real>>(peak, team);
         stage.edit(line, member, team, [&](Real &x, int) {
-            Real exponential = exp(x - peak);
+            Real exponential = std::exp(x - peak);
             sum += exponential;
             x = FORM == SHARES ? exponential : x - peak;
         });

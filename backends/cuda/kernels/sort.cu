@@ -91,7 +91,7 @@ struct Hand {
     INLINE void load(const sort_pass &pass, int64_t first)
     {
         first += threadIdx.x / WARP_THREADS * TURNS * WARP_THREADS;
-        count = int(min(span_end(pass) - first, int64_t(TURNS * WARP_THREADS)));
+        count = int(min(span_end(pass) - first, int64_t(TURNS) * WARP_THREADS));
 #pragma unroll
         for (int turn = 0; turn < TURNS; turn++)
             entries[turn] =

@@ -83,7 +83,7 @@ struct Cores {
         const auto *from = reinterpret_cast<const Octet *>(first) + threadIdx.x;
         auto *to = reinterpret_cast<Octet *>(slabs) + threadIdx.x;
 #pragma unroll
-        for (int i = 0; i < int(sizeof slabs / sizeof *to); i += BLOCK_THREADS)
+        for (int i = 0; i < TILE_SLABS * SLAB_BYTES / PACK_BYTES; i += BLOCK_THREADS)
             __pipeline_memcpy_async(to + i, from + i, sizeof *to);
     }
 
