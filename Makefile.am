@@ -26,7 +26,8 @@ CLEANFILES =
 EXTRA_DIST = README.md quickstart $(manual)
 manual = docs/architecture.md docs/cpu.md docs/crosscheck.md docs/cuda.md docs/debugging.md \
     docs/extending.md docs/files.md docs/formulas.md docs/guide.md docs/networks.md docs/performance.md \
-    docs/performance-cpu.svg docs/plugins.md docs/porting/README.md docs/porting/cntk.md \
+    docs/performance-cpu.svg docs/performance-cuda.svg docs/plugins.md \
+    docs/porting/README.md docs/porting/cntk.md \
     docs/porting/kaldi.md docs/sparse.md
 
 include core/local.mk
