@@ -72,7 +72,7 @@ static loaded_kernel **find_link(kernel_table *table, const map_variant *variant
 }
 
 static tdm_status find_kernel(cuda_device *device, const tdm_program *program,
-                              const map_variant *variant, const loaded_kernel **found)
+                              const map_variant *variant, bool is_staged, cudaKernel_t *handle)
 {
     if (!device->kernels && !(device->kernels = calloc(1, sizeof *device->kernels)))
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
@@ -90,7 +90,7 @@ static tdm_status find_kernel(cuda_device *device, const tdm_program *program,
         *link = kernel;
         cuda_skip_set_up(device);
     }
-    *found = *link;
+    *handle = is_staged ? (*link)->for_short_rows : (*link)->handle;
     return TDM_OK;
 }
 
@@ -98,13 +98,13 @@ static tdm_status map_list(cuda_device *device, const tdm_call *call)
 {
     map_variant variant;
     choose_list_kernel(&variant, call);
-    const loaded_kernel *kernel = NULL;
-    tdm_status status = find_kernel(device, call->program, &variant, &kernel);
+    cudaKernel_t kernel = NULL;
+    tdm_status status = find_kernel(device, call->program, &variant, false, &kernel);
 
     for (int64_t done = 0; done < call->member_count && status == TDM_OK;) {
         list_plan plan;
         plan_list(&plan, &variant, call, done);
-        status = cuda_launch_grid(device, kernel->handle, plan.grid, &plan.arguments, NULL);
+        status = cuda_launch_grid(device, kernel, plan.grid, &plan.arguments, NULL);
         done += plan.arguments.table.count;
     }
     return status;
@@ -118,10 +118,8 @@ tdm_status cuda_map(cuda_device *device, const tdm_call *call)
     launch_plan plan;
     map_variant variant;
     plan_map(&plan, &variant, call, device->processors);
-    const loaded_kernel *kernel = NULL;
-    tdm_status status = find_kernel(device, call->program, &variant, &kernel);
-    if (status != TDM_OK)
-        return status;
+    cudaKernel_t kernel = NULL;
     bool is_staged = plan.arguments.shape.staged_lines > 0;
-    return cuda_launch(device, is_staged ? kernel->for_short_rows : kernel->handle, &plan, NULL);
+    tdm_status status = find_kernel(device, call->program, &variant, is_staged, &kernel);
+    return status == TDM_OK ? cuda_launch(device, kernel, &plan, NULL) : status;
 }
