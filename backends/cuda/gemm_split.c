@@ -95,8 +95,11 @@ tdm_status cuda_multiply_split(cuda_device *device, const tdm_call *call)
         p.out = blas_matrix_of(&x[0], i).data;
         p.a.data = blas_matrix_of(&x[1], i).data;
         p.b.data = blas_matrix_of(&x[2], i).data;
-        status = split(device, &p, &p.a);
-        if (status == TDM_OK)
+
+        /* A factor that the whole batch shares is split once. */
+        if (i == 0 || x[1].strides[0] != 0)
+            status = split(device, &p, &p.a);
+        if (status == TDM_OK && (i == 0 || x[2].strides[0] != 0))
             status = split(device, &p, &p.b);
         if (status == TDM_OK)
             status = multiply_slabs(device, &p);

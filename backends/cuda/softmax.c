@@ -28,27 +28,25 @@ static void plan_lines(launch_plan *plan, const tdm_operand *operands, int count
     plan_axes(plan, operands[IN].shape, 1U << last, first_axes(last));
 }
 
-/* Returns whether the lines are better on a stage, where their ends do not break up stores. */
-static bool plan_short_lines(launch_plan *plan, const tdm_operand operands[2])
+/* After plan_lines(). Returns whether the lines are better on a stage, where their ends do not
+ * break up stores. If not, the plan is as it was. */
+static bool plan_short_lines(launch_plan *plan)
 {
-    const tdm_operand *in = &operands[IN];
+    const tdm_operand *in = &plan->operands[IN];
     int64_t length = in->shape[in->rank - 1];
     int width = pack_width(in->type);
     if (length % width == 0)
         return false;
-    plan_lines(plan, operands, 2);
     reduction_kernel kernel = {
         .width = width, .terms = 1U << OUT | 1U << IN, .term_type = in->type};
     return plan->arguments.shape.positions * length > few_elements && plan_stage(plan, &kernel);
 }
 
-/* Returns the packs for each thread, or 0 if the lines need two passes. */
-static int plan_whole_lines(const cuda_device *device, launch_plan *plan,
-                            const tdm_operand *operands, int count)
+/* After plan_lines(). Returns the packs for each thread, or 0 if the lines need two passes. */
+static int plan_whole_lines(const cuda_device *device, launch_plan *plan)
 {
-    const tdm_operand *in = &operands[IN];
+    const tdm_operand *in = &plan->operands[IN];
     int last = in->rank - 1;
-    plan_lines(plan, operands, count);
     int64_t lines = plan->arguments.shape.positions;
     int64_t packs = plan_align(plan, pack_width(in->type), pack_width(in->type));
 
@@ -120,10 +118,11 @@ static tdm_status normalize(cuda_device *device, const tdm_operand operands[4], 
 static tdm_status softmax(cuda_device *device, const tdm_call *call, softmax_form form)
 {
     launch_plan plan;
-    if (plan_short_lines(&plan, call->operands))
+    plan_lines(&plan, call->operands, 2);
+    if (plan_short_lines(&plan))
         return cuda_launch(device, cuda_short_softmax_kernel(call->operands[IN].type, form), &plan,
                            NULL);
-    int packs = plan_whole_lines(device, &plan, call->operands, 2);
+    int packs = plan_whole_lines(device, &plan);
     if (packs > 0)
         return cuda_launch_clusters(
             device, cuda_softmax_kernel(call->operands[IN].type, packs, form), &plan, NULL);
@@ -189,7 +188,8 @@ tdm_status cuda_softmax_cross_entropy(cuda_device *device, const tdm_call *call)
                     call->attributes[0]};
 
     launch_plan plan;
-    int packs = plan_whole_lines(device, &plan, operands, 4);
+    plan_lines(&plan, operands, 4);
+    int packs = plan_whole_lines(device, &plan);
     if (packs == 0)
         return cross_entropy_in_two_passes(device, operands, &by);
     return cuda_launch_clusters(

@@ -42,9 +42,9 @@ INLINE int64_t sum_before(int64_t mine)
         through += lane_number() >= distance ? lower : 0;
     }
     if (lane_number() == WARP_THREADS - 1)
-        of_warps[threadIdx.x / WARP_THREADS] = through;
+        of_warps[warp_number()] = through;
     __syncthreads();
-    for (unsigned warp = 0; warp < threadIdx.x / WARP_THREADS; warp++)
+    for (unsigned warp = 0; warp < warp_number(); warp++)
         through += of_warps[warp];
     return through - mine;
 }
@@ -90,7 +90,7 @@ struct Hand {
 
     INLINE void load(const sort_pass &pass, int64_t first)
     {
-        first += threadIdx.x / WARP_THREADS * TURNS * WARP_THREADS;
+        first += warp_number() * TURNS * WARP_THREADS;
         count = int(min(span_end(pass) - first, int64_t(TURNS) * WARP_THREADS));
 #pragma unroll
         for (int turn = 0; turn < TURNS; turn++)
@@ -122,7 +122,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, 2) place_digits(PARAMETER sort_
     begin_kernel();
     __shared__ uint32_t counts[WARPS][DIGITS];
     __shared__ int64_t places[WARPS][DIGITS];
-    unsigned warp = threadIdx.x / WARP_THREADS;
+    unsigned warp = warp_number();
     for (auto &of_warp : counts)
         of_warp[threadIdx.x] = 0;
     Hand hand;

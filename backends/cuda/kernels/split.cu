@@ -52,7 +52,7 @@ struct Share {
         __shared__ float of_warps[WARPS][SLAB_LINES];
         mine = merge_lanes<Reduction>(mine, LANES_IN_LINE);
         if (lane_number() % LANES_IN_LINE == 0)
-            of_warps[threadIdx.x / WARP_THREADS][line_in_slab(half)] = mine;
+            of_warps[warp_number()][line_in_slab(half)] = mine;
         __syncthreads();
         mine = Reduction::none();
         for (const auto &of_warp : of_warps)

@@ -51,11 +51,6 @@ template <int DOWN, int ACROSS> struct Sums {
     Corner great[DOWN][ACROSS], small[DOWN][ACROSS];
 };
 
-INLINE unsigned warp_number()
-{
-    return threadIdx.x / WARP_THREADS;
-}
-
 INLINE uint32_t shared_address(const void *place)
 {
     return uint32_t(__cvta_generic_to_shared(place));

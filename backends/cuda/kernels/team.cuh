@@ -5,6 +5,11 @@
 
 constexpr unsigned WHOLE_WARP = 0xFFFFFFFF;
 
+INLINE unsigned warp_number()
+{
+    return threadIdx.x / WARP_THREADS;
+}
+
 INLINE int lane_number()
 {
     return int(threadIdx.x % WARP_THREADS);
@@ -39,10 +44,10 @@ template <class Reduction, class Partial> INLINE Partial merge_along_x(Partial m
 
     __shared__ Partial of_warps[WARP_THREADS];
     unsigned warps = blockDim.x / WARP_THREADS;
-    unsigned lane = threadIdx.x % WARP_THREADS;
+    unsigned lane = lane_number();
     Partial *ours = of_warps + threadIdx.y * warps;
     if (lane == 0)
-        ours[threadIdx.x / WARP_THREADS] = mine;
+        ours[warp_number()] = mine;
     __syncthreads();
     mine = lane < warps ? ours[lane] : Reduction::none();
     __syncthreads();
