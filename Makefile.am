@@ -24,7 +24,7 @@ check_PROGRAMS =
 TESTS =
 CLEANFILES =
 EXTRA_DIST = README.md quickstart $(manual)
-manual = docs/architecture.md docs/cpu.md docs/crosscheck.md docs/cuda.md docs/debugging.md \
+manual = CONTRIBUTING.md docs/architecture.md docs/cpu.md docs/crosscheck.md docs/cuda.md docs/debugging.md \
     docs/extending.md docs/files.md docs/formulas.md docs/guide.md docs/networks.md docs/performance.md \
     docs/performance-cpu.svg docs/performance-cuda.svg docs/plugins.md \
     docs/porting/README.md docs/porting/cntk.md \
