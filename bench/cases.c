@@ -125,8 +125,8 @@ static tdm_status nce_step(const tdm_tensor *t)
     tdm_status status =
         tdm_nce(t[LOSS], t[SLOPES], t[HIDDEN], t[TABLE], t[BIAS], t[WORDS], log_noise, 1);
     if (status == TDM_OK)
-        status = tdm_nce_gradient(t[HIDDEN_GRADIENT], &of_table, &of_bias, t[SLOPES], t[HIDDEN],
-                                  t[TABLE], t[WORDS]);
+        status = tdm_nce_gradient(t[HIDDEN_GRADIENT], &of_table, &of_bias, t[HIDDEN], t[TABLE],
+                                  t[WORDS], t[SLOPES]);
     if (status != TDM_OK)
         return status;
 

@@ -21,7 +21,7 @@ static void run_batch(const void *context, int calls)
 static tdm_memory_stats memory_of(tdm_context *ctx)
 {
     tdm_memory_stats stats = {.size = sizeof stats};
-    tdm_get_memory_stats(ctx, &stats);
+    tdm_measure_memory(&stats, ctx);
     return stats;
 }
 

@@ -159,7 +159,7 @@ void record_call(const struct bench_case *c, struct operands *operands)
     if (!c->is_replayed || tdm_begin_recording(ctx) != TDM_OK)
         return;
     c->call(operands->dense);
-    tdm_end_recording(ctx, &operands->recording);
+    tdm_end_recording(&operands->recording, ctx);
 }
 
 void free_operands(const struct bench_case *c, const struct operands *operands)

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 tdm_dtype computing_type(tdm_dtype type)
 {
@@ -167,11 +168,28 @@ tdm_status check_same_off_axis(const char *name, const tdm_operand *x, const cha
     return TDM_OK;
 }
 
-tdm_status check_options(const char *name, size_t size, size_t wanted, const char *macro)
+tdm_status check_struct_size(const char *name, size_t size, size_t own_size)
 {
-    if (size != wanted)
-        return tdm_fail(TDM_ERR_ARGUMENT, "%s->size is %zu, not %zu; start from %s", name, size,
-                        wanted, macro);
+    if (size > own_size)
+        return tdm_fail(TDM_ERR_ARGUMENT,
+                        "%s->size is %zu, not %zu, so it is unset or of a later release than %s",
+                        name, size, own_size, tdm_version());
+    /* A struct is aligned as its first field is, and has more than that one. */
+    if (size <= sizeof size || size % sizeof size != 0)
+        return tdm_fail(TDM_ERR_ARGUMENT, "%s->size is %zu, not %zu", name, size, own_size);
+    return TDM_OK;
+}
+
+tdm_status take_options(void *taken, const char *name, const void *given)
+{
+    if (!given)
+        return TDM_OK;
+
+    size_t *own = taken;
+    const size_t *users = given;
+    if (check_struct_size(name, *users, *own) != TDM_OK)
+        return tdm_fail(TDM_ERR_ARGUMENT, "%s; start from its _DEFAULTS macro", tdm_last_error());
+    memcpy(own + 1, users + 1, *users - sizeof *users);
     return TDM_OK;
 }
 

@@ -57,8 +57,12 @@ tdm_status check_alike(const char *name, const tdm_operand *x, const char *model
 tdm_status check_same_off_axis(const char *name, const tdm_operand *x, const char *model_name,
                                const tdm_operand *model, int axis);
 
-/* That a struct of the user's has the size that `macro` would give it. */
-tdm_status check_options(const char *name, size_t size, size_t wanted, const char *macro);
+/* That a struct of the user's has a `size` that this or an earlier release could have given it. */
+tdm_status check_struct_size(const char *name, size_t size, size_t own_size);
+
+/* Copies the user's options, if any, over the defaults in `taken`. Both begin with their size. So
+ * the fields that an older program lacks keep their defaults. */
+tdm_status take_options(void *taken, const char *name, const void *given);
 
 /* A field of options that runs from 0 to `most`. */
 tdm_status check_choice(const char *name, int value, int most);

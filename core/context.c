@@ -145,7 +145,7 @@ const char *tdm_backend_name(const tdm_context *ctx)
     return ctx ? backend_of(ctx)->vtable->name : "none";
 }
 
-tdm_status tdm_get_stream(tdm_context *ctx, void **stream)
+tdm_status tdm_stream(void **stream, tdm_context *ctx)
 {
     request r = {.function = __func__};
     if (take_context(&r, ctx))

@@ -1,35 +1,35 @@
 /* What a program may ask about a context's memory, and host memory for queued transfers. */
+#include "core/check.h"
 #include "core/context.h"
 #include "core/recording.h"
 #include "core/request.h"
 
 #include <search.h>
+#include <string.h>
 
-static tdm_status get_stats(tdm_context *ctx, tdm_memory_stats *stats)
+static tdm_status measure(tdm_context *ctx, tdm_memory_stats *stats)
 {
     if (!stats)
         return tdm_fail(TDM_ERR_ARGUMENT, "stats is NULL");
-    if (stats->size != sizeof *stats)
-        return tdm_fail(TDM_ERR_ARGUMENT, "stats->size is %zu; set it to sizeof *stats, %zu",
-                        stats->size, sizeof *stats);
+    TRY(check_struct_size("stats", stats->size, sizeof *stats));
 
     tdm_memory_stats now = {
-        .size = sizeof now,
+        .size = stats->size,
         .used = ctx->pool.busy_bytes,
         .peak = ctx->pool.peak_busy_bytes,
         .cached = ctx->pool.idle_bytes,
         .allocations = ctx->pool.allocations,
     };
     TRY(tdm_layer_measure_memory(ctx->top, &now.available, &now.total));
-    *stats = now;
+    memcpy(stats, &now, now.size);
     return TDM_OK;
 }
 
-tdm_status tdm_get_memory_stats(tdm_context *ctx, tdm_memory_stats *stats)
+tdm_status tdm_measure_memory(tdm_memory_stats *stats, tdm_context *ctx)
 {
     request r = {.function = __func__};
     if (take_context(&r, ctx))
-        r.status = get_stats(ctx, stats);
+        r.status = measure(ctx, stats);
     return finish(&r);
 }
 
@@ -87,7 +87,7 @@ tdm_status allocate_host(tdm_context *ctx, void **memory, size_t bytes)
     return TDM_OK;
 }
 
-tdm_status tdm_host_alloc(tdm_context *ctx, void **memory, size_t bytes)
+tdm_status tdm_host_alloc(void **memory, tdm_context *ctx, size_t bytes)
 {
     request r = {.function = __func__};
     if (take_context(&r, ctx))

@@ -82,7 +82,7 @@ static tdm_status end(tdm_context *ctx, tdm_recording *made)
     return TDM_OK;
 }
 
-tdm_status tdm_end_recording(tdm_context *ctx, tdm_recording *recording)
+tdm_status tdm_end_recording(tdm_recording *recording, tdm_context *ctx)
 {
     request r = {.function = __func__};
     if (recording)

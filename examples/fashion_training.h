@@ -130,7 +130,7 @@ static tdm_recording record_step(const struct classifier *c, const struct datase
     tdm_eval(s->rate, "a * (1 - b / c)",
              TDM_LIST(tdm_scalar(c->first_rate), c->parameters->steps, tdm_scalar(total)));
     take_adam_step(c->parameters, s->rate);
-    tdm_end_recording(ctx, &step);
+    tdm_end_recording(&step, ctx);
     return step;
 }
 

@@ -232,7 +232,7 @@ static void train(struct trainer *t, const struct settings *settings)
 
     tdm_begin_recording(t->table.ctx);
     learn(t, CHUNK);
-    tdm_end_recording(t->table.ctx, &t->whole_step);
+    tdm_end_recording(&t->whole_step, t->table.ctx);
 
     int64_t last_step = settings->epochs * t->steps_per_epoch;
     last_step = last_step < settings->steps ? last_step : settings->steps;

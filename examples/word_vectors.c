@@ -154,8 +154,8 @@ static void take_step(const struct model *m, const struct batch *b)
             b->log_noise, 1);
 
     tdm_sparse of_targets, of_bias;
-    tdm_nce_gradient(b->hidden_gradient, &of_targets, &of_bias, b->slopes, b->hidden,
-                     m->targets.values, b->words);
+    tdm_nce_gradient(b->hidden_gradient, &of_targets, &of_bias, b->hidden, m->targets.values,
+                     b->words, b->slopes);
     update(&m->contexts,
            tdm_sparse_gemm_rows(1, tdm_sparse_transpose(averaging), b->hidden_gradient));
     update(&m->targets, of_targets);

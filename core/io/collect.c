@@ -2,6 +2,8 @@
 #include "core/io/parcel.h"
 #include "core/sparse/handle.h"
 
+#include <inttypes.h>
+
 static tdm_status take_operand(parcel *p, tdm_operand *x, const char *name, const tdm_tensor *t)
 {
     *x = take_input(p->r, name, t);
@@ -91,6 +93,12 @@ tdm_status collect(parcel *p, const tdm_object *object)
 {
     if (!object)
         return tdm_fail(TDM_ERR_ARGUMENT, "object is NULL");
+    /* Only so can a later release give these words a meaning. */
+    for (size_t i = 0; i < sizeof object->reserved / sizeof *object->reserved; i++)
+        if (object->reserved[i])
+            return tdm_fail(TDM_ERR_ARGUMENT, "object->reserved[%zu] is %" PRIu64 "; it must be 0",
+                            i, object->reserved[i]);
+
     p->kind = object->kind;
     switch (object->kind) {
     case TDM_OBJECT_DENSE: return take_operand(p, &p->values, "the tensor", &object->tensor);

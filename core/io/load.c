@@ -10,16 +10,15 @@ static const char *const format_names[] = {[TDM_NPY] = "NumPy's",
                                            [TDM_KALDI] = "Kaldi's",
                                            [TDM_BMAT] = "BMAT"};
 
-tdm_status take_load_options(tdm_load_options *taken, const tdm_load_options *given)
+tdm_status take_load_options(tdm_load_options *o, const tdm_load_options *given)
 {
-    const tdm_load_options *o = given ? given : TDM_LOADING(.rank = 0);
-    TRY(check_options("options", o->size, sizeof *o, "TDM_LOADING()"));
+    *o = (tdm_load_options)TDM_LOAD_DEFAULTS;
+    TRY(take_options(o, "options", given));
     TRY(check_choice("format", (int)o->format, TDM_BMAT));
     TRY(check_choice("kind", (int)o->kind, TDM_OBJECT_CODES));
     TRY(check_choice("rank", o->rank, TDM_MAX_RANK));
     TRY(o->type ? check_dtype(o->type) : TDM_OK);
     TRY(o->sparse_format ? check_format(o->sparse_format) : TDM_OK);
-    *taken = *o;
     return TDM_OK;
 }
 

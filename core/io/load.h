@@ -5,7 +5,7 @@
 #include "core/io/formats.h"
 
 /* Checks them, and fills in the defaults for NULL. */
-tdm_status take_load_options(tdm_load_options *taken, const tdm_load_options *given);
+tdm_status take_load_options(tdm_load_options *o, const tdm_load_options *given);
 
 /* Passes blank lines and comments, but not Matrix Market's banner. Returns the next byte. */
 int skip_to_object(source *s);

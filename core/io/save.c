@@ -2,15 +2,14 @@
 
 #include "core/text.h"
 
-tdm_status take_save_options(tdm_save_options *taken, const tdm_save_options *given)
+tdm_status take_save_options(tdm_save_options *o, const tdm_save_options *given)
 {
-    const tdm_save_options *o = given ? given : TDM_SAVING(.text = false);
-    TRY(check_options("options", o->size, sizeof *o, "TDM_SAVING()"));
+    *o = (tdm_save_options)TDM_SAVE_DEFAULTS;
+    TRY(take_options(o, "options", given));
     TRY(check_choice("format", (int)o->format, TDM_BMAT));
     TRY(check_choice("compression", (int)o->compression, TDM_COMPRESS_UNIT_RANGE));
     TRY(check_choice("symmetry", (int)o->symmetry, TDM_SKEW_SYMMETRIC));
     TRY(o->type ? check_dtype(o->type) : TDM_OK);
-    *taken = *o;
     return TDM_OK;
 }
 

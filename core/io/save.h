@@ -5,7 +5,7 @@
 #include "core/io/formats.h"
 
 /* Fills in the defaults for NULL. */
-tdm_status take_save_options(tdm_save_options *taken, const tdm_save_options *given);
+tdm_status take_save_options(tdm_save_options *o, const tdm_save_options *given);
 
 /* Gives the options a format by the path, if they have none, and checks that the rest suits it. */
 tdm_status settle_format(tdm_save_options *options, const char *path);

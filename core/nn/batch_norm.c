@@ -9,8 +9,6 @@
 
 #include <math.h>
 
-static const tdm_batch_norm_options defaults = TDM_BATCH_NORM_DEFAULTS;
-
 /* The tensors of all three functions. Each has some, and leaves the rest without a type. */
 enum {
     OUT,
@@ -44,7 +42,8 @@ static const char *const names[TENSORS] = {
 typedef struct normalization {
     tdm_operand x[TENSORS];
     bool written[TENSORS];
-    const tdm_batch_norm_options *options;
+    const tdm_batch_norm_options *given_options;
+    tdm_batch_norm_options options;
 } normalization;
 
 static void take(request *r, normalization *n, int which, const tdm_tensor *t, bool written)
@@ -57,7 +56,6 @@ static void take(request *r, normalization *n, int which, const tdm_tensor *t, b
 
 static tdm_status check_settings(const tdm_batch_norm_options *o)
 {
-    TRY(check_options("options", o->size, sizeof *o, "TDM_BATCH_NORM_DEFAULTS"));
     TRY(check_not_negative("epsilon", o->epsilon));
     TRY(check_share("momentum", o->momentum));
     TRY(check_share("blend", o->blend));
@@ -94,8 +92,9 @@ static tdm_status check_tensors(const tdm_operand *x)
 static tdm_status prepare(request *r, normalization *n)
 {
     tdm_operand *x = n->x;
-    n->options = n->options ? n->options : &defaults;
-    TRY(check_settings(n->options));
+    n->options = (tdm_batch_norm_options)TDM_BATCH_NORM_DEFAULTS;
+    TRY(take_options(&n->options, "options", n->given_options));
+    TRY(check_settings(&n->options));
     TRY(check_tensors(x));
 
     for (tdm_operand *small = &x[SCALE]; small < x + TENSORS; small++) {
@@ -152,7 +151,7 @@ static tdm_status train(request *r, normalization *n)
 {
     TRY(prepare(r, n));
     const tdm_operand *x = n->x;
-    const tdm_batch_norm_options *o = n->options;
+    const tdm_batch_norm_options *o = &n->options;
     if (count_of(&x[SCALE]) == 0)
         return TDM_OK;
 
@@ -176,7 +175,7 @@ tdm_status tdm_batch_norm(tdm_tensor out, tdm_tensor mean, tdm_tensor inverse_de
                           tdm_tensor scale, tdm_tensor bias, const tdm_batch_norm_options *options)
 {
     request r = {.function = __func__};
-    normalization n = {.options = options};
+    normalization n = {.given_options = options};
     take(&r, &n, OUT, &out, true);
     take(&r, &n, MEAN, &mean, true);
     take(&r, &n, INVERSE_DEVIATION, &inverse_deviation, true);
@@ -199,8 +198,8 @@ static tdm_status infer(request *r, normalization *n)
     const tdm_operand operands[] = {k[CENTRE], k[FACTOR], k[EXACT_MEAN], k[EXACT_FACTOR],
                                     /* The inputs. */
                                     x[RUNNING_MEAN], x[RUNNING_SPREAD], x[SCALE],
-                                    immediate(n->options->epsilon),
-                                    immediate(n->options->spread == TDM_SPREAD_VARIANCE)};
+                                    immediate(n->options.epsilon),
+                                    immediate(n->options.spread == TDM_SPREAD_VARIANCE)};
     TRY(run_map(r, &(map_job){"factor = c * (e ? 1 / sqrt(b + d) : b); a, factor, a, factor", 4, 5,
                               .operands = operands}));
     return apply(r, x, k);
@@ -212,7 +211,7 @@ tdm_status tdm_batch_norm_inference(tdm_tensor out, tdm_tensor in, tdm_tensor sc
                                     const tdm_batch_norm_options *options)
 {
     request r = {.function = __func__};
-    normalization n = {.options = options};
+    normalization n = {.given_options = options};
     take(&r, &n, OUT, &out, true);
     take(&r, &n, IN, &in, false);
     take(&r, &n, SCALE, &scale, false);
@@ -232,7 +231,7 @@ static tdm_status find_own_statistics(request *r, tdm_operand own[2], const norm
     const tdm_operand *x = n->x;
     own[0] = x[MEAN];
     own[1] = x[INVERSE_DEVIATION];
-    if (n->options->blend == 0 || n->options->blend == 1)
+    if (n->options.blend == 0 || n->options.blend == 1)
         return TDM_OK;
 
     deviations d;
@@ -240,7 +239,7 @@ static tdm_status find_own_statistics(request *r, tdm_operand own[2], const norm
     TRY(make_temporary(r, &own[0], &x[SCALE], TDM_F64));
     TRY(make_temporary(r, &own[1], &x[SCALE], TDM_F64));
     const tdm_operand operands[] = {
-        own[0], own[1], d.centres, d.sums, d.squares, d.count, immediate(n->options->epsilon)};
+        own[0], own[1], d.centres, d.sums, d.squares, d.count, immediate(n->options.epsilon)};
     return run_map(r,
                    &(map_job){MOMENTS "mean, 1 / sqrt(variance + e)", 2, 5, .operands = operands});
 }
@@ -279,7 +278,7 @@ static tdm_status differentiate(request *r, normalization *n, double beta)
                                     /* The inputs. */
                                     total, moment, centre, x[SCALE], x[MEAN], x[INVERSE_DEVIATION],
                                     own[0], own[1],
-                                    immediate((1 - n->options->blend) / (double)count)};
+                                    immediate((1 - n->options.blend) / (double)count)};
     TRY(run_map(r, &(map_job){gradient_formula, 5, 9, operands, .width = IN_DOUBLE}));
     return COMPUTE(r, beta == 0 ? "d * a + (e * (b - c) + f)" : "d * a + (e * (b - c) + f) + h * g",
                    x[OUT], x[GRADIENT], x[IN], centre, factor, slope, offset, x[OUT],
@@ -293,7 +292,7 @@ tdm_status tdm_batch_norm_gradient(tdm_tensor out, tdm_tensor scale_gradient,
                                    const tdm_batch_norm_options *options)
 {
     request r = {.function = __func__};
-    normalization n = {.options = options};
+    normalization n = {.given_options = options};
     take(&r, &n, OUT, &out, true);
     take(&r, &n, SCALE_GRADIENT, &scale_gradient, true);
     take(&r, &n, BIAS_GRADIENT, &bias_gradient, true);

@@ -179,8 +179,8 @@ static tdm_status differentiate(request *r, const tdm_operand *hidden_gradient, 
 }
 
 tdm_status tdm_nce_gradient(tdm_tensor hidden_gradient, tdm_sparse *table_gradient,
-                            tdm_sparse *bias_gradient, tdm_tensor slopes, tdm_tensor hidden,
-                            tdm_tensor table, tdm_tensor words)
+                            tdm_sparse *bias_gradient, tdm_tensor hidden, tdm_tensor table,
+                            tdm_tensor words, tdm_tensor slopes)
 {
     request r = {.function = __func__};
     tdm_sparse *const wanted[] = {[OF_TABLE] = table_gradient, [OF_BIAS] = bias_gradient};

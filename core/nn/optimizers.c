@@ -14,7 +14,6 @@ static double gain_of(double momentum, bool unit_gain)
 
 static tdm_status check_sgd(const tdm_sgd_options *o)
 {
-    TRY(check_options("options", o->size, sizeof *o, "TDM_SGD_DEFAULTS"));
     TRY(check_share("momentum", o->momentum));
     return check_not_negative("weight_decay", o->weight_decay);
 }
@@ -22,8 +21,8 @@ static tdm_status check_sgd(const tdm_sgd_options *o)
 tdm_status tdm_sgd(tdm_tensor weights, tdm_tensor velocity, tdm_tensor gradient, tdm_tensor rate,
                    const tdm_sgd_options *options)
 {
-    const tdm_sgd_options *o = options ? options : &(tdm_sgd_options)TDM_SGD_DEFAULTS;
-    if (check_sgd(o) != TDM_OK)
+    tdm_sgd_options o = TDM_SGD_DEFAULTS;
+    if (take_options(&o, "options", options) != TDM_OK || check_sgd(&o) != TDM_OK)
         return refuse_early(__func__, &weights, TDM_ERR_ARGUMENT);
     return run_step(&(optimizer_step){
         __func__,
@@ -33,8 +32,7 @@ tdm_status tdm_sgd(tdm_tensor weights, tdm_tensor velocity, tdm_tensor gradient,
         .states = {{"weights", &weights}, {"velocity", &velocity}},
         .gradient = &gradient,
         .schedules = {{"rate", &rate}},
-        .constants = {o->momentum, gain_of(o->momentum, o->unit_gain), o->weight_decay,
-                      o->nesterov},
+        .constants = {o.momentum, gain_of(o.momentum, o.unit_gain), o.weight_decay, o.nesterov},
     });
 }
 
@@ -42,7 +40,6 @@ tdm_status tdm_sgd(tdm_tensor weights, tdm_tensor velocity, tdm_tensor gradient,
 
 static tdm_status check_adagrad(const tdm_adagrad_options *o)
 {
-    TRY(check_options("options", o->size, sizeof *o, "TDM_ADAGRAD_DEFAULTS"));
     TRY(check_not_negative("epsilon", o->epsilon));
     return check_not_negative("inner_epsilon", o->inner_epsilon);
 }
@@ -50,8 +47,8 @@ static tdm_status check_adagrad(const tdm_adagrad_options *o)
 tdm_status tdm_adagrad(tdm_tensor weights, tdm_tensor squares, tdm_tensor gradient, tdm_tensor rate,
                        const tdm_adagrad_options *options)
 {
-    const tdm_adagrad_options *o = options ? options : &(tdm_adagrad_options)TDM_ADAGRAD_DEFAULTS;
-    if (check_adagrad(o) != TDM_OK)
+    tdm_adagrad_options o = TDM_ADAGRAD_DEFAULTS;
+    if (take_options(&o, "options", options) != TDM_OK || check_adagrad(&o) != TDM_OK)
         return refuse_early(__func__, &weights, TDM_ERR_ARGUMENT);
     return run_step(&(optimizer_step){
         __func__,
@@ -60,7 +57,7 @@ tdm_status tdm_adagrad(tdm_tensor weights, tdm_tensor squares, tdm_tensor gradie
         .states = {{"weights", &weights}, {"squares", &squares}},
         .gradient = &gradient,
         .schedules = {{"rate", &rate}},
-        .constants = {o->inner_epsilon, o->epsilon},
+        .constants = {o.inner_epsilon, o.epsilon},
         .rests = true,
     });
 }
@@ -69,7 +66,6 @@ tdm_status tdm_adagrad(tdm_tensor weights, tdm_tensor squares, tdm_tensor gradie
 
 static tdm_status check_fsadagrad(const tdm_fsadagrad_options *o)
 {
-    TRY(check_options("options", o->size, sizeof *o, "TDM_FSADAGRAD_DEFAULTS"));
     TRY(check_share("decay", o->decay));
     return check_share("momentum", o->momentum);
 }
@@ -78,9 +74,8 @@ tdm_status tdm_fsadagrad(tdm_tensor weights, tdm_tensor squares, tdm_tensor velo
                          tdm_tensor gradient, tdm_tensor rate, tdm_tensor multiplier,
                          const tdm_fsadagrad_options *options)
 {
-    const tdm_fsadagrad_options *o =
-        options ? options : &(tdm_fsadagrad_options)TDM_FSADAGRAD_DEFAULTS;
-    if (check_fsadagrad(o) != TDM_OK)
+    tdm_fsadagrad_options o = TDM_FSADAGRAD_DEFAULTS;
+    if (take_options(&o, "options", options) != TDM_OK || check_fsadagrad(&o) != TDM_OK)
         return refuse_early(__func__, &weights, TDM_ERR_ARGUMENT);
     return run_step(&(optimizer_step){
         __func__,
@@ -91,7 +86,7 @@ tdm_status tdm_fsadagrad(tdm_tensor weights, tdm_tensor squares, tdm_tensor velo
         .states = {{"weights", &weights}, {"squares", &squares}, {"velocity", &velocity}},
         .gradient = &gradient,
         .schedules = {{"rate", &rate}, {"multiplier", &multiplier}},
-        .constants = {o->decay, 1 - o->decay, o->momentum, gain_of(o->momentum, o->unit_gain)},
+        .constants = {o.decay, 1 - o.decay, o.momentum, gain_of(o.momentum, o.unit_gain)},
     });
 }
 
@@ -99,7 +94,6 @@ tdm_status tdm_fsadagrad(tdm_tensor weights, tdm_tensor squares, tdm_tensor velo
 
 static tdm_status check_rmsprop(const tdm_rmsprop_options *o)
 {
-    TRY(check_options("options", o->size, sizeof *o, "TDM_RMSPROP_DEFAULTS"));
     TRY(check_share("decay", o->decay));
     return check_not_negative("epsilon", o->epsilon);
 }
@@ -107,8 +101,8 @@ static tdm_status check_rmsprop(const tdm_rmsprop_options *o)
 tdm_status tdm_rmsprop(tdm_tensor weights, tdm_tensor squares, tdm_tensor gradient, tdm_tensor rate,
                        const tdm_rmsprop_options *options)
 {
-    const tdm_rmsprop_options *o = options ? options : &(tdm_rmsprop_options)TDM_RMSPROP_DEFAULTS;
-    if (check_rmsprop(o) != TDM_OK)
+    tdm_rmsprop_options o = TDM_RMSPROP_DEFAULTS;
+    if (take_options(&o, "options", options) != TDM_OK || check_rmsprop(&o) != TDM_OK)
         return refuse_early(__func__, &weights, TDM_ERR_ARGUMENT);
     return run_step(&(optimizer_step){
         __func__,
@@ -117,13 +111,12 @@ tdm_status tdm_rmsprop(tdm_tensor weights, tdm_tensor squares, tdm_tensor gradie
         .states = {{"weights", &weights}, {"squares", &squares}},
         .gradient = &gradient,
         .schedules = {{"rate", &rate}},
-        .constants = {o->decay, 1 - o->decay, o->epsilon},
+        .constants = {o.decay, 1 - o.decay, o.epsilon},
     });
 }
 
 static tdm_status check_adaptive_rmsprop(const tdm_adaptive_rmsprop_options *o)
 {
-    TRY(check_options("options", o->size, sizeof *o, "TDM_ADAPTIVE_RMSPROP_DEFAULTS"));
     TRY(check_share("decay", o->decay));
     TRY(check_not_negative("decrease", o->decrease));
     TRY(check_not_negative("inner_epsilon", o->inner_epsilon));
@@ -141,9 +134,8 @@ tdm_status tdm_adaptive_rmsprop(tdm_tensor weights, tdm_tensor squares, tdm_tens
                                 tdm_tensor strides, tdm_tensor gradient, tdm_tensor rate,
                                 const tdm_adaptive_rmsprop_options *options)
 {
-    const tdm_adaptive_rmsprop_options *o =
-        options ? options : &(tdm_adaptive_rmsprop_options)TDM_ADAPTIVE_RMSPROP_DEFAULTS;
-    if (check_adaptive_rmsprop(o) != TDM_OK)
+    tdm_adaptive_rmsprop_options o = TDM_ADAPTIVE_RMSPROP_DEFAULTS;
+    if (take_options(&o, "options", options) != TDM_OK || check_adaptive_rmsprop(&o) != TDM_OK)
         return refuse_early(__func__, &weights, TDM_ERR_ARGUMENT);
     return run_step(&(optimizer_step){
         __func__,
@@ -157,8 +149,8 @@ tdm_status tdm_adaptive_rmsprop(tdm_tensor weights, tdm_tensor squares, tdm_tens
                    {"strides", &strides}},
         .gradient = &gradient,
         .schedules = {{"rate", &rate}},
-        .constants = {o->decay, 1 - o->decay, o->increase, o->most, o->decrease, o->least,
-                      o->inner_epsilon},
+        .constants = {o.decay, 1 - o.decay, o.increase, o.most, o.decrease, o.least,
+                      o.inner_epsilon},
     });
 }
 
@@ -173,7 +165,6 @@ static tdm_status check_beta(const char *name, double beta, bool is_corrected)
 
 static tdm_status check_adam(const tdm_adam_options *o, const tdm_tensor *step)
 {
-    TRY(check_options("options", o->size, sizeof *o, "TDM_ADAM_DEFAULTS"));
     bool corrects = step->kind != TENSOR_IMMEDIATE || step->immediate != INFINITY;
     TRY(check_beta("beta1", o->beta1, corrects));
     TRY(check_beta("beta2", o->beta2, corrects && !o->adamax));
@@ -207,17 +198,17 @@ static const char adamax_formula[] =
 tdm_status tdm_adam(tdm_tensor weights, tdm_tensor mean, tdm_tensor variance, tdm_tensor gradient,
                     tdm_tensor rate, tdm_tensor step, const tdm_adam_options *options)
 {
-    const tdm_adam_options *o = options ? options : &(tdm_adam_options)TDM_ADAM_DEFAULTS;
-    if (check_adam(o, &step) != TDM_OK)
+    tdm_adam_options o = TDM_ADAM_DEFAULTS;
+    if (take_options(&o, "options", options) != TDM_OK || check_adam(&o, &step) != TDM_OK)
         return refuse_early(__func__, &weights, TDM_ERR_ARGUMENT);
     return run_step(&(optimizer_step){
         __func__,
-        o->adamax ? adamax_formula : adam_formula,
+        o.adamax ? adamax_formula : adam_formula,
         .states = {{"weights", &weights}, {"mean", &mean}, {"variance", &variance}},
         .gradient = &gradient,
         .schedules = {{"rate", &rate}, {"step", &step}},
-        .constants = {o->beta1, gain_of(o->beta1, o->unit_gain), log_of(o->beta1), o->beta2,
-                      1 - o->beta2, log_of(o->beta2), o->epsilon, o->weight_decay},
+        .constants = {o.beta1, gain_of(o.beta1, o.unit_gain), log_of(o.beta1), o.beta2, 1 - o.beta2,
+                      log_of(o.beta2), o.epsilon, o.weight_decay},
     });
 }
 
@@ -225,7 +216,6 @@ tdm_status tdm_adam(tdm_tensor weights, tdm_tensor mean, tdm_tensor variance, td
 
 static tdm_status check_adadelta(const tdm_adadelta_options *o)
 {
-    TRY(check_options("options", o->size, sizeof *o, "TDM_ADADELTA_DEFAULTS"));
     TRY(check_share("decay", o->decay));
     return check_not_negative("inner_epsilon", o->inner_epsilon);
 }
@@ -233,9 +223,8 @@ static tdm_status check_adadelta(const tdm_adadelta_options *o)
 tdm_status tdm_adadelta(tdm_tensor weights, tdm_tensor squares, tdm_tensor updates,
                         tdm_tensor gradient, tdm_tensor rate, const tdm_adadelta_options *options)
 {
-    const tdm_adadelta_options *o =
-        options ? options : &(tdm_adadelta_options)TDM_ADADELTA_DEFAULTS;
-    if (check_adadelta(o) != TDM_OK)
+    tdm_adadelta_options o = TDM_ADADELTA_DEFAULTS;
+    if (take_options(&o, "options", options) != TDM_OK || check_adadelta(&o) != TDM_OK)
         return refuse_early(__func__, &weights, TDM_ERR_ARGUMENT);
     return run_step(&(optimizer_step){
         __func__,
@@ -245,6 +234,6 @@ tdm_status tdm_adadelta(tdm_tensor weights, tdm_tensor squares, tdm_tensor updat
         .states = {{"weights", &weights}, {"squares", &squares}, {"updates", &updates}},
         .gradient = &gradient,
         .schedules = {{"rate", &rate}},
-        .constants = {o->decay, 1 - o->decay, o->inner_epsilon},
+        .constants = {o.decay, 1 - o.decay, o.inner_epsilon},
     });
 }

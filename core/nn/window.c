@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const tdm_window default_window = TDM_WINDOW_DEFAULTS;
-
 static tdm_status check_field(const char *name, int axis, int64_t value, int64_t least,
                               int64_t most)
 {
@@ -63,20 +61,22 @@ static tdm_status plan_axis(tdm_window_axis *planned, int64_t *positions, const 
     return TDM_OK;
 }
 
-static tdm_status count_positions(int64_t *positions, const tdm_window *w, int axis, int64_t extent)
+static tdm_status count_positions(int64_t *positions, const tdm_window *window, int axis,
+                                  int64_t extent)
 {
-    TRY(check_options("window", w->size, sizeof *w, "TDM_WINDOW()"));
+    tdm_window w = TDM_WINDOW_DEFAULTS;
+    TRY(take_options(&w, "window", window));
     if (axis < 0 || axis >= SPATIAL_RANK)
         return tdm_fail(TDM_ERR_ARGUMENT, "axis is %d; it must be 0 to %d", axis, SPATIAL_RANK - 1);
     TRY(check_shape(1, &extent));
-    return plan_axis(&(tdm_window_axis){0}, positions, w, axis, extent, NULL);
+    return plan_axis(&(tdm_window_axis){0}, positions, &w, axis, extent, NULL);
 }
 
 int64_t tdm_window_positions(const tdm_window *window, int axis, int64_t extent)
 {
     request r = {.function = __func__};
     int64_t positions = 0;
-    r.status = count_positions(&positions, window ? window : &default_window, axis, extent);
+    r.status = count_positions(&positions, window, axis, extent);
     return finish(&r) == TDM_OK ? positions : -1;
 }
 
@@ -92,23 +92,23 @@ tdm_status check_image(const char *name, const tdm_operand *image)
 tdm_status plan_sweep(sweep *s, const tdm_window *window, const char *name,
                       const tdm_operand *image, const int64_t *taps)
 {
-    const tdm_window *w = window ? window : &default_window;
-    TRY(check_options("window", w->size, sizeof *w, "TDM_WINDOW()"));
+    tdm_window w = TDM_WINDOW_DEFAULTS;
+    TRY(take_options(&w, "window", window));
     TRY(check_image(name, image));
-    if (w->groups < 0)
+    if (w.groups < 0)
         return tdm_fail(TDM_ERR_ARGUMENT, "window->groups is %" PRId64 "; it must not be negative",
-                        w->groups);
+                        w.groups);
 
-    *s = (sweep){.groups = w->groups ? w->groups : 1,
-                 .counts_padding = w->counts_padding,
+    *s = (sweep){.groups = w.groups ? w.groups : 1,
+                 .counts_padding = w.counts_padding,
                  .lacking = IMAGE_RANK - image->rank};
     for (int i = 0; i < s->lacking; i++) {
-        TRY(check_unused(w, SPATIAL_RANK - 1 - i, name, image));
+        TRY(check_unused(&w, SPATIAL_RANK - 1 - i, name, image));
         s->axes[i] = (tdm_window_axis){1, 1, 1, 0};
         s->positions[i] = 1;
     }
     for (int axis = 0, i = s->lacking; i < SPATIAL_RANK; axis++, i++)
-        TRY(plan_axis(&s->axes[i], &s->positions[i], w, axis, image->shape[SPACE + axis],
+        TRY(plan_axis(&s->axes[i], &s->positions[i], &w, axis, image->shape[SPACE + axis],
                       taps ? &taps[axis] : NULL));
     return TDM_OK;
 }

@@ -76,7 +76,7 @@ tdm_status tdm_sparse_eval(tdm_sparse out, const char *expression, size_t count,
     return finish(&r);
 }
 
-tdm_status tdm_sparse_mask(tdm_sparse out, tdm_tensor mask)
+tdm_status tdm_sparse_apply_mask(tdm_sparse out, tdm_tensor mask)
 {
     request r = {.function = __func__};
     tdm_operand x[3];

@@ -44,6 +44,6 @@ void assert_elements(tdm_tensor t, const char *text, const char *file, int line)
 tdm_memory_stats stats_now(void)
 {
     tdm_memory_stats stats = {.size = sizeof stats};
-    assert_ok(tdm_get_memory_stats(tested, &stats));
+    assert_ok(tdm_measure_memory(&stats, tested));
     return stats;
 }

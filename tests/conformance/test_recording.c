@@ -5,7 +5,7 @@
 static tdm_recording end_recording(void)
 {
     tdm_recording recording = {0};
-    assert_ok(tdm_end_recording(tested, &recording));
+    assert_ok(tdm_end_recording(&recording, tested));
     return recording;
 }
 
@@ -45,14 +45,14 @@ START_TEST(a_recording_may_be_discarded_whether_or_not_it_began)
     size_t used = stats_now().used;
     assert_ok(tdm_begin_recording(tested));
     assert_ok(tdm_copy(x, tdm_reverse(x, 0)));
-    assert_ok(tdm_end_recording(tested, NULL));
-    assert_ok(tdm_end_recording(tested, NULL));
+    assert_ok(tdm_end_recording(NULL, tested));
+    assert_ok(tdm_end_recording(NULL, tested));
     ck_assert_uint_eq(stats_now().used, used);
     assert_ok(tdm_add(x, x, x));
     assert_holds(x, "2 4");
 
     tdm_recording recording = {.owner = 1};
-    assert_fails(tdm_end_recording(tested, &recording), TDM_ERR_ARGUMENT, "is not recording");
+    assert_fails(tdm_end_recording(&recording, tested), TDM_ERR_ARGUMENT, "is not recording");
     assert_fails(tdm_replay(recording), TDM_ERR_ARGUMENT, "never made");
 }
 END_TEST
@@ -141,7 +141,7 @@ START_TEST(what_cannot_be_replayed_is_refused_and_left_out)
     tdm_sparse s = tdm_sparse_from_diagonal(x);
     void *pinned = NULL;
     float host[2] = {0};
-    assert_ok(tdm_host_alloc(tested, &pinned, sizeof host));
+    assert_ok(tdm_host_alloc(&pinned, tested, sizeof host));
     assert_ok(tdm_begin_recording(tested));
     tdm_recording other = end_recording();
 
@@ -247,7 +247,7 @@ END_TEST
 START_TEST(a_recording_follows_the_context_to_another_stream)
 {
     void *own = NULL;
-    bool has_streams = tdm_get_stream(tested, &own) == TDM_OK;
+    bool has_streams = tdm_stream(&own, tested) == TDM_OK;
     tdm_tensor x = tensor_from(tested, "1 1; 0 1"), y = tensor_from(tested, "1 0; 0 1");
     assert_ok(tdm_begin_recording(tested));
     assert_ok(tdm_gemm(y, 1, y, x, 0));

@@ -37,7 +37,7 @@ END_TEST
 START_TEST(queued_transfers_keep_their_places_among_the_calls)
 {
     void *memory = NULL;
-    assert_ok(tdm_host_alloc(tested, &memory, 12 * sizeof(float)));
+    assert_ok(tdm_host_alloc(&memory, tested, 12 * sizeof(float)));
     float *host = memory;
     memcpy(host, (float[]){1, 2, 3, 4}, 4 * sizeof(float));
 

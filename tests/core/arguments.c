@@ -148,7 +148,7 @@ START_TEST(adam_is_checked)
     options.beta2 = 1;
     assert_fails(tdm_adam(w, m, v, w, one, one, &options), TDM_ERR_ARGUMENT, "beta2 is 1");
     assert_fails(tdm_adam(w, m, v, w, one, one, &(tdm_adam_options){0}), TDM_ERR_ARGUMENT,
-                 "start from TDM_ADAM_DEFAULTS");
+                 "start from its _DEFAULTS");
     assert_fails(tdm_adam(w, m, m, w, one, one, NULL), TDM_ERR_SHAPE, "variance overlaps mean");
     assert_fails(tdm_adam(w, m, v, x.wide, one, one, NULL), TDM_ERR_SHAPE, "gradient has shape");
     assert_fails(tdm_adam(w, m, v, w, w, one, NULL), TDM_ERR_SHAPE, "rate has shape [2]");

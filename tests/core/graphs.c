@@ -19,7 +19,7 @@ static tdm_recording record_under(const char *plugins)
     assert_ok(tdm_begin_recording(ctx));
     assert_ok(tdm_fill(x, 1));
     assert_ok(tdm_exp(x, x));
-    assert_ok(tdm_end_recording(ctx, &recording));
+    assert_ok(tdm_end_recording(&recording, ctx));
     return recording;
 }
 
@@ -88,7 +88,7 @@ START_TEST(a_failed_replay_names_the_call)
     assert_ok(tdm_push_label(ctx, "forward"));
     assert_ok(tdm_softmax(x, x, 1));
     assert_ok(tdm_pop_label(ctx));
-    assert_ok(tdm_end_recording(ctx, &recording));
+    assert_ok(tdm_end_recording(&recording, ctx));
     assert_fails(tdm_replay(recording), TDM_ERR_UNSUPPORTED,
                  "tdm_replay: tdm_softmax in forward: the back end idle lacks");
 

@@ -140,7 +140,7 @@ END_TEST
 static size_t peak_of(tdm_context *ctx)
 {
     tdm_memory_stats stats = {.size = sizeof stats};
-    assert_ok(tdm_get_memory_stats(ctx, &stats));
+    assert_ok(tdm_measure_memory(&stats, ctx));
     return stats.peak;
 }
 

@@ -76,15 +76,15 @@ START_TEST(the_services_refuse_what_they_cannot_use)
     void *pointer = NULL;
     double value = 0;
     tdm_memory_stats stats = {0};
-    assert_fails(tdm_get_stream(ctx, &pointer), TDM_ERR_UNSUPPORTED, "reference has no stream");
+    assert_fails(tdm_stream(&pointer, ctx), TDM_ERR_UNSUPPORTED, "reference has no stream");
     assert_fails(tdm_set_stream(ctx, NULL), TDM_ERR_UNSUPPORTED, "reference has no stream");
-    assert_fails(tdm_get_memory_stats(ctx, &stats), TDM_ERR_ARGUMENT, "stats->size is 0");
-    assert_fails(tdm_host_alloc(ctx, &pointer, SIZE_MAX), TDM_ERR_MEMORY, "out of host memory");
+    assert_fails(tdm_measure_memory(&stats, ctx), TDM_ERR_ARGUMENT, "stats->size is 0");
+    assert_fails(tdm_host_alloc(&pointer, ctx, SIZE_MAX), TDM_ERR_MEMORY, "out of host memory");
     assert_fails(tdm_host_free(ctx, &value), TDM_ERR_ARGUMENT, "not from this context's");
     assert_fails(tdm_read_scalar(&value, counting(ctx, SHAPE(2))), TDM_ERR_SHAPE, "one element");
     assert_fails(tdm_address(NULL, counting(ctx, SHAPE(2))), TDM_ERR_ARGUMENT, "address is NULL");
     assert_ok(tdm_host_free(ctx, NULL));
-    assert_ok(tdm_host_alloc(ctx, &pointer, 0)); /* for tdm_close() to free */
+    assert_ok(tdm_host_alloc(&pointer, ctx, 0)); /* for tdm_close() to free */
 }
 END_TEST
 
@@ -94,7 +94,7 @@ START_TEST(host_memory_is_freed_once_in_any_order)
     tdm_context *ctx = metered_context();
     void *blocks[BLOCKS];
     for (int i = 0; i < BLOCKS; i++)
-        assert_ok(tdm_host_alloc(ctx, &blocks[i], 8));
+        assert_ok(tdm_host_alloc(&blocks[i], ctx, 8));
     for (int i = 0; i < BLOCKS / 2; i++) {
         assert_ok(tdm_host_free(ctx, blocks[i * 7 % BLOCKS]));
         assert_fails(tdm_host_free(ctx, blocks[i * 7 % BLOCKS]), TDM_ERR_ARGUMENT, "is freed");

@@ -87,7 +87,7 @@ START_TEST(a_lent_stream_takes_every_call_after_the_earlier_ones)
     void *seen = NULL;
     tdm_tensor x = tdm_matrix(ctx, TDM_F64, 1, 1);
     assert_cuda(cudaStreamCreateWithFlags(&lent, cudaStreamNonBlocking));
-    assert_ok(tdm_get_stream(ctx, &own));
+    assert_ok(tdm_stream(&own, ctx));
 
     /* Loading a kernel may wait, so each has run before the gate closes. */
     assert_ok(tdm_fill(x, 1));
@@ -97,7 +97,7 @@ START_TEST(a_lent_stream_takes_every_call_after_the_earlier_ones)
     close_gate(own);
     assert_ok(tdm_fill(x, 10));
     assert_ok(tdm_set_stream(ctx, lent));
-    assert_ok(tdm_get_stream(ctx, &seen));
+    assert_ok(tdm_stream(&seen, ctx));
     ck_assert_ptr_eq(seen, lent);
     step(x);
     ck_assert_int_eq(cudaStreamQuery(lent), cudaErrorNotReady);
@@ -123,8 +123,8 @@ START_TEST(queued_transfers_do_not_wait)
     void *stream = NULL;
     reopen();
     tdm_tensor x = tdm_vector(ctx, TDM_F32, LENGTH);
-    assert_ok(tdm_host_alloc(ctx, &memory, sizeof(float[2][LENGTH])));
-    assert_ok(tdm_get_stream(ctx, &stream));
+    assert_ok(tdm_host_alloc(&memory, ctx, sizeof(float[2][LENGTH])));
+    assert_ok(tdm_stream(&stream, ctx));
     float *host = memory;
     host[LENGTH - 1] = 7;
     host[2 * LENGTH - 1] = 0;
@@ -143,7 +143,7 @@ START_TEST(the_profile_does_not_wait)
     void *stream = NULL;
     tdm_close(ctx);
     assert_ok(tdm_open(&ctx, "cuda", "profile"));
-    assert_ok(tdm_get_stream(ctx, &stream));
+    assert_ok(tdm_stream(&stream, ctx));
     tdm_tensor x = tdm_vector(ctx, TDM_F32, 4);
     assert_ok(tdm_sync(ctx));
 

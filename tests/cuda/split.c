@@ -208,7 +208,7 @@ START_TEST(any_shape_and_layout_takes_alpha_and_beta)
     assert_is_accurate();
 
     tdm_memory_stats memory = {.size = sizeof memory};
-    assert_ok(tdm_get_memory_stats(split, &memory));
+    assert_ok(tdm_measure_memory(&memory, split));
     ck_assert_uint_le(memory.peak - memory.used, (64 << 20) + memory.used);
 }
 END_TEST

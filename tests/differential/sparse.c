@@ -86,7 +86,7 @@ static const operation operations[] = {
     {"tdm_sparse_diagonal", DIAGONAL, "R:d = S:mn", relate_diagonal},
     {"tdm_sparse_copy", COPY_ENTRIES, "S:mn = S:mn"},
     {"tdm_sparse_eval", EVAL_ENTRIES, "S:mn = R:mn~?", NULL, "a * b + 1"},
-    {"tdm_sparse_mask", MASK_ENTRIES, "S:mn = J:mn~[2"},
+    {"tdm_sparse_apply_mask", MASK_ENTRIES, "S:mn = J:mn~[2"},
     {"tdm_sampled_gemm", SAMPLED_GEMM, "S:mn = R:mk R:kn ; ss"},
     {"tdm_sparse_gemm", SPARSE_GEMM, "R:mn = S:mk R:kn ; ss"},
     {"tdm_gemm_sparse", GEMM_SPARSE, "R:mn = R:mk S:kn ; ss"},
@@ -158,7 +158,7 @@ static tdm_status call_sparse(const step *s, operands *o)
     case DIAGONAL: return tdm_sparse_diagonal(t[0], a);
     case COPY_ENTRIES: return tdm_sparse_copy(a, b);
     case EVAL_ENTRIES: return tdm_sparse_eval(a, s->operation->formula, 1, t);
-    case MASK_ENTRIES: return tdm_sparse_mask(a, t[0]);
+    case MASK_ENTRIES: return tdm_sparse_apply_mask(a, t[0]);
     case SAMPLED_GEMM: return tdm_sampled_gemm(a, x[0], t[0], t[1], x[1]);
     case SPARSE_GEMM: return tdm_sparse_gemm(t[0], x[0], a, t[1], x[1]);
     case GEMM_SPARSE: return tdm_gemm_sparse(t[0], x[0], t[1], a, x[1]);

@@ -43,7 +43,7 @@ void walk_host_memory(trip *t)
     tdm_tensor x = FLOATS(t, 2, 3);
     tdm_tensor y = FLOATS(t, 2, 3);
     void *host = NULL, *address = NULL;
-    STEP(t, tdm_host_alloc(t->ctx, &host, BYTES));
+    STEP(t, tdm_host_alloc(&host, t->ctx, BYTES));
     STEP(t, tdm_read_async(host, BYTES, tdm_transpose(x)));
     STEP(t, tdm_sync(t->ctx));
     note_bytes(t, host, BYTES);
@@ -166,7 +166,7 @@ static tdm_status record_product(tdm_recording *made, tdm_tensor x, tdm_tensor y
     if (status != TDM_OK)
         return status;
     status = tdm_gemm(x, 0.25, x, y, 0);
-    tdm_end_recording(ctx, status == TDM_OK ? made : NULL);
+    tdm_end_recording(status == TDM_OK ? made : NULL, ctx);
     return status;
 }
 

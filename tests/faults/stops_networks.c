@@ -62,7 +62,7 @@ void walk_losses(trip *t)
     tdm_tensor pulls = FLOATS(t, 4, 3);
     tdm_sparse gradients[2] = {0};
     STEP(t, tdm_nce(tdm_select(losses, 0, 3), pulls, x, table, bias, words, tdm_scalar(-2), 1));
-    STEP(t, tdm_nce_gradient(slopes, &gradients[0], &gradients[1], pulls, x, table, words));
+    STEP(t, tdm_nce_gradient(slopes, &gradients[0], &gradients[1], x, table, words, pulls));
     for (int i = 0; i < 2; i++)
         if (tdm_sparse_valid(gradients[i]))
             hold_sparse(t, gradients[i]);

@@ -201,7 +201,7 @@ static const char *visit_again(const trial *t, tdm_context *ctx)
 {
     uint64_t digest = 0;
     tdm_memory_stats stats = {.size = sizeof stats};
-    if (visit(t->stop, ctx, &digest) != TDM_OK || tdm_get_memory_stats(ctx, &stats) != TDM_OK)
+    if (visit(t->stop, ctx, &digest) != TDM_OK || tdm_measure_memory(&stats, ctx) != TDM_OK)
         return "the next visit failed";
     if (digest != t->digest)
         return "the next visit's results are wrong";

@@ -50,7 +50,7 @@ static int64_t gpu_bytes(void)
     tdm_memory_stats stats = {.size = sizeof stats};
     if (current.on_gpu && is_asked("TANDEM_EXCLUSIVE")) {
         assert_ok(tdm_open(&ctx, current.backend, ""));
-        assert_ok(tdm_get_memory_stats(ctx, &stats));
+        assert_ok(tdm_measure_memory(&stats, ctx));
         tdm_close(ctx);
     }
     return (int64_t)(stats.total - stats.available);
@@ -80,7 +80,7 @@ static tdm_status live_once(int round)
     if (status == TDM_OK && round % 7 == 0)
         status = visit(&tour[round / 7 % TOUR_STOPS], ctx, &digest);
     if (status == TDM_OK)
-        status = tdm_host_alloc(ctx, &host, 64);
+        status = tdm_host_alloc(&host, ctx, 64);
     if (status == TDM_OK) {
         tdm_sparse s = tdm_sparse_from_diagonal(tdm_vector(ctx, TDM_F32, 4));
         tdm_tensor x = tdm_matrix(ctx, TDM_F32, 4, 4);

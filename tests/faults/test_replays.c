@@ -45,7 +45,7 @@ static void begin_recording(trip *t)
 static bool replay_or_retry(trip *t)
 {
     tdm_recording recording;
-    assert_ok(tdm_end_recording(t->ctx, &recording));
+    assert_ok(tdm_end_recording(&recording, t->ctx));
     bool was_refused = t->status != TDM_OK;
     if (was_refused) {
         ck_assert_msg(strstr(t->message, "that is recording cannot"), "%s", t->message);

@@ -25,7 +25,7 @@ START_TEST(a_load_checks_its_arguments)
     for (int i = 0; i < LENGTH_OF(ranges); i++)
         require_refusal(formatted("a%s", ranges[i]), NULL, TDM_ERR_ARGUMENT, ranges[i]);
 
-    require_refusal("a", &(tdm_load_options){0}, TDM_ERR_ARGUMENT, "TDM_LOADING");
+    require_refusal("a", &(tdm_load_options){0}, TDM_ERR_ARGUMENT, "its _DEFAULTS");
     require_refusal("a", TDM_LOADING(.format = 9), TDM_ERR_ARGUMENT, "format is 9");
     require_refusal("a", TDM_LOADING(.kind = 9), TDM_ERR_ARGUMENT, "kind is 9");
     require_refusal("a", TDM_LOADING(.rank = -1), TDM_ERR_ARGUMENT, "rank is -1");

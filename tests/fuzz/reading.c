@@ -114,7 +114,7 @@ static void check_round_trip(tdm_context *ctx, const tdm_object *object)
 static void require_nothing_left(tdm_context *ctx)
 {
     tdm_memory_stats memory = {.size = sizeof memory};
-    must(tdm_get_memory_stats(ctx, &memory));
+    must(tdm_measure_memory(&memory, ctx));
     require(memory.used == 0, "no tensor is left behind");
     require(tdm_sync(ctx) == TDM_OK, "no fault is left for a later call");
 }

@@ -186,7 +186,7 @@ START_TEST(every_window_is_checked)
 
         operands o = begin_call(op);
         o.window.size = 0;
-        require_refusal(op, &o, TDM_ERR_ARGUMENT, "start from TDM_WINDOW()");
+        require_refusal(op, &o, TDM_ERR_ARGUMENT, "start from its _DEFAULTS");
 
         o = begin_call(op);
         o.window.groups = family_of(op) == CONVOLUTIONS ? 3 + op % 2 : 2;
@@ -270,7 +270,7 @@ static const struct {
     tdm_batch_norm_options options;
     const char *words;
 } bad_options[] = {
-    {{0, 0, 0, 0, TDM_SPREAD_VARIANCE}, "start from TDM_BATCH_NORM_DEFAULTS"},
+    {{0, 0, 0, 0, TDM_SPREAD_VARIANCE}, "start from its _DEFAULTS"},
     {{SIZE, -1, 0, 0, TDM_SPREAD_VARIANCE}, "epsilon is -1; it must be finite and not negative"},
     {{SIZE, INFINITY, 0, 0, TDM_SPREAD_VARIANCE}, "epsilon is inf"},
     {{SIZE, 0, 1.5, 0, TDM_SPREAD_VARIANCE}, "momentum is 1.5; it must be from 0 to 1"},

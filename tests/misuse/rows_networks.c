@@ -81,8 +81,8 @@ static void loss_rows(void)
     ROW(tdm_cross_entropy_sparse, OUT("2"), OUT("2 3"), IN("2 3"), SPARSE("2 3"), 2);
     ROW(tdm_nce, OUT("2"), OUT("2 3"), IN("2 4"), IN("5 4"), IN("5"), LABELS("2 3"),
         IN("2 3", IMMEDIATE | FEWER_AXES), 2);
-    ROW(tdm_nce_gradient, OUT("2 4"), NEW_MATRIX, NEW_MATRIX, IN("2 3"), IN("2 4"),
-        IN("5? 4", VAST), LABELS("2 3"));
+    ROW(tdm_nce_gradient, OUT("2 4"), NEW_MATRIX, NEW_MATRIX, IN("2 4"), IN("5? 4", VAST),
+        LABELS("2 3"), IN("2 3"));
 
     ROW(tdm_crf_loss, OUT("2"), OUT("2 4 3"), OUT("3 3"), IN("2 4 3"), IN("3 3"), LABELS("2 4"), 2);
     ROW(tdm_crf_forward, OUT("2 4 3"), IN("2 4 3"), IN("3 3"));

@@ -61,7 +61,7 @@ static void *host_memory(void)
 {
     char **memory = kept(sizeof *memory);
     if (!*memory) {
-        require_ok(tdm_host_alloc(tested, (void **)memory, 8));
+        require_ok(tdm_host_alloc((void **)memory, tested, 8));
         own_until_end(memory, free_host_memory);
     }
 
@@ -72,11 +72,11 @@ static void *host_memory(void)
     if (spoils(0, "within a block"))
         given = *memory + 1;
     if (spoils(0, "freed")) {
-        require_ok(tdm_host_alloc(tested, &given, 8));
+        require_ok(tdm_host_alloc(&given, tested, 8));
         require_ok(tdm_host_free(tested, given));
     }
     if (spoils(0, "of another context"))
-        require_ok(tdm_host_alloc(reference, &given, 8));
+        require_ok(tdm_host_alloc(&given, reference, 8));
     return given;
 }
 
@@ -98,7 +98,7 @@ static tdm_status if_streams(tdm_status status)
 static void *own_stream(void)
 {
     void *stream = NULL;
-    require_ok(if_streams(tdm_get_stream(tested, &stream)));
+    require_ok(if_streams(tdm_stream(&stream, tested)));
     return stream;
 }
 
@@ -126,7 +126,7 @@ static tdm_recording record_nothing(tdm_context *ctx)
 {
     tdm_recording made = {0};
     require_ok(tdm_begin_recording(ctx));
-    require_ok(tdm_end_recording(ctx, &made));
+    require_ok(tdm_end_recording(&made, ctx));
     return made;
 }
 
@@ -134,7 +134,7 @@ static tdm_status begins(tdm_context *ctx)
 {
     tdm_status status = tdm_begin_recording(ctx);
     if (status == TDM_OK)
-        require_ok(tdm_end_recording(ctx, NULL));
+        require_ok(tdm_end_recording(NULL, ctx));
     return status;
 }
 
@@ -143,7 +143,7 @@ static tdm_status ends(tdm_context *ctx, tdm_recording *made)
     begin_argument("the moment", 0);
     if (!spoils(0, "before a beginning") && ctx)
         require_ok(tdm_begin_recording(ctx));
-    return tdm_end_recording(ctx, made);
+    return tdm_end_recording(made, ctx);
 }
 
 static tdm_recording recording(void)
@@ -191,12 +191,12 @@ static void context_rows(void)
     ROW(tdm_replay, recording());
     ROW(tdm_recording_free, recording());
 
-    ROW(tdm_get_memory_stats, context(), stats());
+    ROW(tdm_measure_memory, stats(), context());
     ROW(tdm_trim, context());
-    ROW(tdm_host_alloc, context(), place(sizeof(void *), free_host_memory, 0), length(8, ZERO));
+    ROW(tdm_host_alloc, place(sizeof(void *), free_host_memory, 0), context(), length(8, ZERO));
     ROW(tdm_host_free, context(), host_memory());
     ROW_BY(tdm_memory_space, *tdm_memory_space(context()) != '\0');
-    ROW_BY(tdm_get_stream, if_streams(tdm_get_stream(context(), room(sizeof(void *)))));
+    ROW_BY(tdm_stream, if_streams(tdm_stream(room(sizeof(void *)), context())));
     ROW_BY(tdm_set_stream, if_streams(tdm_set_stream(context(), own_stream())));
 }
 

@@ -60,7 +60,7 @@ static void arithmetic_rows(void)
     ROW(tdm_sparse_copy, SPARSE("2 3", REAL), SPARSE("2 3", REAL));
     ROW(tdm_sparse_eval, SPARSE("2 3", REAL), formula("a * b"), length(1, 0),
         LIST(tdm_tensor, IN("2 3", VALUE)));
-    ROW(tdm_sparse_mask, SPARSE("2 3", REAL), IN("2 3", VALUE));
+    ROW(tdm_sparse_apply_mask, SPARSE("2 3", REAL), IN("2 3", VALUE));
     ROW(tdm_sampled_gemm, SPARSE("2 4"), 2, IN("2 3"), IN("3 4"), 3);
 
     ROW(tdm_sparse_gemm, OUT("2 4"), 2, SPARSE("2 3"), IN("3 4"), 3);

@@ -57,7 +57,7 @@ START_TEST(a_function_of_several_records_is_one_call_with_its_scratch)
     assert_ok(tdm_invert_positive_definite(a, a));
     int records = c->queued - before;
     tdm_memory_stats stats = {.size = sizeof stats};
-    assert_ok(tdm_get_memory_stats(ctx, &stats));
+    assert_ok(tdm_measure_memory(&stats, ctx));
 
     const char *table = close_context();
     row inverse = row_of(table, "tdm_invert_positive_definite");

@@ -28,7 +28,7 @@ START_TEST(a_replay_shows_its_calls_as_they_were_made)
     assert_ok(tdm_push_label(ctx, "step"));
     assert_ok(tdm_fill(x, 3));
     assert_ok(tdm_pop_label(ctx));
-    assert_ok(tdm_end_recording(ctx, &recording));
+    assert_ok(tdm_end_recording(&recording, ctx));
     assert_ok(tdm_replay(recording));
     assert_ok(tdm_replay(recording));
     assert_ok(tdm_free(x));
@@ -51,9 +51,9 @@ START_TEST(each_call_transfer_and_allocation_has_a_line)
     assert_ok(tdm_free(x));
     assert_ok(tdm_push_label(ctx, "leak"));
     x = tdm_matrix(ctx, TDM_F32, 1, 2);
-    assert_ok(tdm_host_alloc(ctx, &kept, 8));
+    assert_ok(tdm_host_alloc(&kept, ctx, 8));
     assert_ok(tdm_pop_label(ctx));
-    assert_ok(tdm_host_alloc(ctx, &freed, 16));
+    assert_ok(tdm_host_alloc(&freed, ctx, 16));
     assert_ok(tdm_write_async(x, values, sizeof values));
     assert_ok(tdm_read_async(kept, sizeof values, x));
     assert_ok(tdm_read(values, sizeof values, x));

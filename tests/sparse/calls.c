@@ -94,7 +94,7 @@ tdm_status run_call(int which, const call_operands *o)
     case 28: return mark(o, tdm_sparse_gemm_rows(2, a, o->x));
     case 29: return mark(o, tdm_gemm_sparse_columns(2, x_turned, a));
     case 30: return tdm_sparse_eval(a, "a * b", 1, &x_column);
-    case 31: return tdm_sparse_mask(a, tdm_select(o->x, 1, 0));
+    case 31: return tdm_sparse_apply_mask(a, tdm_select(o->x, 1, 0));
     default: return tdm_sampled_gemm(a, 2, o->x, x_turned, 0.5);
     }
 }

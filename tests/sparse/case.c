@@ -69,7 +69,7 @@ void drop_case(void)
 tdm_memory_stats memory_stats(void)
 {
     tdm_memory_stats stats = {.size = sizeof stats};
-    require_ok(tdm_get_memory_stats(tested, &stats));
+    require_ok(tdm_measure_memory(&stats, tested));
     return stats;
 }
 

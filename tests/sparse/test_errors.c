@@ -150,7 +150,7 @@ START_TEST(a_host_array_serves_imports_alone)
     assert_fails(tdm_copy(vector, host), TDM_ERR_TENSOR, "host array");
     assert_fails(tdm_add(vector, vector, tdm_reverse(host, 0)), TDM_ERR_TENSOR, "host array");
     assert_fails(tdm_sparse_gemv(vector, 1, o.a, host, 0), TDM_ERR_TENSOR, "host array");
-    assert_fails(tdm_sparse_mask(o.a, host), TDM_ERR_TENSOR, "host array");
+    assert_fails(tdm_sparse_apply_mask(o.a, host), TDM_ERR_TENSOR, "host array");
     assert_fails(tdm_free(host), TDM_ERR_TENSOR, "host array");
 
     tdm_tensor first = tdm_host_array(TDM_I32, 1, (int32_t[]){0});
@@ -250,7 +250,7 @@ START_TEST(a_refused_call_changes_nothing)
     assert_fails(tdm_sparse_eval(o.a, "a * b", 1, &o.x), TDM_ERR_SHAPE, "[6, 4]");
     assert_fails(tdm_sparse_eval(o.a, "a * c", 1, &vector), TDM_ERR_FORMULA,
                  "reads c, but has only 2 input(s)");
-    assert_fails(tdm_sparse_mask(o.a, o.x), TDM_ERR_SHAPE, "[6, 4]");
+    assert_fails(tdm_sparse_apply_mask(o.a, o.x), TDM_ERR_SHAPE, "[6, 4]");
     assert_fails(tdm_sampled_gemm(o.a, 1, o.x, o.x, 0), TDM_ERR_SHAPE, "[6, 4]");
     assert_fails(tdm_sparse_offsets(at, small), TDM_ERR_ARGUMENT, "offsets");
     assert_fails(tdm_sparse_offsets(at, o.a), TDM_ERR_SHAPE, "out");

@@ -118,7 +118,7 @@ START_TEST(nan_is_stored_and_can_be_masked_but_minus_zero_is_not_stored)
     tdm_tensor close = tensor("u8: 7");
     assert_ok(tdm_sparse_all_close(close, s, s, 1, 1));
     assert_holds(close, "0");
-    assert_ok(tdm_sparse_mask(s, tensor("u8: 1 0 1")));
+    assert_ok(tdm_sparse_apply_mask(s, tensor("u8: 1 0 1")));
     expect_sparse(s, format, model_from("0 0 0; 0 -0 -inf"));
     assert_ok(tdm_sparse_all_close(close, s, s, 0, 0));
     assert_holds(close, "1");

@@ -46,7 +46,7 @@ START_TEST(a_formula_and_a_mask_see_their_inputs_at_each_entry)
         dense mask = broadcast_input(&t, TDM_U8);
         require_ok(
             tdm_sparse_eval(t.s, "a * b + c * d", TDM_LIST(b.view, c.view, tdm_scalar(0.5))));
-        require_ok(tdm_sparse_mask(t.s, mask.twin.shape[0] == 1 ? row_of(&mask) : mask.view));
+        require_ok(tdm_sparse_apply_mask(t.s, mask.twin.shape[0] == 1 ? row_of(&mask) : mask.view));
 
         for (entry *e = t.m.entries; e < t.m.entries + t.m.count; e++) {
             e->value *= *cell(&b, e->at[0], e->at[1]);

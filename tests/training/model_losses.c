@@ -232,8 +232,8 @@ static bool is_wanted(const problem *p, int gradient)
 static tdm_status call_nce_gradient(problem *p, const tdm_tensor *x)
 {
     return tdm_nce_gradient(x[OUT], is_wanted(p, 0) ? &p->made[0] : NULL,
-                            is_wanted(p, 1) ? &p->made[1] : NULL, x[NCE_SLOPES], x[NCE_HIDDEN],
-                            x[NCE_TABLE], x[NCE_WORDS]);
+                            is_wanted(p, 1) ? &p->made[1] : NULL, x[NCE_HIDDEN], x[NCE_TABLE],
+                            x[NCE_WORDS], x[NCE_SLOPES]);
 }
 
 static void model_nce_gradient(problem *p)

@@ -187,8 +187,8 @@ START_TEST(numbers_and_pointers_are_checked)
 
     p = pose_plainly(&nce_gradient, 0);
     x = p->views;
-    assert_fails(tdm_nce_gradient(x[0], p->made, p->made, x[NCE_SLOPES], x[NCE_HIDDEN],
-                                  x[NCE_TABLE], x[NCE_WORDS]),
+    assert_fails(tdm_nce_gradient(x[0], p->made, p->made, x[NCE_HIDDEN], x[NCE_TABLE], x[NCE_WORDS],
+                                  x[NCE_SLOPES]),
                  TDM_ERR_ARGUMENT, "table_gradient and bias_gradient are one pointer");
     expect_refusal_of(p, NCE_WORDS, tdm_broadcast(given("i32: 0"), 2, (int64_t[]){6, 400000000}),
                       TDM_ERR_SHAPE, "2400000000 entries are more than TDM_MAX_ENTRIES");

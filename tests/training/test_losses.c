@@ -26,8 +26,8 @@ START_TEST(the_gradients_of_nce_agree_with_finite_differences)
     tdm_tensor at_hidden = own(tdm_zeros_like(x[NCE_HIDDEN]));
     tdm_sparse at_table, at_bias;
     solve(p);
-    require_ok(tdm_nce_gradient(at_hidden, &at_table, &at_bias, x[NCE_SLOPES], x[NCE_HIDDEN],
-                                x[NCE_TABLE], x[NCE_WORDS]));
+    require_ok(tdm_nce_gradient(at_hidden, &at_table, &at_bias, x[NCE_HIDDEN], x[NCE_TABLE],
+                                x[NCE_WORDS], x[NCE_SLOPES]));
 
     check_slopes(p, NCE_HIDDEN, at_hidden);
     check_slopes(p, NCE_TABLE, densely(at_table));
@@ -154,7 +154,7 @@ START_TEST(nce_takes_a_table_of_a_million_million_rows)
 
     tdm_sparse gradient;
     require_ok(
-        tdm_nce_gradient(hidden, &gradient, NULL, given("-1 2; -3 1"), hidden, table, words));
+        tdm_nce_gradient(hidden, &gradient, NULL, hidden, table, words, given("-1 2; -3 1")));
     tdm_tensor stored = given("i64: 0 0 0");
     require_ok(tdm_sparse_indices(stored, own_sparse(gradient)));
     expect_values(stored, "5 999999999998 999999999999");

@@ -90,6 +90,11 @@ typedef struct tdm_load_options {
     size_t most_bytes;
 } tdm_load_options;
 
+/* clang-format off */
+#define TDM_LOAD_DEFAULTS {sizeof(tdm_load_options), (tdm_file_format)0, (tdm_object_kind)0, 0, \
+                           (tdm_dtype)0, (tdm_sparse_format)0, 0}
+/* clang-format on */
+
 /* In C, a pointer to options: TDM_LOADING(.type = TDM_F32). */
 #define TDM_LOADING(...) (&(const tdm_load_options){.size = sizeof(tdm_load_options), __VA_ARGS__})
 
@@ -122,6 +127,11 @@ typedef struct tdm_save_options {
     tdm_symmetry symmetry;
     bool pattern;
 } tdm_save_options;
+
+/* clang-format off */
+#define TDM_SAVE_DEFAULTS {sizeof(tdm_save_options), (tdm_file_format)0, (tdm_dtype)0, false, \
+                           (tdm_compression)0, TDM_GENERAL, false}
+/* clang-format on */
 
 #define TDM_SAVING(...) (&(const tdm_save_options){.size = sizeof(tdm_save_options), __VA_ARGS__})
 

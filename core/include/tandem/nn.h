@@ -195,8 +195,8 @@ tdm_status tdm_nce(tdm_tensor loss, tdm_tensor slopes, tdm_tensor hidden, tdm_te
  * that store the rows of the words that occur; the bias's has one column. Either pointer may be
  * NULL. The cost follows `words`, and not the size of the table. Waits. */
 tdm_status tdm_nce_gradient(tdm_tensor hidden_gradient, tdm_sparse *table_gradient,
-                            tdm_sparse *bias_gradient, tdm_tensor slopes, tdm_tensor hidden,
-                            tdm_tensor table, tdm_tensor words);
+                            tdm_sparse *bias_gradient, tdm_tensor hidden, tdm_tensor table,
+                            tdm_tensor words, tdm_tensor slopes);
 
 /* ---- Sequences ----
  * A linear-chain conditional random field scores a path of labels y by the sum of

@@ -163,7 +163,7 @@ tdm_status tdm_sparse_eval(tdm_sparse out, const char *expression, size_t count,
                            const tdm_tensor *inputs);
 
 /* Makes the entries 0 where `mask`, broadcast likewise, is 0. A vector masks columns. */
-tdm_status tdm_sparse_mask(tdm_sparse out, tdm_tensor mask);
+tdm_status tdm_sparse_apply_mask(tdm_sparse out, tdm_tensor mask);
 
 /* out = alpha a b + beta out, at the entries of `out` alone. */
 tdm_status tdm_sampled_gemm(tdm_sparse out, double alpha, tdm_tensor a, tdm_tensor b, double beta);

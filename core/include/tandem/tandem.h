@@ -443,7 +443,7 @@ typedef struct tdm_recording {
  *
  * Ending with a NULL `recording` discards the calls, and is no error if none are being recorded. */
 tdm_status tdm_begin_recording(tdm_context *ctx);
-tdm_status tdm_end_recording(tdm_context *ctx, tdm_recording *recording);
+tdm_status tdm_end_recording(tdm_recording *recording, tdm_context *ctx);
 
 /* Queues the calls. It is refused once one of their operands has been freed. */
 tdm_status tdm_replay(tdm_recording recording);
@@ -464,14 +464,14 @@ typedef struct tdm_memory_stats {
     size_t total;
 } tdm_memory_stats;
 
-tdm_status tdm_get_memory_stats(tdm_context *ctx, tdm_memory_stats *stats);
+tdm_status tdm_measure_memory(tdm_memory_stats *stats, tdm_context *ctx);
 
 /* Gives the cached memory back. */
 tdm_status tdm_trim(tdm_context *ctx);
 
 /* Host memory that the device can reach by itself: pinned, on a GPU. Freeing waits for the queued
  * calls, and accepts NULL. tdm_close() frees what is left. */
-tdm_status tdm_host_alloc(tdm_context *ctx, void **memory, size_t bytes);
+tdm_status tdm_host_alloc(void **memory, tdm_context *ctx, size_t bytes);
 tdm_status tdm_host_free(tdm_context *ctx, void *memory);
 
 /* Transfers that are queued like other calls, and do not wait if the host's side is such memory.
@@ -496,7 +496,7 @@ tdm_status tdm_address(void **address, tdm_tensor t);
 /* The queue of a back end that has one, such as a cudaStream_t. A lent stream takes the later
  * calls, which still follow the earlier ones, and must last until it is replaced or the context
  * closes. */
-tdm_status tdm_get_stream(tdm_context *ctx, void **stream);
+tdm_status tdm_stream(void **stream, tdm_context *ctx);
 tdm_status tdm_set_stream(tdm_context *ctx, void *stream);
 
 #ifdef __cplusplus
