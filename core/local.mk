@@ -3,12 +3,21 @@ pkgconfig_DATA = core/tandem.pc
 pkginclude_HEADERS = \
     core/include/tandem/backend.h \
     core/include/tandem/call.h \
+    core/include/tandem/context.h \
+    core/include/tandem/elementwise.h \
     core/include/tandem/files.h \
+    core/include/tandem/indexing.h \
+    core/include/tandem/linalg.h \
+    core/include/tandem/memory.h \
     core/include/tandem/nn.h \
     core/include/tandem/optimizers.h \
     core/include/tandem/program.h \
+    core/include/tandem/random.h \
+    core/include/tandem/recording.h \
+    core/include/tandem/reductions.h \
     core/include/tandem/sparse.h \
-    core/include/tandem/tandem.h
+    core/include/tandem/tandem.h \
+    core/include/tandem/tensor.h
 
 core_libtandem_la_SOURCES = \
     core/argmax.c \

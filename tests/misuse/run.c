@@ -10,6 +10,7 @@
  * spoilt call before it is made.
  */
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 
 #include "tests/misuse/rows.h"
@@ -39,8 +40,10 @@ static void all_rows(void)
 }
 
 /* A declaration starts a line with a letter, and has its name before the first parenthesis. */
-static void find_functions(const char *path)
+static void find_functions(const char *name_of_header)
 {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, HEADER_FOLDER "/%s", name_of_header);
     FILE *header = checked(fopen(path, "r"));
     char line[256];
     while (fgets(line, sizeof line, header) && function_count < MOST_FUNCTIONS) {
@@ -52,6 +55,17 @@ static void find_functions(const char *path)
         snprintf(functions[function_count++], NAME_SIZE, "%.*s", (int)(end - name), name);
     }
     fclose(header);
+}
+
+/* Those of each header that tandem.h includes. */
+static void find_all_functions(void)
+{
+    FILE *whole = checked(fopen(HEADER_FOLDER "/tandem.h", "r"));
+    char line[256], name[NAME_SIZE];
+    while (fgets(line, sizeof line, whole))
+        if (sscanf(line, "#include <tandem/%63[^>]", name) == 1)
+            find_functions(name);
+    fclose(whole);
 }
 
 START_TEST(refuses_misuse)
@@ -75,12 +89,7 @@ END_TEST
 
 void run_program(void)
 {
-    static const char *const headers[] = {
-        HEADER_FOLDER "/tandem.h",     HEADER_FOLDER "/sparse.h", HEADER_FOLDER "/nn.h",
-        HEADER_FOLDER "/optimizers.h", HEADER_FOLDER "/files.h",
-    };
-    for (int i = 0; i < LENGTH_OF(headers); i++)
-        find_functions(headers[i]);
+    find_all_functions();
     begin_group("misuse");
     run_test(every_row_is_of_a_function_that_was_found);
 

@@ -8,12 +8,10 @@
  * wait for the queued calls. If it fails, its result is invalid and carries the cause, as a
  * tensor's would.
  */
-
-/* Outside the guard, since it ends by including headers that need this one. */
-#include <tandem/tandem.h>
-
 #ifndef TANDEM_SPARSE_H
 #define TANDEM_SPARSE_H
+
+#include <tandem/tensor.h>
 
 #ifdef __cplusplus
 extern "C" {
