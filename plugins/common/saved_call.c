@@ -76,6 +76,14 @@ static void refuse(scribe *s, const char *word)
         s->status = tdm_fail(TDM_ERR_FORMAT, "\"%s\" does not belong at \"%s\"", word, s->key);
 }
 
+/* Primitives, types and opcodes are added without a new version of the format. */
+static void refuse_unknown(scribe *s, const char *sort, const char *word)
+{
+    if (s->status == TDM_OK)
+        s->status = tdm_fail(TDM_ERR_FORMAT, "the %s \"%s\" needs a later Tandem, or is misspelt",
+                             sort, word);
+}
+
 static void word(scribe *s, char letters[WORD_SIZE])
 {
     if (s->status != TDM_OK)
@@ -139,7 +147,7 @@ static void real(scribe *s, double *value)
 }
 
 /* `name_of` gives NULL past the last. */
-static int choice(scribe *s, int value, const char *(*name_of)(int))
+static int choice(scribe *s, const char *sort, int value, const char *(*name_of)(int))
 {
     char letters[WORD_SIZE];
     snprintf(letters, sizeof letters, "%s", name_of(value));
@@ -147,7 +155,7 @@ static int choice(scribe *s, int value, const char *(*name_of)(int))
     for (value = 0; name_of(value); value++)
         if (strcmp(name_of(value), letters) == 0)
             return value;
-    refuse(s, letters);
+    refuse_unknown(s, sort, letters);
     return 0;
 }
 
@@ -168,7 +176,7 @@ static void walk_operand(scribe *s, saved_call *c, int i)
 {
     tdm_operand *x = &c->operands[i];
     key(s, true, "operand");
-    x->type = (tdm_dtype)choice(s, (int)x->type, type_name);
+    x->type = (tdm_dtype)choice(s, "type", (int)x->type, type_name);
     x->rank = small(s, "rank", x->rank, 0, TDM_MAX_RANK);
     integers(s, "shape", x->shape, x->rank);
     integers(s, "strides", x->strides, x->rank);
@@ -183,8 +191,11 @@ static void walk_step(scribe *s, tdm_step *step, int number)
 {
     key(s, true, "step");
     step->opcode = (tdm_opcode)integer(s, step->opcode, 0, INT32_MAX);
-    if (!tdm_describe_opcode(step->opcode))
-        refuse(s, "that opcode");
+    if (!tdm_describe_opcode(step->opcode)) {
+        char letters[WORD_SIZE];
+        snprintf(letters, sizeof letters, "%d", (int)step->opcode);
+        refuse_unknown(s, "opcode", letters);
+    }
     for (int i = 0; i < 3; i++)
         step->arguments[i] = (int32_t)integer(s, step->arguments[i], -1, number - 1);
     step->integer = integer(s, step->integer, INT64_MIN, INT64_MAX);
@@ -195,7 +206,7 @@ static void walk_map(scribe *s, saved_call *c)
 {
     tdm_call *call = &c->call;
     key(s, true, "working");
-    call->working_type = (tdm_dtype)choice(s, (int)call->working_type, type_name);
+    call->working_type = (tdm_dtype)choice(s, "type", (int)call->working_type, type_name);
     call->rank = small(s, "rank", call->rank, 1, TDM_MAX_RANK);
     call->reduced_rank = small(s, "reduced", call->reduced_rank, 0, call->rank);
     integers(s, "domain", call->domain, call->rank);
@@ -246,7 +257,7 @@ static void walk_record(scribe *s, saved_call *c)
     key(s, true, "call");
     call->number = (uint64_t)integer(s, (int64_t)call->number, 0, INT64_MAX);
     word(s, c->function);
-    call->primitive = (tdm_primitive)choice(s, (int)call->primitive, primitive_name);
+    call->primitive = (tdm_primitive)choice(s, "primitive", (int)call->primitive, primitive_name);
     key(s, false, "on");
     word(s, c->backends[0]);
     key(s, false, "against");
