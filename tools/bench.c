@@ -10,7 +10,7 @@ enum { MIN_SIDE = 32, MAX_SIDE = 1 << 20 };
 
 struct bench {
     tdm_context *ctx, *reference;
-    const char *against; /* the spec of `reference` */
+    const char *backend, *against; /* their specs */
     int64_t side;
     bool json;
     bool pauses;
@@ -37,11 +37,9 @@ static tdm_context *begin_case(struct bench *b, const struct bench_case *c)
     if (!c->cuda_option)
         return b->ctx;
 
-    const char *chosen = getenv("TANDEM_BACKEND");
-    const char *options = chosen ? strchr(chosen, ':') : NULL;
+    const char *colon = strchr(b->backend, ':');
     char spec[1024];
-    tdm_format(spec, sizeof spec, "cuda%s%c%s", options ? options : "", options ? ',' : ':',
-               c->cuda_option);
+    tdm_format(spec, sizeof spec, "cuda:%s,%s", c->cuda_option, colon ? colon + 1 : "");
     tdm_context *ctx = NULL;
     tdm_status status = tdm_open(&ctx, spec, NULL);
     if (status == TDM_OK)
@@ -224,7 +222,7 @@ static void pause_if_asked(const struct bench *b)
 
 static verdict run_cases(struct bench *b)
 {
-    b->ctx = open_or_exit(NULL, NULL);
+    b->ctx = open_or_exit(b->backend, NULL);
     b->reference = open_or_exit(b->against, "");
     tdm_set_error_handler(b->ctx, note_failure, b);
     tdm_set_error_handler(b->reference, note_failure, b);
@@ -264,19 +262,19 @@ static verdict list_cases(const struct bench *b)
 
 static verdict run(int argc, char **argv)
 {
-    static const struct option options[] = {{"side", required_argument, NULL, 's'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"pause", no_argument, NULL, 'p'},
-                                            {"list", no_argument, NULL, 'l'},
-                                            {"against", required_argument, NULL, 'a'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    struct bench b = {.against = "reference", .side = FULL_SIDE};
+    static const struct option options[] = {
+        {"backend", required_argument, NULL, 'b'}, {"against", required_argument, NULL, 'a'},
+        {"side", required_argument, NULL, 's'},    {"json", no_argument, NULL, 'j'},
+        {"pause", no_argument, NULL, 'p'},         {"list", no_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},          {0}};
+    struct bench b = {
+        .backend = backend_of_environment(), .against = "reference", .side = FULL_SIDE};
     bool list = false;
     for (int option; (option = next_option(argc, argv, options)) != -1;) {
         switch (option) {
-        case 's': b.side = parse_side(optarg); break;
+        case 'b': b.backend = optarg; break;
         case 'a': b.against = optarg; break;
+        case 's': b.side = parse_side(optarg); break;
         case 'j': b.json = true; break;
         case 'p': b.pauses = true; break;
         case 'l': list = true; break;
@@ -294,9 +292,10 @@ const command bench_command = {
     .operands = "[OPTION...] [CASE...]",
     .summary = "time the benchmark's cases",
     .help =
-        "Checks and times cases, or all, on the back end that TANDEM_BACKEND names.\n"
+        "Checks and times the named cases, or all.\n"
+        "  --backend SPEC  the back end to time (as TANDEM_BACKEND says)\n"
+        "  --against SPEC  the one that checks its results (reference)\n"
         "  --side N        the side of the matrix X, by which the cases are sized (8192)\n"
-        "  --against SPEC  the back end that checks the results (reference)\n"
         "  --json          print a line of JSON for each case, and not a table\n"
         "  --pause         before and after the timing, wait for a line on standard input\n"
         "  --list          name the cases, and run none; with --json, describe their operands\n",

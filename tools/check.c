@@ -91,24 +91,37 @@ static void run_exercise(checker *c, const exercise *e)
         report_failure(c, e->name);
 }
 
-static int count_chosen(const char *only)
+/* ---- Choosing. The exercises are numbered after the cases. ---- */
+
+static const char *name_of(int i)
 {
-    int count = 0;
-    for (int i = 0; i < case_count; i++)
-        count += strstr(cases[i].name, only) != NULL;
-    for (int i = 0; i < exercise_count; i++)
-        count += strstr(exercises[i].name, only) != NULL;
-    return count;
+    return i < case_count ? cases[i].name : exercises[i - case_count].name;
+}
+
+/* The first chosen one from `i` on, or -1. */
+static int next_chosen(const checker *c, int i)
+{
+    for (; i < case_count + exercise_count; i++)
+        if (strstr(name_of(i), c->only))
+            return i;
+    return -1;
+}
+
+static verdict list_chosen(const checker *c)
+{
+    for (int i = 0; (i = next_chosen(c, i)) >= 0; i++)
+        puts(name_of(i));
+    return FINE;
 }
 
 static verdict run_chosen(checker *c)
 {
-    for (int i = 0; i < case_count; i++)
-        if (strstr(cases[i].name, c->only))
+    for (int i = 0; (i = next_chosen(c, i)) >= 0; i++) {
+        if (i < case_count)
             run_case(c, &cases[i]);
-    for (int i = 0; i < exercise_count; i++)
-        if (strstr(exercises[i].name, c->only))
-            run_exercise(c, &exercises[i]);
+        else
+            run_exercise(c, &exercises[i - case_count]);
+    }
     clear_progress();
 
     tdm_layer_describe(tdm_outermost_layer(c->ctx), stdout);
@@ -120,24 +133,32 @@ static verdict run_chosen(checker *c)
 
 static verdict run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"backend", required_argument, NULL, 'b'}, {"against", required_argument, NULL, 'a'},
-        {"only", required_argument, NULL, 'o'},    {"thorough", no_argument, NULL, 't'},
-        {"help", no_argument, NULL, 'h'},          {0}};
+    static const struct option options[] = {{"backend", required_argument, NULL, 'b'},
+                                            {"against", required_argument, NULL, 'a'},
+                                            {"only", required_argument, NULL, 'o'},
+                                            {"thorough", no_argument, NULL, 't'},
+                                            {"list", no_argument, NULL, 'l'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     checker c = {.only = ""};
     const char *backend = NULL, *against = NULL;
+    bool list = false;
     for (int option; (option = next_option(argc, argv, options)) != -1;) {
         switch (option) {
         case 'b': backend = optarg; break;
         case 'a': against = optarg; break;
         case 'o': c.only = optarg; break;
         case 't': c.thorough = true; break;
+        case 'l': list = true; break;
         }
     }
     take_operands(argc, argv, 0);
-    c.chosen = count_chosen(c.only);
+    for (int i = 0; (i = next_chosen(&c, i)) >= 0; i++)
+        c.chosen++;
     if (c.chosen == 0)
         refuse("no case has '%s' in its name", c.only);
+    if (list)
+        return list_chosen(&c);
 
     c.ctx = open_checked(backend, against, "same");
     verdict result = run_chosen(&c);
@@ -151,9 +172,10 @@ const command check_command = {
     .summary = "run every primitive on one back end against another",
     .help = "Runs every primitive on two back ends, and prints the worst error of each as a\n"
             "share of its tolerance. Progress goes to standard error.\n"
-            "  --backend B  the one to check, such as cuda:device=1 (as TANDEM_BACKEND says)\n"
-            "  --against B  the other (cpu, or reference if the first is cpu)\n"
-            "  --only TEXT  run only the cases with this in their names\n"
-            "  --thorough   try every layout of the operands, which takes minutes on a GPU\n",
+            "  --backend SPEC  the back end to check (as TANDEM_BACKEND says)\n"
+            "  --against SPEC  the other (cpu, or reference if the first is cpu)\n"
+            "  --only TEXT     take only the cases with this in their names\n"
+            "  --thorough      try every layout of the operands, which takes minutes on a GPU\n"
+            "  --list          name the cases, and run none\n",
     .run = run,
 };

@@ -100,6 +100,24 @@ char **take_operands(int argc, char **argv, int count)
     return argv + optind;
 }
 
+int parse_choice(const char *option, const char *text, const char *choices, int first)
+{
+    int place = first;
+    for (const char *word = choices; *word; place++) {
+        size_t length = strcspn(word, ",");
+        if (strlen(text) == length && strncasecmp(word, text, length) == 0)
+            return place;
+        word += length + strspn(word + length, ", ");
+    }
+    refuse("%s takes one of %s, not '%s'", option, choices, text);
+}
+
+const char *backend_of_environment(void)
+{
+    const char *spec = secure_getenv("TANDEM_BACKEND");
+    return spec ? spec : "";
+}
+
 tdm_context *open_or_exit(const char *backend, const char *plugins)
 {
     tdm_context *ctx = NULL;

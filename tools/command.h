@@ -33,7 +33,13 @@ int next_option(int argc, char **argv, const struct option *options);
 /* What follows the options, which must be `count` words. */
 char **take_operands(int argc, char **argv, int count);
 
+/* The place of `text` among `choices`, which are written "a, b, c" and count from `first`. */
+int parse_choice(const char *option, const char *text, const char *choices, int first);
+
 _Noreturn void refuse(const char *format, ...) TDM_PRINTF(1, 2);
+
+/* TANDEM_BACKEND, or "" if that is unset. */
+const char *backend_of_environment(void);
 
 tdm_context *open_or_exit(const char *backend, const char *plugins);
 

@@ -95,19 +95,6 @@ static bool convert(conversion *c, tdm_context *ctx)
 
 /* ---- The command ---- */
 
-/* The place of `text` among `choices`, which are written "a, b, c" and count from `first`. */
-static int parse_choice(const char *option, const char *text, const char *choices, int first)
-{
-    int place = first;
-    for (const char *word = choices; *word; place++) {
-        size_t length = strcspn(word, ",");
-        if (strlen(text) == length && strncasecmp(word, text, length) == 0)
-            return place;
-        word += length + strspn(word + length, ", ");
-    }
-    refuse("%s takes one of %s, not '%s'", option, choices, text);
-}
-
 /* In the order of their enums. */
 #define FORMATS "npy, mtx, kaldi, bmat"
 #define COMPRESSIONS "auto, quartiles, 16-bits, int16, 8-bits, uint8, unit-range"
@@ -119,9 +106,9 @@ static void take_option(conversion *c, int option)
     switch (option) {
     case 'f': o->format = parse_choice("--format", optarg, FORMATS, TDM_NPY); break;
     case 'x': o->text = true; break;
-    case 't': o->type = parse_type(optarg); break;
+    case 't': o->type = parse_choice("--type", optarg, TYPES, TDM_F32); break;
     case 'c':
-        o->compression = parse_choice("--compress", optarg, COMPRESSIONS, TDM_COMPRESS_AUTO);
+        o->compression = parse_choice("--compression", optarg, COMPRESSIONS, TDM_COMPRESS_AUTO);
         break;
     case 's': o->symmetry = parse_choice("--symmetry", optarg, SYMMETRIES, TDM_GENERAL); break;
     case 'p': o->pattern = true; break;
@@ -134,7 +121,7 @@ static verdict run(int argc, char **argv)
     static const struct option options[] = {{"format", required_argument, NULL, 'f'},
                                             {"text", no_argument, NULL, 'x'},
                                             {"type", required_argument, NULL, 't'},
-                                            {"compress", required_argument, NULL, 'c'},
+                                            {"compression", required_argument, NULL, 'c'},
                                             {"symmetry", required_argument, NULL, 's'},
                                             {"pattern", no_argument, NULL, 'p'},
                                             {"key", required_argument, NULL, 'k'},
@@ -160,13 +147,13 @@ const command convert_command = {
     .summary = "write a file or a table in another format",
     .help = "Reads IN, whose content tells its format, and writes OUT, whose extension does:\n"
             ".npy, .mtx, .mat, .vec, .bmat or .ark, and then perhaps .gz.\n"
-            "  --format FORMAT    whatever the extension: " FORMATS "\n"
-            "  --text             write Kaldi's or BMAT's text form\n"
-            "  --type TYPE        convert to f32, f64, f16, bf16, i32, i64 or u8\n"
-            "  --compress METHOD  Kaldi's: " COMPRESSIONS "\n"
-            "  --symmetry KIND    Matrix Market's: " SYMMETRIES "\n"
-            "  --pattern          write Matrix Market's positions without values\n"
-            "  --key KEY          the entry to take from a table, or the key to give in one\n"
-            "                     (the name of IN, without its extension)\n",
+            "  --format FORMAT       whatever the extension: " FORMATS "\n"
+            "  --text                write Kaldi's or BMAT's text form\n"
+            "  --type TYPE           convert to one of " TYPES "\n"
+            "  --compression METHOD  Kaldi's: " COMPRESSIONS "\n"
+            "  --symmetry KIND       Matrix Market's: " SYMMETRIES "\n"
+            "  --pattern             write Matrix Market's positions without values\n"
+            "  --key KEY             the entry to take from a table, or the key to give in one\n"
+            "                        (the name of IN, without its extension)\n",
     .run = run,
 };

@@ -179,7 +179,7 @@ static verdict run(int argc, char **argv)
         switch (option) {
         case 'a': d.rule.absolute = parse_tolerance("--atol", optarg); break;
         case 'r': d.rule.relative = parse_tolerance("--rtol", optarg); break;
-        case 't': both.type = parse_type(optarg); break;
+        case 't': both.type = parse_choice("--type", optarg, TYPES, TDM_F32); break;
         case 'k': both.only_key = optarg; break;
         }
     }

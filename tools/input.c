@@ -1,13 +1,10 @@
 #include "tools/input.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <strings.h>
 
 tdm_context *open_for_files(void)
 {
-    const char *named = secure_getenv("TANDEM_BACKEND");
-    if (named && *named)
+    if (*backend_of_environment())
         return open_or_exit(NULL, NULL);
 
     tdm_context *ctx = NULL;
@@ -19,14 +16,6 @@ bool succeeds(tdm_status status)
     if (status != TDM_OK)
         complain("%s", tdm_last_error());
     return status == TDM_OK;
-}
-
-tdm_dtype parse_type(const char *text)
-{
-    for (tdm_dtype type = TDM_F32; tdm_dtype_size(type) != 0; type++)
-        if (strcasecmp(text, tdm_dtype_name(type)) == 0)
-            return type;
-    refuse("--type takes f32, f64, f16, bf16, i32, i64 or u8, not '%s'", text);
 }
 
 bool open_input(input *in, tdm_context *ctx)

@@ -30,7 +30,7 @@ bool read_next(input *in, tdm_object *object);
 /* Complains of any failure. */
 bool succeeds(tdm_status status);
 
-/* The argument of --type. */
-tdm_dtype parse_type(const char *text);
+/* What --type takes, in the order of tdm_dtype. */
+#define TYPES "f32, f64, f16, bf16, i32, i64, u8"
 
 #endif

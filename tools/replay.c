@@ -178,22 +178,23 @@ static verdict run(int argc, char **argv)
 {
     static const struct option options[] = {{"backend", required_argument, NULL, 'b'},
                                             {"against", required_argument, NULL, 'a'},
-                                            {"double", no_argument, NULL, 'd'},
+                                            {"precision", required_argument, NULL, 'p'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    const char *backend = NULL, *against = NULL, *precision = "same";
+    const char *backend = NULL, *against = NULL;
+    bool in_double = false;
     for (int option; (option = next_option(argc, argv, options)) != -1;) {
         switch (option) {
         case 'b': backend = optarg; break;
         case 'a': against = optarg; break;
-        case 'd': precision = "f64"; break;
+        case 'p': in_double = parse_choice("--precision", optarg, "same, f64", 0); break;
         }
     }
 
     replay r = {.folder = take_operands(argc, argv, 1)[0]};
     if (read_saved_call(&r.saved, r.folder) != TDM_OK)
         return complain("%s", tdm_last_error());
-    r.ctx = open_checked(backend, against, precision);
+    r.ctx = open_checked(backend, against, in_double ? "f64" : "same");
     r.device = tdm_outermost_layer(r.ctx);
     r.host = open_or_exit("reference", "");
     verdict result = perform(&r);
@@ -207,8 +208,8 @@ const command replay_command = {
     .summary = "run a call that crosscheck saved, on any back end",
     .help = "Runs the call that TANDEM_PLUGINS=crosscheck:dump=DIR saved. Checks it against a\n"
             "second back end, and compares its results with the two that were saved.\n"
-            "  --backend B  the one to run it on (as TANDEM_BACKEND says)\n"
-            "  --against B  the other (cpu, or reference if the first is cpu)\n"
-            "  --double     run the other in double, as crosscheck:precision=f64 does\n",
+            "  --backend SPEC    the back end to run it on (as TANDEM_BACKEND says)\n"
+            "  --against SPEC    the other (cpu, or reference if the first is cpu)\n"
+            "  --precision TYPE  f64 runs the other in double (same)\n",
     .run = run,
 };

@@ -41,6 +41,11 @@ thorough_does_more() {
     [ "$(count_calls --thorough)" -gt "$(count_calls)" ]
 }
 
+lists() {
+    exits 0 check --backend abacus --list && grep -qx fill out && grep -qx pooling out &&
+        prints 0 pooling check --list --only pooling
+}
+
 passes_on_cuda() {
     passes convolve --backend cuda && sed 's/^/# /' out
 }
@@ -53,6 +58,7 @@ check 'a product that is a thousandth off fails' catches gemm 'gemm over NaN' ge
 check 'so does such a convolution' catches convolve_kernel_gradient convolution convolution
 check 'so does a back end that refuses a call' fails_on_refusal
 check 'a thorough check makes more calls' thorough_does_more
+check 'a list names both sorts of case, and runs none' lists
 check 'a choice of no case is trouble' refuses "no case has 'abacus'" check --only abacus
 check 'a back end that does not open is trouble' refuses abacus check --backend abacus
 check 'so is the other' refuses abacus check --backend reference --against abacus

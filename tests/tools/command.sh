@@ -9,13 +9,12 @@ has_version() {
     exits 0 --version && grep -Eqx 'tandem [0-9]+\.[0-9]+\.[0-9]+' out
 }
 
-# The manual has a section for the subcommand, which names each option of its help.
+# The manual has a section for the subcommand, with the options of its help and no others.
 is_documented() {
     exits 0 "$1" --help && grep -q "^usage: tandem $1 " out || return
     sed -n "/^\.SS tandem $1\$/,/^\.S[SH] /{s/\\\\-/-/g;p;}" "$manual" >section
-    [ -s section ] && grep -o '^  --[a-z]*' out | while read -r option; do
-        grep -qF -- "$option" section || exit 1
-    done
+    [ -s section ] &&
+        [ "$(grep -o '^  --[a-z]*' out | tr -d ' ' | sort)" = "$(grep -o -- '--[a-z]*' section | sort -u)" ]
 }
 
 reports_lost_output() {
@@ -24,7 +23,7 @@ reports_lost_output() {
 }
 
 tabulates() {
-    with TANDEM_BACKEND=reference exits 0 bench --side 32 add &&
+    with TANDEM_BACKEND=abacus exits 0 bench --backend reference --side 32 add &&
         grep -q 'on reference. X is 32 x 32' out && grep -Eqx 'add +[0-9.]+ +[0-9.]+' out
 }
 

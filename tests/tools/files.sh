@@ -176,7 +176,7 @@ check 'convert: to BMAT' converts sparse.mtx a.bmat 'BMAT binary, sparse f64 [2,
 check 'convert: a format by flag' converts a.npy a.txt 'Matrix Market text, dense f64 [2, 3]' --format mtx
 check 'convert: to bytes' converts mirror.mtx c.npy 'NumPy binary, dense u8 [2, 2]' --type u8
 check 'convert: compression' \
-    converts c.npy c.mat 'Kaldi binary, compressed to 8 bits, dense f32 [2, 2]' --type f32 --compress uint8
+    converts c.npy c.mat 'Kaldi binary, compressed to 8 bits, dense f32 [2, 2]' --type f32 --compression uint8
 check 'convert: symmetry and pattern, to standard output' writes_a_triangle
 check 'convert: a table, with its scp' writes_a_table
 check 'convert: into a table, by flag' gives_key mine --key mine dense.mat

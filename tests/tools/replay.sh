@@ -27,7 +27,7 @@ replays() {
 
 replays_in_double() {
     save gemm ,precision=f64 && exits 0 show --brief gemm/out.second.npy && grep -q f64 out &&
-        exits 0 replay --double --backend reference --against reference gemm && grep -q 'digits kept' err
+        exits 0 replay --precision f64 --backend reference --against reference gemm && grep -q 'digits kept' err
 }
 
 saves_only_the_first() {
@@ -73,8 +73,12 @@ check 'a changed record is refused' refuses_edited 's/strides 1/strides 9/' 'has
 check 'so is one that is cut short' refuses_edited '/^ step/Q' 'it ends early, at "step"'
 check 'or has a rank out of range' refuses_edited 's/rank 2/rank 99/' '"99" does not belong at "rank"'
 check 'or a later format' refuses_edited 's/tandem-call 1/tandem-call 2/' 'needs a later Tandem'
+check 'or a later primitive' refuses_edited 's/tdm_eval map/tdm_fft fft/' 'primitive "fft" needs a later Tandem'
+check 'or a later type' refuses_edited 's/operand i32/operand f8/' 'type "f8" needs a later Tandem'
+check 'or a later step' refuses_edited 's/step 28/step 999/' 'opcode "999" needs a later Tandem'
 check 'or another content' refuses_edited 's/tandem-call/hello/' 'copy/call.txt: it is no saved call'
 check 'changed integers are refused' refuses_file permutation/out.first.npy in1.npy 'has changed since'
 check 'so are reals of another shape' refuses_file gemm/a.npy in0.npy 'copy/in0.npy lacks the shape'
+check 'an unknown precision is refused' refuses "same, f64, not 'f64,every=2'" replay --precision f64,every=2 gemm
 check 'a folder with no call is trouble' refuses 'cannot read nowhere/call.txt' replay nowhere
 finish
