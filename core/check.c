@@ -1,8 +1,8 @@
 #include "core/check.h"
 
 #include "core/error.h"
-#include "core/geometry.h"
-#include "core/overlap.h"
+#include "core/tensor/geometry.h"
+#include "core/tensor/overlap.h"
 
 #include <inttypes.h>
 #include <math.h>

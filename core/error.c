@@ -1,6 +1,6 @@
 #include "core/error.h"
 
-#include "core/process.h"
+#include "core/runtime/process.h"
 #include "core/text.h"
 
 #include <stdatomic.h>

@@ -20,21 +20,35 @@ pkginclude_HEADERS = \
     core/include/tandem/tensor.h
 
 core_libtandem_la_SOURCES = \
-    core/argmax.c \
-    core/arrangement.c core/arrangement.h \
     core/check.c core/check.h \
-    core/context.c core/context.h \
-    core/elementwise.c \
     core/error.c core/error.h \
-    core/eval.c core/eval.h \
-    core/evaluate.c core/evaluate.h \
-    core/factor.c \
-    core/formula.c core/formula.h \
-    core/formula_cache.c core/formula_cache.h \
-    core/gemm.c core/gemm.h \
-    core/gemm_list.c \
-    core/geometry.c core/geometry.h \
-    core/index.c core/index.h \
+    core/list.c core/list.h \
+    core/primitives.c \
+    core/request.c core/request.h \
+    core/temporary.c core/temporary.h \
+    core/text.c core/text.h \
+    core/dense/argmax.c \
+    core/dense/elementwise.c \
+    core/dense/eval.c core/dense/eval.h \
+    core/dense/factor.c \
+    core/dense/gemm.c core/dense/gemm.h \
+    core/dense/gemm_list.c \
+    core/dense/index.c core/dense/index.h \
+    core/dense/linear.c \
+    core/dense/lookup.c \
+    core/dense/products.c \
+    core/dense/random.c \
+    core/dense/ranges.c \
+    core/dense/reduce.c core/dense/reduce.h \
+    core/dense/softmax.c core/dense/softmax.h \
+    core/dense/triangle.c core/dense/triangle.h \
+    core/formula/cache.c core/formula/cache.h \
+    core/formula/compiler.c core/formula/compiler.h \
+    core/formula/evaluate.c core/formula/evaluate.h \
+    core/formula/map.c core/formula/map.h \
+    core/formula/map_layout.c core/formula/map_layout.h \
+    core/formula/opcodes.c \
+    core/formula/parser.c core/formula/parser.h \
     core/io/bmat.c \
     core/io/codes.c core/io/codes.h \
     core/io/collect.c \
@@ -60,15 +74,6 @@ core_libtandem_la_SOURCES = \
     core/io/source.c core/io/source.h \
     core/io/table.c core/io/table.h \
     core/io/writer.c \
-    core/label.c \
-    core/layer.c core/layer.h \
-    core/linear.c \
-    core/list.c core/list.h \
-    core/loader.c core/loader.h \
-    core/lookup.c \
-    core/map.c core/map.h \
-    core/map_layout.c core/map_layout.h \
-    core/memory.c \
     core/nn/batch_norm.c \
     core/nn/convolve.c core/nn/convolve.h \
     core/nn/convolve_sparse.c \
@@ -86,23 +91,18 @@ core_libtandem_la_SOURCES = \
     core/nn/step_list.c \
     core/nn/update.c core/nn/update.h \
     core/nn/window.c core/nn/window.h \
-    core/opcodes.c \
-    core/options.c core/options.h \
-    core/overlap.c core/overlap.h \
-    core/parser.c core/parser.h \
-    core/pattern_memory.c \
-    core/pool.c core/pool.h \
-    core/primitives.c \
-    core/print.c \
-    core/process.c core/process.h \
-    core/products.c \
-    core/random.c \
-    core/ranges.c \
-    core/recorder.c \
-    core/recording.c core/recording.h \
-    core/reduce.c core/reduce.h \
-    core/request.c core/request.h \
-    core/softmax.c core/softmax.h \
+    core/runtime/context.c core/runtime/context.h \
+    core/runtime/label.c \
+    core/runtime/layer.c core/runtime/layer.h \
+    core/runtime/loader.c core/runtime/loader.h \
+    core/runtime/memory.c \
+    core/runtime/options.c core/runtime/options.h \
+    core/runtime/pattern_memory.c \
+    core/runtime/pool.c core/runtime/pool.h \
+    core/runtime/process.c core/runtime/process.h \
+    core/runtime/recorder.c \
+    core/runtime/recording.c core/runtime/recording.h \
+    core/runtime/stack.c core/runtime/stack.h \
     core/sparse/combine.c \
     core/sparse/construct.c \
     core/sparse/dense.c core/sparse/dense.h \
@@ -116,15 +116,15 @@ core_libtandem_la_SOURCES = \
     core/sparse/product.c \
     core/sparse/rearrange.c \
     core/sparse/reduce.c \
-    core/stack.c core/stack.h \
-    core/storage.c core/storage.h \
-    core/temporary.c core/temporary.h \
-    core/tensor.c core/tensor.h \
-    core/text.c core/text.h \
-    core/transfer.c core/transfer.h \
-    core/triangle.c core/triangle.h \
-    core/view.c \
-    core/view_tree.c core/view_tree.h
+    core/tensor/arrangement.c core/tensor/arrangement.h \
+    core/tensor/geometry.c core/tensor/geometry.h \
+    core/tensor/overlap.c core/tensor/overlap.h \
+    core/tensor/print.c \
+    core/tensor/storage.c core/tensor/storage.h \
+    core/tensor/tensor.c core/tensor/tensor.h \
+    core/tensor/transfer.c core/tensor/transfer.h \
+    core/tensor/view.c \
+    core/tensor/view_tree.c core/tensor/view_tree.h
 
 # Modules stay loaded, and so must the library that they call.
 core_libtandem_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,defs -Wl,-z,nodelete \

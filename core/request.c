@@ -1,9 +1,9 @@
 #include "core/request.h"
 
-#include "core/context.h"
-#include "core/geometry.h"
-#include "core/overlap.h"
-#include "core/recording.h"
+#include "core/runtime/context.h"
+#include "core/runtime/recording.h"
+#include "core/tensor/geometry.h"
+#include "core/tensor/overlap.h"
 
 #include <string.h>
 

@@ -12,7 +12,7 @@
 #define CORE_REQUEST_H
 
 #include "core/error.h"
-#include "core/storage.h"
+#include "core/tensor/storage.h"
 
 typedef enum tensor_kind {
     TENSOR_UNSET, /* all zero */

@@ -1,11 +1,11 @@
 #include "core/temporary.h"
 
-#include "core/arrangement.h"
 #include "core/check.h"
-#include "core/context.h"
-#include "core/geometry.h"
-#include "core/map.h"
-#include "core/overlap.h"
+#include "core/formula/map.h"
+#include "core/runtime/context.h"
+#include "core/tensor/arrangement.h"
+#include "core/tensor/geometry.h"
+#include "core/tensor/overlap.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Changing a parcel's kind, extent or type. */
-#include "core/index.h"
+#include "core/dense/index.h"
 #include "core/io/parcel.h"
 
 #include <inttypes.h>

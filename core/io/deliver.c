@@ -1,8 +1,8 @@
 /* Making a parcel what was asked for, and handing it over. */
 #include "core/io/parcel.h"
-#include "core/recording.h"
+#include "core/runtime/recording.h"
 #include "core/sparse/entries.h"
-#include "core/tensor.h"
+#include "core/tensor/tensor.h"
 
 static const char *const kind_names[] = {
     [TDM_OBJECT_DENSE] = "a dense tensor",      [TDM_OBJECT_SPARSE] = "a sparse matrix",

@@ -1,7 +1,7 @@
 #include "core/io/load.h"
 
 #include "core/io/table.h"
-#include "core/recording.h"
+#include "core/runtime/recording.h"
 #include "core/sparse/handle.h"
 #include "core/text.h"
 

@@ -2,7 +2,7 @@
 #include "core/io/parcel.h"
 
 #include "core/sparse/entries.h"
-#include "core/transfer.h"
+#include "core/tensor/transfer.h"
 
 /* Raw values pass in pieces that stay in a cache. */
 enum { PIECE_BYTES = 512 << 10 };

@@ -1,7 +1,7 @@
 /* Reading many objects: in the order of their file, or by their keys. */
 #include "core/io/load.h"
 #include "core/io/table.h"
-#include "core/recording.h"
+#include "core/runtime/recording.h"
 #include "core/text.h"
 
 #include <stdlib.h>

@@ -2,10 +2,10 @@
  * them as (in - centre) factor + offset. The centre is the mean rounded to the data's type, and the
  * offset makes up for that rounding, so a mean far from 0 costs no digits. */
 #include "core/check.h"
-#include "core/geometry.h"
-#include "core/map.h"
+#include "core/formula/map.h"
 #include "core/nn/moments.h"
 #include "core/temporary.h"
+#include "core/tensor/geometry.h"
 
 #include <math.h>
 

@@ -2,12 +2,12 @@
 #include "core/nn/convolve.h"
 
 #include "core/check.h"
-#include "core/context.h"
-#include "core/gemm.h"
-#include "core/geometry.h"
-#include "core/map.h"
-#include "core/overlap.h"
+#include "core/dense/gemm.h"
+#include "core/formula/map.h"
+#include "core/runtime/context.h"
 #include "core/temporary.h"
+#include "core/tensor/geometry.h"
+#include "core/tensor/overlap.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* Cross-entropy, from logits or probabilities, against one label a row or several. */
-#include "core/gemm.h"
+#include "core/dense/gemm.h"
+#include "core/dense/softmax.h"
 #include "core/nn/labels.h"
-#include "core/softmax.h"
 #include "core/sparse/dense.h"
 #include "core/sparse/gemm.h"
 

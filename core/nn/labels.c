@@ -1,6 +1,6 @@
 #include "core/nn/labels.h"
 
-#include "core/index.h"
+#include "core/dense/index.h"
 #include "core/sparse/lists.h"
 
 tdm_status check_one_per_line(const char *name, const tdm_operand *x, const char *model_name,

@@ -1,9 +1,9 @@
 /* Sequence training on the posteriors that a lattice gives. */
 #include "core/check.h"
-#include "core/gemm.h"
-#include "core/geometry.h"
-#include "core/map.h"
+#include "core/dense/gemm.h"
+#include "core/formula/map.h"
 #include "core/nn/labels.h"
+#include "core/tensor/geometry.h"
 
 static tdm_status check_frames(const tdm_operand *out, const tdm_operand *posteriors,
                                const tdm_operand *labels)

@@ -5,13 +5,13 @@
  * A term is a channel and a tap. A column is an image and a position along the axes that share the
  * kernels. Each group, and each position along the other axes, is a product of its own.
  */
-#include "core/arrangement.h"
 #include "core/check.h"
-#include "core/gemm.h"
-#include "core/geometry.h"
-#include "core/map.h"
+#include "core/dense/gemm.h"
+#include "core/formula/map.h"
 #include "core/nn/convolve.h"
 #include "core/temporary.h"
+#include "core/tensor/arrangement.h"
+#include "core/tensor/geometry.h"
 
 enum { BLOCK_BYTES = 256 << 20 }; /* of patches and results, unless one column has more */
 

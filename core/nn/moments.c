@@ -1,10 +1,10 @@
 #include "core/nn/moments.h"
 
-#include "core/arrangement.h"
 #include "core/check.h"
-#include "core/geometry.h"
-#include "core/map.h"
+#include "core/formula/map.h"
 #include "core/temporary.h"
+#include "core/tensor/arrangement.h"
+#include "core/tensor/geometry.h"
 
 enum { SUMS, SQUARES, IN, CENTRES, OPERANDS };
 

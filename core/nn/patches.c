@@ -1,10 +1,10 @@
 /* Between an image and the patches that a window sees of it. */
 #include "core/check.h"
-#include "core/gemm.h"
-#include "core/geometry.h"
-#include "core/map.h"
+#include "core/dense/gemm.h"
+#include "core/formula/map.h"
 #include "core/nn/window.h"
 #include "core/temporary.h"
+#include "core/tensor/geometry.h"
 
 tdm_status unfold(request *r, const sweep *s, tdm_operand patches, tdm_operand in)
 {

@@ -1,10 +1,10 @@
 /* Max and average pooling, and their gradients. */
 #include "core/check.h"
-#include "core/gemm.h"
-#include "core/geometry.h"
-#include "core/map.h"
+#include "core/dense/gemm.h"
+#include "core/formula/map.h"
 #include "core/nn/window.h"
 #include "core/temporary.h"
+#include "core/tensor/geometry.h"
 
 #include <math.h>
 

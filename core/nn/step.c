@@ -1,6 +1,6 @@
 #include "core/nn/step.h"
 
-#include "core/index.h"
+#include "core/dense/index.h"
 #include "core/nn/update.h"
 #include "core/sparse/dense.h"
 

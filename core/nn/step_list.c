@@ -1,12 +1,12 @@
 /* One step on lists of parameters. Those that lie in memory as vectors do make one record. */
 #include "core/check.h"
-#include "core/context.h"
-#include "core/geometry.h"
-#include "core/layer.h"
 #include "core/nn/update.h"
-#include "core/overlap.h"
+#include "core/runtime/context.h"
+#include "core/runtime/layer.h"
 #include "core/temporary.h"
-#include "core/view_tree.h"
+#include "core/tensor/geometry.h"
+#include "core/tensor/overlap.h"
+#include "core/tensor/view_tree.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "core/nn/update.h"
 
 #include "core/check.h"
-#include "core/geometry.h"
-#include "core/map.h"
+#include "core/formula/map.h"
 #include "core/temporary.h"
+#include "core/tensor/geometry.h"
 
 tdm_status check_states(const update *u)
 {

@@ -1,7 +1,7 @@
 #include "core/nn/window.h"
 
 #include "core/check.h"
-#include "core/geometry.h"
+#include "core/tensor/geometry.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Elementwise work between two sparse matrices. */
-#include "core/reduce.h"
+#include "core/dense/reduce.h"
 #include "core/sparse/entries.h"
 
 static bool have_one_pattern(const sparse *a, const sparse *b)

@@ -1,7 +1,7 @@
 /* Sparse matrices from nothing, from dense ones, and as copies. */
 #include "core/sparse/dense.h"
 #include "core/sparse/entries.h"
-#include "core/transfer.h"
+#include "core/tensor/transfer.h"
 
 static tdm_status zeros(request *r, tdm_sparse *made, tdm_dtype type, tdm_sparse_format format,
                         const int64_t shape[2])

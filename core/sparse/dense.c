@@ -1,9 +1,9 @@
 /* Elementwise work between a sparse matrix and dense ones. */
 #include "core/sparse/dense.h"
 
-#include "core/eval.h"
-#include "core/gemm.h"
-#include "core/index.h"
+#include "core/dense/eval.h"
+#include "core/dense/gemm.h"
+#include "core/dense/index.h"
 
 tdm_status locate(request *r, tdm_operand *places, tdm_operand *matrix, const tdm_operand at[2])
 {

@@ -1,8 +1,8 @@
 /* Products with one sparse matrix. Each is turned until that is on the left, and stored by rows. */
 #include "core/sparse/gemm.h"
 
-#include "core/gemm.h"
-#include "core/index.h"
+#include "core/dense/gemm.h"
+#include "core/dense/index.h"
 #include "core/sparse/entries.h"
 
 static const char *const names[PRODUCT_OPERANDS] = {"out", "a", "b"};

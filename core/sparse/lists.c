@@ -1,7 +1,7 @@
 #include "core/sparse/lists.h"
 
-#include "core/index.h"
-#include "core/transfer.h"
+#include "core/dense/index.h"
+#include "core/tensor/transfer.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,10 +3,10 @@
 #define CORE_SPARSE_LISTS_H
 
 #include "core/check.h"
-#include "core/context.h"
-#include "core/geometry.h"
-#include "core/map.h"
+#include "core/formula/map.h"
+#include "core/runtime/context.h"
 #include "core/temporary.h"
+#include "core/tensor/geometry.h"
 
 tdm_status check_entries(int64_t count);
 

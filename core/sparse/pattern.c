@@ -1,6 +1,6 @@
 #include "core/sparse/pattern.h"
 
-#include "core/recording.h"
+#include "core/runtime/recording.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Reductions over the entries: of the whole matrix as a vector of values, or of each row. */
-#include "core/reduce.h"
+#include "core/dense/reduce.h"
 
 #include "core/sparse/dense.h"
 #include "core/sparse/gemm.h"
