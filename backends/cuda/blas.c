@@ -2,7 +2,7 @@
  * TF32, and the partial sums of a narrow product in float. */
 #include "backends/cuda/blas.h"
 
-#include "backends/cuda/library.h"
+#include "backends/common/library.h"
 
 struct cublas_functions cublas;
 

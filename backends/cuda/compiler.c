@@ -1,7 +1,7 @@
 /* Compiling kernels with NVRTC, which is loaded only when the disk cache misses. */
 #include "backends/cuda/compiler.h"
 
-#include "backends/cuda/library.h"
+#include "backends/common/library.h"
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 /* What the back end says of itself: the GPUs, and the versions of the libraries that it would load.
  */
+#include "backends/common/library.h"
 #include "backends/cuda/device.h"
-#include "backends/cuda/library.h"
 
 #include <cublas_v2.h>
 #include <cusolverDn.h>

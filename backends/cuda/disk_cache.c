@@ -1,8 +1,8 @@
 /* Compiled kernels on disk, a file to each. A file is its whole key, the code, and the code's
  * checksum, so neither damage nor a clash of names can yield wrong code. It appears by rename, so
  * readers and writers need no lock. */
+#include "backends/common/hash.h"
 #include "backends/cuda/compiler.h"
-#include "backends/cuda/hash.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Cholesky factors by cuSOLVER, which is loaded by the first of them, and solves by cuBLAS. */
+#include "backends/common/library.h"
 #include "backends/cuda/blas.h"
-#include "backends/cuda/library.h"
 
 #include <cusolverDn.h>
 #include <stdlib.h>

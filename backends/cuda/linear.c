@@ -1,6 +1,6 @@
 /* TDM_LINEAR, by cuBLASLt's epilogue. A context keeps the plans of its latest shapes. */
+#include "backends/common/library.h"
 #include "backends/cuda/gemm.h"
-#include "backends/cuda/library.h"
 
 #include <cublasLt.h>
 #include <stdlib.h>

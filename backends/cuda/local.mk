@@ -49,8 +49,8 @@ AM_CPPFLAGS += $(CUDA_CPPFLAGS) -I$(builddir)
 noinst_LTLIBRARIES += backends/cuda/libgenerator.la
 backends_cuda_libgenerator_la_SOURCES = \
     backends/cuda/compiler.c backends/cuda/compiler.h \
-    backends/cuda/disk_cache.c backends/cuda/hash.h \
-    backends/cuda/library.c backends/cuda/library.h \
+    backends/cuda/disk_cache.c backends/common/hash.h \
+    backends/common/library.c backends/common/library.h \
     backends/cuda/map_plan.c backends/cuda/map_source.c backends/cuda/map.h \
     backends/cuda/plan.c backends/cuda/plan.h
 backends_cuda_libgenerator_la_LIBADD = -ldl

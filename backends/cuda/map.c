@@ -1,9 +1,9 @@
 /* TDM_MAP: finds the call's kernel among those that the context has loaded, or makes it. */
 #include "backends/cuda/map.h"
 
+#include "backends/common/hash.h"
 #include "backends/cuda/compiler.h"
 #include "backends/cuda/device.h"
-#include "backends/cuda/hash.h"
 
 #include <stdlib.h>
 

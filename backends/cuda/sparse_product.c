@@ -3,8 +3,8 @@
  * Its first algorithm repeats bit for bit. It cannot find a pattern alone, so a count multiplies
  * zeros. Its memory grows with the terms, which the core bounds.
  */
+#include "backends/common/library.h"
 #include "backends/cuda/device.h"
-#include "backends/cuda/library.h"
 
 #include <cusparse.h>
 

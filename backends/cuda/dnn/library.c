@@ -1,5 +1,5 @@
 /* Loading cuDNN, and handling its descriptors. */
-#include "backends/cuda/library.h"
+#include "backends/common/library.h"
 
 #include "backends/cuda/dnn/dnn.h"
 

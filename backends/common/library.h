@@ -1,6 +1,6 @@
-/* Loading a large library of the toolkit only when a call first needs it. */
-#ifndef BACKENDS_CUDA_LIBRARY_H
-#define BACKENDS_CUDA_LIBRARY_H
+/* Loading a large library only when a call first needs it. */
+#ifndef BACKENDS_COMMON_LIBRARY_H
+#define BACKENDS_COMMON_LIBRARY_H
 
 #include <tandem/backend.h>
 

@@ -1,5 +1,5 @@
-/* Loading a library on first need. The module's run path leads to the toolkit. */
-#include "backends/cuda/library.h"
+/* The run path of whatever links this leads to the CUDA toolkit. */
+#include "backends/common/library.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

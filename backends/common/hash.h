@@ -1,6 +1,6 @@
 /* A hash for tables, file names and checksums. */
-#ifndef BACKENDS_CUDA_HASH_H
-#define BACKENDS_CUDA_HASH_H
+#ifndef BACKENDS_COMMON_HASH_H
+#define BACKENDS_COMMON_HASH_H
 
 #include <stddef.h>
 #include <stdint.h>
