@@ -51,6 +51,7 @@ include tests/differential/local.mk
 include tests/examples/local.mk
 include tests/fuzz/local.mk
 include tests/tools/local.mk
+include tests/docs/local.mk
 
 .PHONY: check-memcheck check-racecheck coverage
 check-memcheck check-racecheck: all $(check_LTLIBRARIES) $(check_PROGRAMS)
