@@ -1,8 +1,14 @@
 /* The contract between the core and its modules.
  *
  * A module is a shared object NAME.so that links to libtandem and exports one symbol, tdm_module.
- * A context is a stack of layers, each an open module: plug-ins, then a back end. Structs that
- * begin with their size, and enums, only ever grow at the end.
+ * A context is a stack of layers, each an open module: plug-ins, then a back end.
+ *
+ * Here the layer comes first, as a method's object does, and the places for results come last; but
+ * a transfer has its target before its source. A module that fails returns what tdm_fail() gave it.
+ *
+ * Enums, and structs that begin with their size, may grow at the end; no other struct ever changes.
+ * So a module may meet an enumerator that it does not know, and a struct whose `size` is not its
+ * own. It touches nothing past `size`, and to pass on a changed record, it copies `size` bytes.
  */
 #ifndef TANDEM_BACKEND_H
 #define TANDEM_BACKEND_H
@@ -178,8 +184,7 @@ extern const tdm_vtable tdm_module;
 
 /* Loads each module that tdm_open() would find by its name, in the order of the search. For one
  * that does not load, `vtable` is NULL and tdm_last_error() says why. The arguments last for the
- * visit.
- */
+ * visit. */
 typedef void tdm_module_visitor(const char *name, const char *path, const tdm_vtable *vtable,
                                 void *user);
 void tdm_list_modules(tdm_module_visitor *visit, void *user);
@@ -187,9 +192,12 @@ void tdm_list_modules(tdm_module_visitor *visit, void *user);
 /* Asks this layer alone, which may have nothing to say. */
 void tdm_layer_describe(tdm_layer *layer, FILE *file);
 
-/* ---- Asking a layer, or the first one below it that answers ---- */
+/* ---- Asking a layer, or the first one below it that answers ----
+ * Each is the service of that name in tdm_vtable, with its default where no layer has it. */
 
+/* Runs the primitive's slot. TDM_ERR_UNSUPPORTED if there is none. */
 tdm_status tdm_layer_run(tdm_layer *layer, const tdm_call *call);
+
 tdm_status tdm_layer_allocate(tdm_layer *layer, size_t bytes, void **memory);
 void tdm_layer_release(tdm_layer *layer, void *memory);
 tdm_status tdm_layer_upload(tdm_layer *layer, void *memory, const void *host, size_t bytes);
@@ -236,8 +244,8 @@ tdm_status tdm_pattern_memory(tdm_layer *self, uint64_t pattern, size_t bytes, v
 /* The bytes that the context's tensors and the running call's scratch memory take now. */
 size_t tdm_memory_in_use(const tdm_layer *self);
 
-/* The value of one of the module's options. The last two fail with a message for the user.
- * `choices` ends with NULL. */
+/* The value of one of the module's options, or "" for a name that it does not declare. The last two
+ * fail with TDM_ERR_ARGUMENT and a message for the user. `choices` ends with NULL. */
 const char *tdm_option_text(const tdm_layer *self, const char *name);
 tdm_status tdm_option_integer(const tdm_layer *self, const char *name, int64_t least, int64_t most,
                               int64_t *value);

@@ -1,4 +1,10 @@
-/* Elementwise work and formulas. Part of <tandem/tandem.h>. */
+/* Elementwise work and formulas. Part of <tandem/tandem.h>.
+ *
+ * Inputs broadcast to the output by NumPy's rule, and may be immediates. Operands have any types.
+ * The work is done in double if any tensor is TDM_F64, else in float if any is floating, and else
+ * in wrapping int64, or in double once there is a division, a fraction or a transcendental. A
+ * floating result is stored in an integer truncated and saturated, with NaN as 0.
+ */
 #ifndef TANDEM_ELEMENTWISE_H
 #define TANDEM_ELEMENTWISE_H
 
@@ -8,18 +14,16 @@
 extern "C" {
 #endif
 
-/* ---- Elementwise work ----
- * Inputs broadcast to the output by NumPy's rule, and may have any types. */
-
-/* An integer output takes the value truncated and saturated. */
+/* out = value. An integer output takes it truncated and saturated. */
 tdm_status tdm_fill(tdm_tensor out, double value);
 
-/* Converts the type. `in` may belong to another context, and then the call waits for it. */
+/* out = in, converted. `in` may belong to another context, and then the call waits for it. */
 tdm_status tdm_copy(tdm_tensor out, tdm_tensor in);
 
 /* Gives each element its position along `axis`: 0, 1, 2, ... */
 tdm_status tdm_iota(tdm_tensor out, int axis);
 
+/* out = a + b, a - b, a b and a / b; and the greater and the lesser, or NaN if either is. */
 tdm_status tdm_add(tdm_tensor out, tdm_tensor a, tdm_tensor b);
 tdm_status tdm_subtract(tdm_tensor out, tdm_tensor a, tdm_tensor b);
 tdm_status tdm_multiply(tdm_tensor out, tdm_tensor a, tdm_tensor b);
@@ -27,6 +31,7 @@ tdm_status tdm_divide(tdm_tensor out, tdm_tensor a, tdm_tensor b);
 tdm_status tdm_maximum(tdm_tensor out, tdm_tensor a, tdm_tensor b);
 tdm_status tdm_minimum(tdm_tensor out, tdm_tensor a, tdm_tensor b);
 
+/* out = e^in, the natural logarithm, 1 / (1 + e^-in) and the hyperbolic tangent. */
 tdm_status tdm_exp(tdm_tensor out, tdm_tensor in);
 tdm_status tdm_log(tdm_tensor out, tdm_tensor in);
 tdm_status tdm_sigmoid(tdm_tensor out, tdm_tensor in);
@@ -36,7 +41,11 @@ tdm_status tdm_tanh(tdm_tensor out, tdm_tensor in);
 tdm_status tdm_axpby(tdm_tensor out, double alpha, tdm_tensor in, double beta);
 
 /* Runs a formula over inputs named a, b, c, ... in one pass: "sigmoid(a) * b + c". It may hold one
- * reduction to the shape of `out`: "b + sqrt(sum(a * a))". */
+ * reduction to the shape of `out`: "b + sqrt(sum(a * a))".
+ *
+ * TDM_ERR_FORMULA if it does not parse, is past a limit below, reads more inputs than `count`, or
+ * has other than one result for each output. TDM_ERR_TYPE for a bitwise operator in floating work.
+ */
 tdm_status tdm_eval(tdm_tensor out, const char *expression, size_t count, const tdm_tensor *inputs);
 
 /* The same for several outputs of one shape, listed with commas: "s = a + b; s, s * s". */

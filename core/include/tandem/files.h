@@ -1,12 +1,11 @@
 /* NumPy's, Matrix Market's, Kaldi's and CNTK's files. Part of <tandem/tandem.h>.
  *
  * A path of "-" is standard input or output, and one that ends in ".gz" goes through zlib. One that
- * begins or ends with "|" would be a command to Kaldi, and is refused. A malformed file is
+ * begins or ends with "|" would be a command to Kaldi, and is TDM_ERR_ARGUMENT. A malformed file is
  * TDM_ERR_FORMAT, and what the system refuses is TDM_ERR_IO. Saving waits for the queued calls, and
  * fails if they met a fault in data.
  *
- * A struct of options begins with its size, so make it with its macro. A field that is 0 takes its
- * default, and so do all if the pointer is NULL.
+ * In the options here, a field that is 0 takes its default.
  */
 #ifndef TANDEM_FILES_H
 #define TANDEM_FILES_H
@@ -62,7 +61,7 @@ typedef struct tdm_object {
     tdm_compression compression; /* 0, _QUARTILES, _16_BITS or _8_BITS */
     bool text;
 
-    uint64_t reserved[4];
+    uint64_t reserved[4]; /* 0, or else TDM_ERR_ARGUMENT */
 } tdm_object;
 
 /* Frees what loading gave, and zeroes the object. Accepts none. tdm_close() frees what is left. */
@@ -98,6 +97,8 @@ typedef struct tdm_load_options {
 /* In C, a pointer to options: TDM_LOADING(.type = TDM_F32). */
 #define TDM_LOADING(...) (&(const tdm_load_options){.size = sizeof(tdm_load_options), __VA_ARGS__})
 
+/* TDM_ERR_FORMAT also for a range that does not fit, or a kind or a rank that the object cannot
+ * take. */
 tdm_status tdm_load(tdm_object *object, tdm_context *ctx, const char *location,
                     const tdm_load_options *options);
 
@@ -117,7 +118,7 @@ typedef struct tdm_save_options {
     tdm_file_format format; /* by default, the path's extension tells */
 
     /* Converts first, as tdm_copy() does. Beyond that no value changes: a type that the format
-     * lacks is written as one that holds the same values, or else refused. */
+     * lacks is written as one that holds the same values, or else is TDM_ERR_DATA. */
     tdm_dtype type;
     bool text;                   /* for Kaldi and BMAT */
     tdm_compression compression; /* for dense matrices in Kaldi's binary form */
@@ -133,8 +134,11 @@ typedef struct tdm_save_options {
                            (tdm_compression)0, TDM_GENERAL, false}
 /* clang-format on */
 
+/* In C, a pointer to options: TDM_SAVING(.text = true). */
 #define TDM_SAVING(...) (&(const tdm_save_options){.size = sizeof(tdm_save_options), __VA_ARGS__})
 
+/* TDM_ERR_ARGUMENT for an option that the format does not take, or the path of a table, and
+ * TDM_ERR_SHAPE for a shape that it cannot hold. TDM_ERR_DATA if the matrix lacks the symmetry. */
 tdm_status tdm_save(const char *path, const tdm_object *object, const tdm_save_options *options);
 tdm_status tdm_save_dense(const char *path, tdm_tensor t, const tdm_save_options *options);
 tdm_status tdm_save_sparse(const char *path, tdm_sparse s, const tdm_save_options *options);
@@ -162,7 +166,8 @@ bool tdm_reader_has_keys(const tdm_reader *reader);
 tdm_status tdm_reader_next(tdm_object *object, const char **key, tdm_reader *reader);
 
 /* The object of a key in a table, or none. The first call reads through the table, keeps where each
- * key is, and refuses repeats. An archive that cannot seek needs the specifier's words "s,cs". */
+ * key is, and refuses repeats. An archive that cannot seek needs the specifier's words "s,cs",
+ * and keys that rise. TDM_ERR_ARGUMENT without those, or outside a table. */
 tdm_status tdm_reader_find(tdm_object *object, tdm_reader *reader, const char *key);
 
 /* `ctx` is the context of the objects. A table's format is TDM_KALDI. */

@@ -1,10 +1,9 @@
 /* The parts of neural networks. Part of <tandem/tandem.h>.
  *
  * Data is TDM_F32 or TDM_F64, the same throughout a call, unless stated. A `gradient` among a
- * function's inputs is the gradient at the result of the forward function. beta == 0 never reads
- * the output, and alpha == 0 never reads the inputs.
- *
- * A struct of options begins with its size, so start from its macro. NULL gives the defaults.
+ * function's inputs is the gradient at the result of the forward function, and has that shape. The
+ * gradient at an input is shaped like the input. beta == 0 never reads the output, and alpha == 0
+ * never reads the inputs.
  */
 #ifndef TANDEM_NN_H
 #define TANDEM_NN_H
@@ -26,7 +25,8 @@ extern "C" {
  *     p stride + t dilation - padding
  *
  * and there are as many positions as keep the window within the padded image. A field that is 0
- * takes its default, and those of axes that the image lacks must be 0. */
+ * takes its default, and those of axes that the image lacks must be 0. Only dense convolutions take
+ * more than one group. TDM_ERR_SHAPE for `taps` that the kernels or patches do not have. */
 typedef struct tdm_window {
     size_t size; /* of this struct */
 
@@ -61,7 +61,8 @@ int64_t tdm_window_positions(const tdm_window *window, int axis, int64_t extent)
  *                  + beta out[n, k, p..]
  *
  * The kernels are not flipped, and padding is 0. Each group of kernels sees its own group of
- * channels, from `first` on, so `kernels` has the shape (kernels, channels / groups, taps..).
+ * channels, from `first` on, so `kernels` has the shape (kernels, channels / groups, taps..), and
+ * `out` (batch, kernels, positions..). The groups divide both kernels and channels.
  *
  * Kernels that differ from place to place have the shape (kernels, positions.., channels / groups,
  * taps..), with extent 1 on any axis along which they are shared after all. */
@@ -75,7 +76,8 @@ tdm_status tdm_convolve_input_gradient(tdm_tensor out, double alpha, tdm_tensor 
 tdm_status tdm_convolve_kernel_gradient(tdm_tensor out, double alpha, tdm_tensor in,
                                         tdm_tensor gradient, double beta, const tdm_window *window);
 
-/* im2col: patches[n, c, t.., p..] is the element of tap t.. at p.., or 0 in the padding. */
+/* im2col: patches[n, c, t.., p..] is the element of tap t.. at p.., or 0 in the padding. Its
+ * shape is (batch, channels, taps.., positions..). */
 tdm_status tdm_unfold(tdm_tensor patches, tdm_tensor in, const tdm_window *window);
 
 /* col2im, its gradient: out = alpha (the sum of the taps that lie on each element) + beta out. */
@@ -83,18 +85,22 @@ tdm_status tdm_fold(tdm_tensor out, double alpha, tdm_tensor patches, double bet
                     const tdm_window *window);
 
 /* tdm_convolve() along one axis, with one group and shared kernels. Each row of `in` is a signal,
- * whose column i channels + c holds channel c of element i. Only entries are multiplied. Waits. */
+ * whose column i channels + c holds channel c of element i. `kernels` and `out` have rank 3. Only
+ * entries are multiplied. Waits. */
 tdm_status tdm_convolve_sparse(tdm_tensor out, double alpha, tdm_sparse in, tdm_tensor kernels,
                                double beta, const tdm_window *window);
 
-/* The patches of such signals, as CSR. Row n positions + p has tap t of channel c in column
- * t channels + c. Its transpose times the gradient is the kernels' gradient. */
+/* The patches of such signals, as CSR. `channels` divides the columns of `in`. Row n positions + p
+ * has tap t of channel c in column t channels + c. Its transpose times the gradient is the kernels'
+ * gradient. */
 tdm_sparse tdm_sparse_unfold(tdm_sparse in, int64_t channels, const tdm_window *window);
 
 /* ---- Pooling ----
  * Padding is left out, so a window that lies wholly in it has the maximum -inf and the average NaN.
  * With `counts_padding`, an average takes the padding as zeros. */
 
+/* out[n, c, p..] = the maximum, or the mean, of in[n, c, ..] over the window at p... So `out` has
+ * the shape (batch, channels, positions..). */
 tdm_status tdm_max_pool(tdm_tensor out, tdm_tensor in, const tdm_window *window);
 tdm_status tdm_average_pool(tdm_tensor out, tdm_tensor in, const tdm_window *window);
 
@@ -119,8 +125,8 @@ typedef enum tdm_spread {
 } tdm_spread;
 
 typedef struct tdm_batch_norm_options {
-    size_t size; /* of this struct */
-    double epsilon;
+    size_t size;     /* of this struct */
+    double epsilon;  /* finite, and not negative */
     double momentum; /* the batch's share of the new running statistics, from 0 to 1 */
     double blend;    /* the old running statistics' share of those applied, likewise */
     tdm_spread spread;
@@ -131,6 +137,11 @@ typedef struct tdm_batch_norm_options {
 /* clang-format on */
 
 /* Batch normalisation in training: out = scale (in - mean) inverse_deviation + bias.
+ *
+ * The batch's inverse deviation is 1 / sqrt(its biased variance + epsilon). For each statistic,
+ *
+ *     applied = (1 - blend) (the batch's) + blend (what the running one gives)
+ *     running = momentum (the batch's) + (1 - momentum) running
  *
  * All tensors but `out` and `in` have one shape, that of the first few axes of `in` after axis 0,
  * and statistics are taken over the rest. So a vector of channels normalises spatially, and the
@@ -160,9 +171,10 @@ tdm_status tdm_batch_norm_gradient(tdm_tensor out, tdm_tensor scale_gradient,
 /* ---- Losses ----
  * Each row of a matrix is a sample, and `loss` is a vector with a value for each. `gradient` gets
  * `scale` times the gradient of their sum, and may be the matrix itself. Labels and words are
- * indices, and a sample that has none gets zeros. */
+ * indices, with the types and faults of tdm_gather(), and a sample that has none gets zeros. */
 
-/* With p = softmax(logits[i]):
+/* `logits` and `gradient` have the shape (samples, classes), and `labels` is a vector. With
+ * p = softmax(logits[i]):
  *
  *     loss[i] = -log p[labels[i]]        gradient[i] = scale (p - onehot(labels[i])) */
 tdm_status tdm_softmax_cross_entropy(tdm_tensor loss, tdm_tensor gradient, tdm_tensor logits,
@@ -180,9 +192,9 @@ tdm_status tdm_cross_entropy_sparse(tdm_tensor loss, tdm_tensor gradient, tdm_te
                                     tdm_sparse labels, double scale);
 
 /* Noise-contrastive estimation. Row i of `words` has the true word of sample i, and then k words of
- * noise, where k is at least 1. `table` has a row for each word, and `bias` a value. `log_noise`,
- * which broadcasts to `words` and may be an immediate, is the logarithm of each one's probability
- * as noise. For w = words[i, s],
+ * noise, where k is at least 1. `table` has a row for each word, as long as those of `hidden`, and
+ * `bias` a value. `log_noise`, which broadcasts to `words` and may be an immediate, is the
+ * logarithm of each one's probability as noise. For w = words[i, s],
  *
  *     u[i, s] = hidden[i] . table[w] + bias[w] - log(k) - log_noise[i, s]
  *     loss[i] = -log sigmoid(u[i, 0]) - the sum for s > 0 of log sigmoid(-u[i, s])
@@ -193,7 +205,8 @@ tdm_status tdm_nce(tdm_tensor loss, tdm_tensor slopes, tdm_tensor hidden, tdm_te
 
 /* Its three gradients, from those slopes. The last two are new matrices, for the caller to free,
  * that store the rows of the words that occur; the bias's has one column. Either pointer may be
- * NULL. The cost follows `words`, and not the size of the table. Waits. */
+ * NULL, but they are not the same one. The cost follows `words`, and not the size of the table.
+ * Waits. */
 tdm_status tdm_nce_gradient(tdm_tensor hidden_gradient, tdm_sparse *table_gradient,
                             tdm_sparse *bias_gradient, tdm_tensor hidden, tdm_tensor table,
                             tdm_tensor words, tdm_tensor slopes);
@@ -203,8 +216,9 @@ tdm_status tdm_nce_gradient(tdm_tensor hidden_gradient, tdm_sparse *table_gradie
  * emissions[t, y[t]] and transitions[y[t - 1], y[t]]. A score of -inf forbids a step, and scores
  * for starting and ending go into the first and last emissions.
  *
- * Emissions have the shape (steps, labels), or (batch, steps, labels). `labels` lacks the last of
- * those axes, and `loss` and `lengths` have a value for each sequence. The work is done in double.
+ * Emissions, `scores` and log posteriors have the shape (steps, labels), or (batch, steps, labels).
+ * `labels` lacks the last of those axes, and `loss` and `lengths` have a value for each sequence.
+ * Transitions have the shape (labels, labels). The work is done in double.
  */
 
 /* The negative log-likelihood of each path in `labels`, which ends before its first label of none,
@@ -217,7 +231,7 @@ tdm_status tdm_crf_loss(tdm_tensor loss, tdm_tensor emission_gradient,
 tdm_status tdm_crf_forward(tdm_tensor scores, tdm_tensor emissions, tdm_tensor transitions);
 
 /* The logarithm of the probability of each label at each step, and -inf beyond the end. `lengths`
- * holds integers or is an immediate, and is clamped to the steps that there are. */
+ * holds integers or is a whole immediate, and is clamped to the steps that there are. */
 tdm_status tdm_crf_log_posteriors(tdm_tensor out, tdm_tensor scores, tdm_tensor transitions,
                                   tdm_tensor lengths);
 
@@ -232,12 +246,13 @@ tdm_status tdm_crf_transition_gradient(tdm_tensor out, double alpha, tdm_tensor 
  *     out = alpha ((1 - smoothing) probabilities + smoothing posteriors - onehot(labels))
  *           + beta out
  *
- * where a frame with no label adds nothing. */
+ * where a frame with no label adds nothing. The three matrices have one shape, `labels` is a
+ * vector, and `smoothing` is from 0 to 1. */
 tdm_status tdm_sequence_error(tdm_tensor out, double alpha, tdm_tensor probabilities,
                               tdm_tensor posteriors, tdm_tensor labels, double smoothing,
                               double beta);
 
-/* Makes row i of `out` 0 where posteriors[i, labels[i]] < threshold. */
+/* Makes row i of `out` 0 where posteriors[i, labels[i]] < threshold. Shapes are as above. */
 tdm_status tdm_drop_frames(tdm_tensor out, tdm_tensor posteriors, tdm_tensor labels,
                            double threshold);
 

@@ -3,8 +3,6 @@
  * Each takes one step, in one pass over the weights, their state and the gradient g. These have one
  * shape and one type, TDM_F32 or TDM_F64, and the state starts as zeros. `rate`, `step` and
  * `multiplier` are immediates or tensors of one element.
- *
- * A struct of options begins with its size, so start from its macro. NULL gives the defaults.
  */
 #ifndef TANDEM_OPTIMIZERS_H
 #define TANDEM_OPTIMIZERS_H
@@ -19,7 +17,8 @@ extern "C" {
 
 /* Makes an array pass as an optimizer's weights, state or gradient, and as nothing else. If one of
  * those is a list, all are, of one length, and each place in them is a parameter. Parameters may
- * have any shapes, but share a type and have dense gradients. A list only points to the array. */
+ * have any shapes, but share a type and have dense gradients. A list only points to the array.
+ * TDM_ERR_TENSOR for a list beside a tensor, and TDM_ERR_SHAPE for lists of two lengths. */
 tdm_tensor tdm_tensor_list(size_t count, const tdm_tensor *tensors);
 
 #define TDM_MAX_TENSOR_LIST 4096
@@ -37,7 +36,8 @@ tdm_tensor tdm_lazy_gradient(tdm_sparse s);
 
 /* ---- Steps ----
  * In these formulas, `gain` is 1 - momentum under the option `unit_gain`, and else 1. A
- * `momentum`, `decay` or beta is from 0 to 1. */
+ * `momentum`, `decay` or beta is from 0 to 1. A `weight_decay` or an epsilon is finite and not
+ * negative. */
 
 typedef struct tdm_sgd_options {
     size_t size; /* of this struct */
@@ -95,10 +95,10 @@ tdm_status tdm_rmsprop(tdm_tensor weights, tdm_tensor squares, tdm_tensor gradie
 typedef struct tdm_adaptive_rmsprop_options {
     size_t size; /* of this struct */
     double decay;
-    double increase;
+    double increase; /* finite, and above 0 */
     double most;
-    double decrease;
-    double least; /* above 0 */
+    double decrease; /* finite, and not negative */
+    double least;    /* above 0, and at most `most` */
     double inner_epsilon;
 } tdm_adaptive_rmsprop_options;
 

@@ -12,7 +12,8 @@ extern "C" {
  * These reduce the axes where `out` has extent 1. `out` has the rank of the inputs, or one element.
  * Types are as in elementwise work. To reduce groups, pass tdm_groups() of both sides. */
 
-/* Over nothing these give 0, NaN, -inf, +inf and -inf. */
+/* sum(in), sum(in) / n, max(in), min(in) and log(sum(exp(in))), which does not overflow on the way.
+ * NaN spreads. Over nothing these give 0, NaN, -inf, +inf and -inf. */
 tdm_status tdm_sum(tdm_tensor out, tdm_tensor in);
 tdm_status tdm_mean(tdm_tensor out, tdm_tensor in);
 tdm_status tdm_max(tdm_tensor out, tdm_tensor in);
@@ -24,24 +25,27 @@ tdm_status tdm_logsumexp(tdm_tensor out, tdm_tensor in);
 tdm_status tdm_dot(tdm_tensor out, tdm_tensor a, tdm_tensor b);
 
 /* sum(|in|^p)^(1/p), whose powers neither overflow nor underflow. p == 0 counts the elements that
- * are not 0, and p == INFINITY takes the greatest magnitude. */
+ * are not 0, and p == INFINITY takes the greatest magnitude. p is not negative. */
 tdm_status tdm_norm(tdm_tensor out, tdm_tensor in, double p);
 
 /* 1 where every pair is equal or has |a - b| <= absolute + relative |b| with both finite; else 0.
  * NaN is close to nothing. It works in double, but compares two TDM_I64 exactly if both
- * tolerances are 0. */
+ * tolerances are 0. Neither is negative, and `a` and `b` broadcast together. */
 tdm_status tdm_all_close(tdm_tensor out, tdm_tensor a, tdm_tensor b, double relative,
                          double absolute);
 
-/* The gradients at `in`, from the reduction's `result` and the `gradient` there. Every element that
- * ties for a maximum gets the whole gradient; tdm_max_gradient() serves tdm_min() too. A maximum of
- * NaN gives NaN, a norm of 0 gives 0, and p must be positive. */
+/* The gradients at `in`, from the reduction's `result` y and the `gradient` g there, all of which
+ * broadcast to `out`: in == y ? g : 0, and g sign(in) (|in| / y)^(p - 1).
+ *
+ * So every element that ties for a maximum gets the whole gradient, and the first serves tdm_min()
+ * too. A maximum of NaN gives NaN, a norm of 0 gives 0, and p must be positive. */
 tdm_status tdm_max_gradient(tdm_tensor out, tdm_tensor in, tdm_tensor result, tdm_tensor gradient);
 tdm_status tdm_norm_gradient(tdm_tensor out, tdm_tensor in, tdm_tensor result, tdm_tensor gradient,
                              double p);
 
 /* ---- Along an axis ----
- * Data has one floating type throughout a call, and positions are TDM_I32 or TDM_I64. */
+ * Data has one floating type throughout a call, and positions are TDM_I32 or TDM_I64, wide
+ * enough for the axis. Operands have one shape, unless stated. */
 
 /* The position of the greatest or least value: the first NaN, else the first of equals, and -1 over
  * nothing. `out` is shaped like `in` with extent 1 on `axis`. */
