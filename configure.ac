@@ -29,9 +29,16 @@ AC_SUBST([WERROR])
 TDM_CPU
 TDM_CUDA
 
-PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check="no (needs Check)"])
-AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
-PKG_CHECK_MODULES([ZLIB], [zlib], [have_zlib=yes], [have_zlib="no (needs zlib)"])
+# Check may be a static library, and only pkg-config knows what that needs.
+PKG_CHECK_MODULES([CHECK], [check >= 0.13], [tests_summary=yes],
+    [tests_summary="no (needs Check 0.13 or later, and pkg-config to find it)"])
+AM_CONDITIONAL([HAVE_CHECK], [test "$tests_summary" = yes])
+
+PKG_CHECK_MODULES([ZLIB], [zlib], [], [ZLIB_LIBS=${ZLIB_LIBS:--lz}])
+TDM_LINKS([have_zlib], [zlib], [$ZLIB_CFLAGS], [$ZLIB_LIBS],
+    [[#include <zlib.h>]], [[return !zlibVersion();]])
+AS_IF([test "$have_zlib" = yes], [examples_summary=yes],
+    [examples_summary="some (those that read Fashion-MNIST need zlib)"])
 AM_CONDITIONAL([HAVE_ZLIB], [test "$have_zlib" = yes])
 
 AC_CONFIG_FILES([Makefile])
@@ -45,8 +52,8 @@ Tandem $PACKAGE_VERSION will be built with:
   cpu back end        $cpu_summary
   reference back end  yes
   plug-ins            crosscheck, fallback, finite, profile, trace
-  examples            $have_zlib
-  tests               $have_check
+  examples            $examples_summary
+  tests               $tests_summary
   prefix              $prefix
 
 SUMMARY

@@ -9,14 +9,14 @@ PKG_CHECK_MODULES([SLEEF], [sleef], [], [SLEEF_LIBS=${SLEEF_LIBS:--lsleef}])
 AC_SUBST([AVX2_CFLAGS], ['-mavx2 -mfma -mbmi2'])
 AC_SUBST([AVX512_CFLAGS], ["$AVX2_CFLAGS -mavx512f -mavx512bw -mavx512dq -mavx512vl"])
 
-_TDM_CPU_LINKS([have_openmp], [OpenMP], [$OPENMP_CFLAGS], [],
+TDM_LINKS([have_openmp], [OpenMP], [$OPENMP_CFLAGS], [],
   [[#include <omp.h>]], [[return omp_get_max_threads() < _OPENMP;]])
-_TDM_CPU_LINKS([have_openblas], [OpenBLAS with its cblas.h], [$OPENBLAS_CFLAGS], [$OPENBLAS_LIBS],
+TDM_LINKS([have_openblas], [OpenBLAS with its cblas.h], [$OPENBLAS_CFLAGS], [$OPENBLAS_LIBS],
   [[#include <cblas.h>]], [[return openblas_get_parallel() == OPENBLAS_THREAD;]])
 
 # Some builds of OpenBLAS hold LAPACKE, and others leave it to a library of its own.
 for LAPACKE_LIBS in '' -llapacke; do
-  _TDM_CPU_LINKS([have_lapacke], [LAPACKE${LAPACKE_LIBS:+ with $LAPACKE_LIBS}], [$OPENBLAS_CFLAGS],
+  TDM_LINKS([have_lapacke], [LAPACKE${LAPACKE_LIBS:+ with $LAPACKE_LIBS}], [$OPENBLAS_CFLAGS],
     [$OPENBLAS_LIBS $LAPACKE_LIBS],
     [[#include <lapacke.h>]], [[return LAPACKE_spotrf_work(LAPACK_COL_MAJOR, 'L', 0, 0, 1);]])
   test "$have_lapacke" = yes && break
@@ -25,7 +25,7 @@ AC_SUBST([LAPACKE_LIBS])
 
 have_sleef=no
 AS_IF([test "$host_cpu" = x86_64],
-  [_TDM_CPU_LINKS([have_sleef], [SLEEF with AVX-512], [$SLEEF_CFLAGS $AVX512_CFLAGS], [$SLEEF_LIBS],
+  [TDM_LINKS([have_sleef], [SLEEF with AVX-512], [$SLEEF_CFLAGS $AVX512_CFLAGS], [$SLEEF_LIBS],
     [[#include <sleef.h>
       __m512 x;]], [[x = Sleef_finz_sinf16_u10avx512f(x);]])])
 
@@ -43,19 +43,4 @@ AS_IF([test -n "$cpu_lacks"], [cpu_summary="no (needs${cpu_lacks#,})"],
 
 AM_CONDITIONAL([HAVE_CPU], [test "$have_cpu" = yes])
 AM_CONDITIONAL([HAVE_X86_KERNELS], [test "$have_cpu,$have_sleef" = yes,yes])
-])
-
-# _TDM_CPU_LINKS(VARIABLE, WHAT, CFLAGS, LIBS, PROLOGUE, BODY)
-# -----------------------------------------------------------
-# Sets VARIABLE to yes if the program links with these flags, and else to no.
-AC_DEFUN([_TDM_CPU_LINKS], [
-AC_MSG_CHECKING([whether $2 links])
-tdm_saved_CFLAGS=$CFLAGS
-tdm_saved_LIBS=$LIBS
-CFLAGS="$CFLAGS $3"
-LIBS="$4 $LIBS"
-AC_LINK_IFELSE([AC_LANG_PROGRAM([$5], [$6])], [$1=yes], [$1=no])
-CFLAGS=$tdm_saved_CFLAGS
-LIBS=$tdm_saved_LIBS
-AC_MSG_RESULT([$$1])
 ])

@@ -12,6 +12,9 @@ AC_ARG_WITH([cuda-arch],
         [GPUs to build kernels for, such as 90 or 80,90; the last also gets PTX for later ones
          @<:@default: every current generation@:>@])],
     [], [with_cuda_arch=yes])
+AC_ARG_WITH([cudnn],
+    [AS_HELP_STRING([--with-cudnn], [let it convolve with cuDNN @<:@default: if that is found@:>@])],
+    [], [with_cudnn=check])
 AC_ARG_VAR([NVCC], [CUDA compiler])
 AC_ARG_VAR([NVCCFLAGS], [CUDA compiler flags])
 
@@ -19,12 +22,14 @@ cuda_obstacle=
 AS_IF([test "$with_cuda" = no], [cuda_obstacle="turned off"], [_TDM_CUDA_TOOLKIT])
 AS_IF([test -z "$cuda_obstacle"], [_TDM_CUDA_ARCHITECTURES])
 cuda_dnn=without
-AS_IF([test -z "$cuda_obstacle"], [_TDM_CUDNN])
+AS_IF([test -z "$cuda_obstacle" && test "$with_cudnn" != no], [_TDM_CUDNN])
 
 AS_IF([test -z "$cuda_obstacle"],
     [cuda_summary="yes ($cuda_root, for$cuda_targets, $cuda_dnn cuDNN)"],
     [AS_CASE([$with_cuda], [no|check], [cuda_summary="no ($cuda_obstacle)"],
         [AC_MSG_ERROR([the cuda back end was asked for, but it $cuda_obstacle])])])
+AS_CASE([$with_cudnn,$cuda_dnn], [no,*|check,*|*,with], [],
+    [AC_MSG_ERROR([cuDNN was asked for, but it needs the CUDA toolkit and cudnn_graph.h])])
 AM_CONDITIONAL([HAVE_CUDA], [test -z "$cuda_obstacle"])
 AM_CONDITIONAL([HAVE_CUDNN], [test "$cuda_dnn" = with])
 AC_SUBST([CUDA_CPPFLAGS])
