@@ -28,9 +28,11 @@ manual = CONTRIBUTING.md docs/architecture.md docs/cpu.md docs/crosscheck.md doc
     docs/debugging.md docs/environment.md docs/extending.md docs/files.md docs/formulas.md \
     docs/guide.md docs/networks.md docs/operations.md docs/performance.md \
     docs/performance-cpu.svg docs/performance-cuda.svg docs/porting/README.md \
-    docs/porting/cntk.md docs/porting/kaldi.md docs/sparse.md
+    docs/porting/cntk.md docs/porting/kaldi.md docs/sparse.md \
+    docs/installing.md
 
 include core/local.mk
+include cmake/local.mk
 include backends/reference/local.mk
 include backends/cpu/local.mk
 include backends/cuda/local.mk

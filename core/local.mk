@@ -133,16 +133,19 @@ core_libtandem_la_CFLAGS = $(AM_CFLAGS) -fno-semantic-interposition
 core_libtandem_la_LIBADD = -ldl -lm
 EXTRA_core_libtandem_la_DEPENDENCIES = core/libtandem.map
 EXTRA_DIST += core/libtandem.map core/tandem.pc.in
-CLEANFILES += core/tandem.pc
 
-# Paths are relative to the file itself, so that the prefix can move. Outside /usr, the run path
-# saves a program from needing LD_LIBRARY_PATH or ldconfig.
-from_pkgconfigdir = realpath -m -s --relative-to='$(pkgconfigdir)'
-core/tandem.pc: core/tandem.pc.in Makefile
-	$(AM_V_GEN)run_path=' -Wl,-rpath,$${libdir}'; test '$(prefix)' != /usr || run_path=; \
-	sed -e "s|@LIBDIR@|$$($(from_pkgconfigdir) '$(libdir)')|" \
-	    -e "s|@INCLUDEDIR@|$$($(from_pkgconfigdir) '$(includedir)')|" \
-	    -e "s|@RUN_PATH@|$$run_path|" -e 's|@RELEASE@|$(VERSION)|' $(srcdir)/core/tandem.pc.in >$@
+# Each file for pkg-config or CMake is made from its .in. Paths are relative to where the file is
+# installed, so that the prefix can move. Outside /usr, the run path saves a program from needing
+# LD_LIBRARY_PATH or ldconfig.
+relative_path = $(shell realpath -m -s --relative-to='$(own_directory)' '$1')
+run_path = $(if $(filter /usr,$(prefix)),, -Wl,-rpath,$${libdir})
+$(pkgconfig_DATA): own_directory = $(pkgconfigdir)
+$(cmake_DATA): own_directory = $(cmakedir)
+$(pkgconfig_DATA) $(cmake_DATA): %: %.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed -e 's|@LIBDIR@|$(call relative_path,$(libdir))|' \
+	    -e 's|@INCLUDEDIR@|$(call relative_path,$(includedir))|' \
+	    -e 's|@RUN_PATH@|$(run_path)|' -e 's|@RELEASE@|$(VERSION)|' $< >$@
+CLEANFILES += $(pkgconfig_DATA) $(cmake_DATA)
 
 # Programs in the build tree then find modules as installed ones do, beside the library.
 all-local: core/libtandem.la

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs Tandem, moves it, and uses it from outside the build tree as the README says.
+# Installs Tandem, moves it, and uses it from outside the build tree as the manual says.
 : "${srcdir:?}" "${builddir:?}" "${libdir:?}" "${pkgconfigdir:?}" "${bindir:?}" "${mandir:?}"
 work=$(mktemp -d) || exit 1
 trap 'rm -rf "$work"' EXIT
@@ -7,6 +7,10 @@ cd "$work" || exit 1
 unset TANDEM_PATH
 export PKG_CONFIG_PATH="$work/moved$pkgconfigdir${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
 lib=$work/moved$libdir
+export CMAKE_PREFIX_PATH="$lib/cmake"
+export CC CFLAGS="$CFLAGS -O0"
+CXXFLAGS=$(echo "$CFLAGS" | grep -o -- '-fsanitize=[^ ]*' | xargs)
+export CXXFLAGS
 count=0
 
 # Under /usr, tandem.pc counts on the system's own search for libraries.
@@ -51,6 +55,21 @@ module() {
     $CC $CFLAGS -shared -fPIC -o "outside/$name.so" outside/tiny.c "$@" $(pkg-config --cflags --libs tandem openblas)
 }
 
+# examples TOOL: builds the examples with that, and runs them where no kernel need be compiled.
+examples() {
+    backend=reference
+    [ ! -e "$lib/tandem/cpu.so" ] || backend=cpu
+    mkdir "by-$1" && cd "by-$1" && TANDEM_BACKEND=$backend "$srcdir/tests/installed/examples.sh" "$1"
+}
+
+# finds ARGUMENTS: CMake's find_package(Tandem ARGUMENTS REQUIRED) succeeds.
+finds() {
+    rm -rf finding && mkdir finding &&
+        printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(finding NONE)' \
+            "find_package(Tandem $1 REQUIRED NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)" >finding/CMakeLists.txt &&
+        cmake -S finding -B finding >said 2>&1
+}
+
 exports() {
     nm -D --defined-only "$1" | awk '$2 != "A" && $3 !~ /^__odr_asan/ { print $3 }'
 }
@@ -69,6 +88,36 @@ report "it finds its modules in a moved prefix, and prints what the README shows
     grep "file: .*/moved.*/reference.so" seen && test -s "$work/moved$mandir/man1/tandem.1"
 } >log 2>&1
 report "so does the tandem command, which has its manual page"
+
+(
+    needs c++ || exit 77
+    examples pkg-config
+) >log 2>&1
+report "the examples and a C++ program build with pkg-config, and run"
+
+(
+    needs c++ && needs cmake || exit 77
+    examples cmake
+) >log 2>&1
+report "they do with CMake too"
+
+(
+    needs cmake || exit 77
+    mkdir project && cp app.c project && blocks docs/installing.md cmake >project/CMakeLists.txt &&
+        cmake -S project -B project && cmake --build project &&
+        TANDEM_BACKEND=reference project/app >seen && diff expected seen
+) >log 2>&1
+report "the CMake project in docs/installing.md builds the README's example"
+
+(
+    needs cmake || exit 77
+    release=$(pkg-config --modversion tandem)
+    finds 0.0.1 && finds "$release EXACT" && finds "0...$release" &&
+        ! finds '0.0.1 EXACT' && ! finds "0...<$release" && ! finds 0...0.0.1 &&
+        ! finds "$release.1" && grep "version: $release" said &&
+        finds 'OPTIONAL_COMPONENTS abacus' && ! finds 'COMPONENTS abacus' && grep 'component abacus' said
+) >log 2>&1
+report "find_package refuses a later version and an unknown component"
 
 (
     needs "$lib/tandem/cpu.so" || exit 77
@@ -121,7 +170,7 @@ report "each header can be included alone"
 
 (
     needs /usr/share/i18n/locales/de_DE || exit 77
-    localedef -i de_DE -f ISO-8859-1 "$work/de_DE" && build comma "$srcdir/tests/installed_locale.c" &&
+    localedef -i de_DE -f ISO-8859-1 "$work/de_DE" && build comma "$srcdir/tests/installed/locale.c" &&
         echo '[ 1.5 -2.5D-1 ]' | LSAN_OPTIONS=detect_leaks=0 LOCPATH=$work LC_ALL=de_DE ./comma >seen &&
         cat seen && grep -F '[ 1.5 -0.25 ]' seen &&
         grep '^0,5 250 tdm_normal: mean is 0\.5 and stddev is -1\.5' seen
@@ -161,5 +210,10 @@ report "its commands build both modules, and Fashion-MNIST trains on that back e
         refused needy 'libgone.so: cannot open shared object file'
 ) >log 2>&1
 report "a module of another version, a file that is none, and a missing library are each named"
+
+{
+    $MAKE -C "$builddir" uninstall DESTDIR="$work/moved" && ! find moved ! -type d | grep .
+} >log 2>&1
+report "make uninstall leaves no file"
 
 echo "1..$count"

@@ -14,7 +14,9 @@ AM_TESTS_ENVIRONMENT = \
 test_module_flags = $(module_flags) -rpath $(abs_builddir)/tests/modules
 test_libraries = tests/libharness.la core/libtandem.la $(CHECK_LIBS) -lm
 
-EXTRA_DIST += tests/coverage.sh tests/cuda/sanitize.sh tests/golden.py tests/installed.sh tests/installed_locale.c
+EXTRA_DIST += tests/coverage.sh tests/cuda/sanitize.sh tests/golden.py tests/installed.sh \
+    tests/installed/CMakeLists.txt tests/installed/app.cc tests/installed/examples.sh \
+    tests/installed/locale.c
 
 include tests/conformance/cases.mk
 
