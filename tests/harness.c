@@ -21,6 +21,11 @@ void assert_failure(tdm_status seen, tdm_status expected, const char *words, con
                   words, seen, tdm_last_error());
 }
 
+void count_failure(tdm_status status, const char *message, void *count)
+{
+    *(int *)count += status != TDM_OK && strncmp(message, "tdm_", 4) == 0;
+}
+
 bool is_asked(const char *variable)
 {
     const char *value = getenv(variable);

@@ -21,6 +21,9 @@
 void assert_failure(tdm_status seen, tdm_status expected, const char *words, const char *file,
                     int line);
 
+/* A handler that adds 1 to an int for each failure whose message names a function. */
+void count_failure(tdm_status status, const char *message, void *count);
+
 /* Whether a variable such as TANDEM_SLOW is 1. */
 bool is_asked(const char *variable);
 

@@ -14,7 +14,7 @@ AM_TESTS_ENVIRONMENT = \
 test_module_flags = $(module_flags) -rpath $(abs_builddir)/tests/modules
 test_libraries = tests/libharness.la core/libtandem.la $(CHECK_LIBS) -lm
 
-EXTRA_DIST += tests/coverage.sh tests/cuda/sanitize.sh tests/golden.py tests/installed.sh \
+EXTRA_DIST += tests/coverage.sh tests/cuda/sanitize.sh tests/tap.sh tests/installed.sh \
     tests/installed/CMakeLists.txt tests/installed/app.cc tests/installed/examples.sh \
     tests/installed/locale.c
 
@@ -25,16 +25,12 @@ AM_CPPFLAGS += $(CHECK_CFLAGS)
 check_LTLIBRARIES += tests/libharness.la
 tests_libharness_la_SOURCES = tests/harness.c tests/harness.h
 
-# A program lists this before $(conformance_libraries).
-check_LTLIBRARIES += tests/libgolden.la
-tests_libgolden_la_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"'
-tests_libgolden_la_SOURCES = tests/golden.c tests/golden.h
-
 TESTS += tests/installed.sh
 
 # Installing links the modules again in place, so no other test may be loading them.
 tests/installed.log: $(filter-out tests/installed.log,$(TEST_LOGS))
 
+include tests/common/local.mk
 include tests/core/local.mk
 include tests/conformance/local.mk
 include tests/sparse/local.mk

@@ -4,14 +4,21 @@ TESTS += $(long_tests) tests/conformance/examples tests/conformance/rules
 # `make check long_tests=` leaves these out. Without $(EXEEXT), Automake would copy the list.
 long_tests = tests/conformance/cases$(EXEEXT)
 
-conformance_libraries = tests/conformance/libconformance.la $(test_libraries)
-tests_conformance_cases_LDADD = $(conformance_libraries)
+tests_conformance_cases_LDADD = $(common_libraries)
 tests_conformance_cases_SOURCES = tests/conformance/run_cases.c
-tests_conformance_examples_LDADD = $(conformance_libraries)
-tests_conformance_examples_SOURCES = tests/conformance/run_examples.c
-tests_conformance_rules_LDADD = $(conformance_libraries)
+tests_conformance_examples_LDADD = $(common_libraries)
+tests_conformance_examples_SOURCES = \
+    tests/conformance/examples.c tests/conformance/examples.h \
+    tests/conformance/examples_formulas.c \
+    tests/conformance/examples_functions.c \
+    tests/conformance/examples_matrices.c \
+    tests/conformance/examples_reductions.c \
+    tests/conformance/examples_types.c \
+    tests/conformance/run_examples.c
+tests_conformance_rules_LDADD = $(common_libraries)
 tests_conformance_rules_SOURCES = \
     tests/conformance/run_rules.c \
+    tests/conformance/suite.h \
     tests/conformance/test_faults.c \
     tests/conformance/test_gradients.c \
     tests/conformance/test_matrices.c \
@@ -21,23 +28,3 @@ tests_conformance_rules_SOURCES = \
     tests/conformance/test_recording.c \
     tests/conformance/test_runtime.c \
     tests/conformance/test_sizes.c
-
-check_LTLIBRARIES += tests/conformance/libconformance.la
-tests_conformance_libconformance_la_LIBADD = tests/conformance/libcases.la
-tests_conformance_libconformance_la_SOURCES = \
-    tests/conformance/examples.c \
-    tests/conformance/examples.h \
-    tests/conformance/examples_formulas.c \
-    tests/conformance/examples_functions.c \
-    tests/conformance/examples_matrices.c \
-    tests/conformance/examples_reductions.c \
-    tests/conformance/examples_types.c \
-    tests/conformance/main.c \
-    tests/conformance/main.h \
-    tests/conformance/suite.c \
-    tests/conformance/suite.h
-
-tests_conformance_libconformance_la_CPPFLAGS = $(AM_CPPFLAGS)
-if HAVE_X86_KERNELS
-tests_conformance_libconformance_la_CPPFLAGS += -DHAVE_X86_KERNELS
-endif

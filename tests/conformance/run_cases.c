@@ -1,5 +1,5 @@
 /* Every back end agrees with the reference, on awkward operands. */
-#include "tests/conformance/main.h"
+#include "tests/common/main.h"
 
 /* Check passes nothing to a test. */
 static const backend *current_backend;

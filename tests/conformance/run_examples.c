@@ -1,6 +1,6 @@
 /* Every back end gives the values that were worked out for it. */
+#include "tests/common/main.h"
 #include "tests/conformance/examples.h"
-#include "tests/conformance/main.h"
 
 /* Check passes nothing to a test. */
 static const example *current_example;

@@ -1,7 +1,8 @@
 /* Every back end keeps the rules that take several calls to show. */
 #include <string.h>
 
-#include "tests/conformance/main.h"
+#include "tests/common/main.h"
+#include "tests/conformance/suite.h"
 
 static void run_rules(const backend *b)
 {

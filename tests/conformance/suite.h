@@ -1,27 +1,25 @@
-/* What the files of Check tests share. */
+/* The conformance suite: one set of rules, on every back end. It is three programs, so that a GPU's
+ * kernels are compiled side by side.
+ *
+ *     examples|cases|rules [BACKEND...]     such as cuda:device=1; by default, all that open
+ *
+ * Worked examples vouch for the reference, and the reference vouches for the others. To add to it:
+ *
+ * - a function: name it in call.h and call.c, then give it examples and cases;
+ * - values that you worked out, or the right value for a fault: a row in examples_*.c;
+ * - a call to compare with the reference in every setting: a row in cases.c;
+ * - a shape or a layout for every case: a row in settings.c;
+ * - a rule that takes several calls to show: a Check test in test_*.c.
+ *
+ * Only run_*.c and test_*.c use Check. Data is seeded by a case's name, so
+ * TANDEM_TESTS='cpu:threads=2: sum of each row' repeats a failure alone.
+ */
 #ifndef TESTS_CONFORMANCE_SUITE_H
 #define TESTS_CONFORMANCE_SUITE_H
 
-#include "tests/conformance/array.h"
-#include "tests/harness.h"
+#include "tests/common/tensors.h"
 
-/* The back end under test, and the reference. Both stay open for the whole run. */
-extern tdm_context *tested;
-extern tdm_context *reference;
-
-/* A new tensor that holds `text`, as parse_array() reads it; float unless it says otherwise. */
-tdm_tensor tensor_from(tdm_context *ctx, const char *text);
-
-/* The elements as doubles, to free(). */
-double *read_doubles(tdm_tensor t);
-
-/* Asserts that the elements equal the numbers in `text`, in row-major order. */
-#define assert_holds(t, text) assert_elements(t, text, __FILE__, __LINE__)
-void assert_elements(tdm_tensor t, const char *text, const char *file, int line);
-
-/* Of the back end under test. */
-tdm_memory_stats stats_now(void);
-
+/* The rules. */
 void run_fault_tests(void);
 void run_gradient_tests(void);
 void run_matrix_tests(bool large);

@@ -1,5 +1,4 @@
 /* Factors too large for the reference, judged by their equations; and lists of views. */
-#include <float.h>
 #include <math.h>
 
 #include "tests/conformance/suite.h"
@@ -23,7 +22,7 @@ static tdm_tensor product_of(tdm_tensor a, tdm_tensor b)
 /* The values are near 1, and the condition numbers below 35. */
 static void assert_near(tdm_tensor seen, tdm_tensor expected)
 {
-    double epsilon = seen.type == TDM_F32 ? FLT_EPSILON : DBL_EPSILON;
+    double epsilon = epsilon_of(seen.type);
     ck_assert_double_le(value_of("max(abs(a - b))", seen, expected),
                         8 * sqrt((double)seen.shape[0]) * epsilon);
 }

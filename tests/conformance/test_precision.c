@@ -33,7 +33,7 @@ static void assert_all_near(tdm_tensor t, double expected, double share)
 /* A tree over `terms` rounds once on each level. */
 static double pairwise_error(tdm_dtype type, double terms)
 {
-    return log2(terms) * (type == TDM_F32 ? FLT_EPSILON : DBL_EPSILON);
+    return log2(terms) * epsilon_of(type);
 }
 
 static double tenth(tdm_dtype type)

@@ -42,12 +42,12 @@ END_TEST
 START_TEST(a_recording_may_be_discarded_whether_or_not_it_began)
 {
     tdm_tensor x = tensor_from(tested, "1 2");
-    size_t used = stats_now().used;
+    size_t used = memory_stats().used;
     assert_ok(tdm_begin_recording(tested));
     assert_ok(tdm_copy(x, tdm_reverse(x, 0)));
     assert_ok(tdm_end_recording(NULL, tested));
     assert_ok(tdm_end_recording(NULL, tested));
-    ck_assert_uint_eq(stats_now().used, used);
+    ck_assert_uint_eq(memory_stats().used, used);
     assert_ok(tdm_add(x, x, x));
     assert_holds(x, "2 4");
 
@@ -109,28 +109,28 @@ START_TEST(a_recording_keeps_its_scratch_memory_to_itself)
     enum { SIZE = 1 << 14, CALLS = 50, BYTES = SIZE * sizeof(float) };
     tdm_tensor x = tdm_vector(tested, TDM_F32, SIZE + 1), others[4];
     assert_ok(tdm_iota(x, 0));
-    size_t used = stats_now().used;
+    size_t used = memory_stats().used;
     assert_ok(tdm_begin_recording(tested));
     ck_assert(!tdm_valid(tdm_vector(tested, TDM_F32, 100L * SIZE)));
     for (int i = 0; i < CALLS; i++)
         assert_ok(tdm_copy(tdm_slice(x, 0, 0, SIZE), tdm_slice(x, 0, 1, SIZE + 1)));
     tdm_recording recording = end_recording();
-    ck_assert_uint_le(stats_now().used, used + 2L * BYTES);
+    ck_assert_uint_le(memory_stats().used, used + 2L * BYTES);
 
     replay(recording, 2);
     assert_ok(tdm_trim(tested));
     for (int i = 0; i < LENGTH_OF(others); i++)
         others[i] = tdm_vector(tested, TDM_F32, SIZE);
-    uint64_t allocations = stats_now().allocations;
+    uint64_t allocations = memory_stats().allocations;
     replay(recording, 2);
-    ck_assert_uint_eq(stats_now().allocations, allocations);
+    ck_assert_uint_eq(memory_stats().allocations, allocations);
     assert_holds(tdm_slice(x, 0, 0, 2), "200 201");
     for (int i = 0; i < LENGTH_OF(others); i++) {
         assert_holds(tdm_slice(others[i], 0, 0, 2), "0 0");
         assert_ok(tdm_free(others[i]));
     }
     assert_ok(tdm_recording_free(recording));
-    ck_assert_uint_eq(stats_now().used, used);
+    ck_assert_uint_eq(memory_stats().used, used);
 }
 END_TEST
 

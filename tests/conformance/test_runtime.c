@@ -9,10 +9,10 @@ START_TEST(wrapped_memory_is_used_in_place_and_left_alone)
     void *third = NULL;
     assert_ok(tdm_address(&third, tdm_slice(owner, 0, 2, 3)));
 
-    size_t used = stats_now().used;
+    size_t used = memory_stats().used;
     tdm_tensor wrapped = tdm_wrap(tested, tdm_memory_space(tested), third, TDM_F32, 2,
                                   (int64_t[]){2, 2}, (int64_t[]){-1, 4});
-    ck_assert_uint_eq(stats_now().used, used);
+    ck_assert_uint_eq(memory_stats().used, used);
     assert_holds(wrapped, "3 7 2 6");
     assert_ok(tdm_add(wrapped, wrapped, tdm_scalar(10)));
     assert_ok(tdm_free(wrapped));
@@ -61,27 +61,27 @@ START_TEST(the_pool_counts_reuses_and_gives_back)
 {
     const size_t bytes = 4 << 20;
     assert_ok(tdm_trim(tested));
-    tdm_memory_stats before = stats_now();
+    tdm_memory_stats before = memory_stats();
     ck_assert_uint_eq(before.cached, 0);
     ck_assert(before.available > 0 && before.available < before.total);
 
     assert_ok(tdm_free(tdm_vector(tested, TDM_U8, (int64_t)bytes)));
-    tdm_memory_stats warm = stats_now();
+    tdm_memory_stats warm = memory_stats();
     ck_assert_uint_ge(warm.cached, bytes);
     ck_assert_uint_gt(warm.allocations, before.allocations);
 
     for (int i = 0; i < 3; i++) {
         tdm_tensor t = tdm_vector(tested, TDM_U8, (int64_t)bytes);
-        ck_assert_uint_eq(stats_now().used, before.used + bytes);
+        ck_assert_uint_eq(memory_stats().used, before.used + bytes);
         assert_ok(tdm_free(t));
     }
-    tdm_memory_stats after = stats_now();
+    tdm_memory_stats after = memory_stats();
     ck_assert_uint_eq(after.used, before.used);
     ck_assert_uint_eq(after.cached, warm.cached);
     ck_assert_uint_eq(after.allocations, warm.allocations);
     ck_assert_uint_ge(after.peak, before.used + bytes);
     assert_ok(tdm_trim(tested));
-    ck_assert_uint_eq(stats_now().cached, 0);
+    ck_assert_uint_eq(memory_stats().cached, 0);
 }
 END_TEST
 

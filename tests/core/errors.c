@@ -95,11 +95,6 @@ START_TEST(null_zero_and_immediates_are_refused_where_they_cannot_serve)
 }
 END_TEST
 
-static void count_failure(tdm_status status, const char *message, void *user)
-{
-    *(int *)user += status != TDM_OK && strncmp(message, "tdm_", 4) == 0;
-}
-
 START_TEST(a_handler_hears_of_every_failure_once)
 {
     static int heard;

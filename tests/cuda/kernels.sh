@@ -2,8 +2,8 @@
 # A kernel that did not wait for the one before would only fail now and then, so this reads them all.
 set -u
 kernels=$(cd "$(dirname "$0")/../../backends/cuda/kernels" && pwd)
-# shellcheck source=tests/examples/tap.sh
-. "$(dirname "$0")/../examples/tap.sh"
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
 
 all_wait() {
     awk '/__global__/ { found++; in_head = 1 }

@@ -6,8 +6,9 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from libtandem import Array, Blocks, Packed, Value
 from scipy import sparse
+
+from libtandem import Array, Blocks, Packed, Value
 
 
 class Exchange(unittest.TestCase):

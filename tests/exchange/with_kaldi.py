@@ -9,12 +9,12 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-import libtandem as tandem
 import numpy as np
-from libtandem import Array, Blocks, Packed, Table, Value
 from scipy import sparse
 
+import libtandem as tandem
 from exchange import Exchange
+from libtandem import Array, Blocks, Packed, Table, Value
 
 SHAPES = [(1, 1), (1, 6), (6, 1), (0, 0), (9, 4), (300, 13)]
 

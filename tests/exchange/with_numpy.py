@@ -4,10 +4,10 @@ import gzip
 import itertools
 from pathlib import Path
 
-import libtandem as tandem
 import numpy as np
 from scipy import sparse
 
+import libtandem as tandem
 from exchange import Exchange
 
 SHAPES = [(), (0,), (5,), (3, 4), (1, 7), (0, 3), (2, 3, 4), (2, 1, 2, 3, 1, 2, 1, 2), (301, 257)]

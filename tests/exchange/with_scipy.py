@@ -3,12 +3,12 @@
 import itertools
 from collections.abc import Iterator
 
-import libtandem as tandem
 import numpy as np
-from libtandem import Array, Value
 from scipy import io, sparse
 
+import libtandem as tandem
 from exchange import Exchange
+from libtandem import Array, Value
 
 
 class SciPy(Exchange):

@@ -2,7 +2,7 @@
 #ifndef TESTS_FILES_DISK_H
 #define TESTS_FILES_DISK_H
 
-#include "tests/sparse/case.h"
+#include "tests/common/case.h"
 
 /* They last until the end of the case, and a 0 follows them. */
 typedef struct bytes {

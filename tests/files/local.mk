@@ -1,8 +1,7 @@
 check_PROGRAMS += tests/files/files
 TESTS += tests/files/files
 
-# main() is the conformance suite's.
-tests_files_files_LDADD = $(conformance_libraries)
+tests_files_files_LDADD = $(common_libraries)
 tests_files_files_SOURCES = \
     tests/files/disk.c tests/files/disk.h \
     tests/files/objects.c tests/files/objects.h \
@@ -20,5 +19,4 @@ tests_files_files_SOURCES = \
     tests/files/test_round_trips.c \
     tests/files/test_samples.c \
     tests/files/test_saving.c \
-    tests/files/test_tables.c \
-    tests/sparse/case.c tests/sparse/case.h
+    tests/files/test_tables.c

@@ -1,7 +1,5 @@
 /* What loading and saving take of the back end's memory, as the plug-in `meter` sees it. */
-#include <limits.h>
-
-#include "tests/core/modules/meter.h"
+#include "tests/common/metered.h"
 #include "tests/files/samples.h"
 #include "tests/files/suite.h"
 #include "tests/files/tables.h"
@@ -97,11 +95,11 @@ static bool try_with(int allocations, const sample *s)
     begin_files("%s with %d allocations", s->name, allocations);
     meter *m = fresh_meter();
     tdm_object object = {0};
-    m->most_allocations = m->allocations + allocations;
+    limit_allocations(m, allocations);
     tdm_status status = tdm_load(&object, tested, put_file(s->name, s->spelling), NULL);
     if (status == TDM_OK)
         status = tdm_save(s->name, own_object(object), NULL);
-    m->most_allocations = INT_MAX;
+    lift_limit(m);
 
     if (status != TDM_OK) {
         require_failure(status, TDM_ERR_MEMORY, "");

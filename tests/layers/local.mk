@@ -1,8 +1,7 @@
 check_PROGRAMS += tests/layers/layers
 TESTS += tests/layers/layers
 
-# main() is the conformance suite's.
-tests_layers_layers_LDADD = tests/libgolden.la $(conformance_libraries)
+tests_layers_layers_LDADD = $(common_libraries)
 tests_layers_layers_SOURCES = \
     tests/layers/calls.c tests/layers/calls.h \
     tests/layers/geometry.c tests/layers/geometry.h \
@@ -16,7 +15,6 @@ tests_layers_layers_SOURCES = \
     tests/layers/test_pooling.c \
     tests/layers/test_pytorch.c \
     tests/layers/test_rules.c \
-    tests/layers/twin.c tests/layers/twin.h \
-    tests/sparse/case.c tests/sparse/case.h
+    tests/layers/twin.c tests/layers/twin.h
 
 EXTRA_DIST += tests/layers/pytorch_layers.py tests/layers/pytorch_layers.txt

@@ -1,6 +1,6 @@
 """What PyTorch makes of small layers, for test_pytorch.c. From the root of the sources:
 
-PYTHONPATH=tests python3 -B tests/layers/pytorch_layers.py >tests/layers/pytorch_layers.txt
+PYTHONPATH=tests/common python3 -B tests/layers/pytorch_layers.py >tests/layers/pytorch_layers.txt
 """
 
 import math

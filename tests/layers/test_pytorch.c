@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/golden.h"
+#include "tests/common/golden.h"
 #include "tests/layers/suite.h"
 
 /* Sums have at most a few dozen terms, each no greater than the greatest result. */

@@ -1,14 +1,12 @@
 /* What every function promises: the same bits again, safe overlap, and no harm from a lack of
  * memory. */
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "tests/core/modules/meter.h"
+#include "tests/common/metered.h"
 #include "tests/layers/suite.h"
 
 static family tested_family;
-static const char *backend_spec;
 
 /* An image and its result have one shape, so that a call can be made in place. Between them, these
  * take each of the core's ways to convolve and to pool. */
@@ -122,16 +120,6 @@ END_TEST
 
 /* ---- Memory ---- */
 
-static tdm_context *metered;
-
-static meter *open_metered(void)
-{
-    if (!metered)
-        assert_ok(tdm_open(&metered, backend_spec, "meter"));
-    tested = metered;
-    return tdm_outermost_layer(metered)->state;
-}
-
 /* Returns whether the call made do with that many allocations. */
 static bool try_with(meter *m, int allocations, operation op, const geometry *g)
 {
@@ -140,10 +128,9 @@ static bool try_with(meter *m, int allocations, operation op, const geometry *g)
     o.beta = 0.5;
     o.options.blend = 0.5;
     const snapshot before = take_snapshot(&o);
-    require_ok(tdm_trim(tested));
-    m->most_allocations = m->allocations + allocations;
+    limit_allocations(m, allocations);
     tdm_status status = run_call(op, &o);
-    m->most_allocations = INT_MAX;
+    lift_limit(m);
 
     require(status == TDM_OK || status == TDM_ERR_MEMORY, "%s", tdm_last_error());
     require(status == TDM_OK || still_holds(&o, before), "with %d allocations, it changes data",
@@ -154,7 +141,7 @@ static bool try_with(meter *m, int allocations, operation op, const geometry *g)
 
 START_TEST(a_call_that_lacks_memory_changes_nothing_and_leaks_nothing)
 {
-    meter *m = open_metered();
+    meter *m = open_metered("meter");
     const geometry *g = _i < LENGTH_OF(geometries) ? &geometries[_i] : &several_tiles;
     int refusals = 0;
     for (operation op = 0; op < OPERATIONS; op++)
@@ -166,7 +153,7 @@ END_TEST
 
 START_TEST(a_repeated_call_neither_allocates_nor_waits)
 {
-    meter *m = open_metered();
+    meter *m = open_metered("meter");
     for (operation op = 0; op < OPERATIONS; op++) {
         if (!applies(op, &geometries[_i]) || op == CONVOLVE_SPARSE)
             continue;
@@ -184,15 +171,10 @@ END_TEST
 void run_rule_tests(family which, const backend *b)
 {
     tested_family = which;
-    backend_spec = b->spec;
     if (b->reach == MILLIONS)
         run_rows(every_call_gives_the_same_bits_again, 2);
     run_rows(any_output_may_overlap_any_input, LENGTH_OF(geometries));
     run_rows(a_call_that_lacks_memory_changes_nothing_and_leaks_nothing, LENGTH_OF(geometries) + 1);
     run_rows(a_repeated_call_neither_allocates_nor_waits, LENGTH_OF(geometries));
-
-    drop_case();
-    tdm_close(metered);
-    metered = NULL;
-    tested = b->ctx;
+    close_metered();
 }

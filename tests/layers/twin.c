@@ -1,6 +1,5 @@
 #include "tests/layers/twin.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -82,11 +81,6 @@ void write_twin(const twin *t)
     tdm_status status = tdm_write(t->storage, stored.data, bytes_in(&stored));
     free(stored.data);
     require_ok(status);
-}
-
-double epsilon_of(tdm_dtype type)
-{
-    return type == TDM_F32 ? FLT_EPSILON : DBL_EPSILON;
 }
 
 static bool is_near(double seen, double expected, double tolerance)

@@ -2,7 +2,7 @@
 #ifndef TESTS_LAYERS_TWIN_H
 #define TESTS_LAYERS_TWIN_H
 
-#include "tests/sparse/case.h"
+#include "tests/common/case.h"
 
 typedef struct shape {
     int rank;
@@ -30,8 +30,6 @@ twin new_output(tdm_dtype type, shape s, placement where, double beta);
 
 /* Writes the twin to the view. The twin then follows any rounding and broadcasting. */
 void write_twin(const twin *t);
-
-double epsilon_of(tdm_dtype type);
 
 /* Asserts that an output is near its twin, and that the guards are as they were. */
 #define expect(out) check_output(#out, &(out))

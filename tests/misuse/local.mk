@@ -5,8 +5,7 @@ TESTS += tests/misuse/misuse
 misuse_runner = tests/misuse/run.$(OBJEXT)
 $(misuse_runner): AM_CPPFLAGS += -DHEADER_FOLDER='"$(abs_srcdir)/core/include/tandem"'
 
-# main() is the conformance suite's.
-tests_misuse_misuse_LDADD = $(conformance_libraries)
+tests_misuse_misuse_LDADD = $(common_libraries)
 tests_misuse_misuse_SOURCES = \
     tests/files/disk.c tests/files/disk.h \
     tests/misuse/arguments.h \
@@ -21,5 +20,4 @@ tests_misuse_misuse_SOURCES = \
     tests/misuse/run.c \
     tests/misuse/stage.c tests/misuse/stage.h \
     tests/misuse/trial.c tests/misuse/trial.h \
-    tests/misuse/values.c \
-    tests/sparse/case.c tests/sparse/case.h
+    tests/misuse/values.c

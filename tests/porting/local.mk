@@ -13,8 +13,8 @@ tests_porting_libporting_la_SOURCES = \
     tests/porting/sparse_text.c \
     tests/porting/sparse_text.h
 
-# main() is the conformance suite's, and each library calls the other.
-tests_porting_libporting_la_LIBADD = tests/conformance/libconformance.la
+# main() is in libcommon, and each library calls the other.
+tests_porting_libporting_la_LIBADD = tests/common/libcommon.la
 porting_libraries = tests/porting/libporting.la $(test_libraries)
 
 nodist_tests_porting_cntk_SOURCES = tests/porting/cntk_recipes.c

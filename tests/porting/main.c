@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/conformance/main.h"
+#include "tests/common/main.h"
 #include "tests/porting/sample.h"
 
 static char **samples;

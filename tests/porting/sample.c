@@ -1,13 +1,12 @@
 #include "tests/porting/sample.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "backends/common/element.h"
-#include "tests/conformance/suite.h"
+#include "tests/common/tensors.h"
 #include "tests/porting/sample_file.h"
 #include "tests/porting/sparse_text.h"
 
@@ -191,8 +190,7 @@ static bool is_close(double seen, double expected, tdm_dtype type)
     if (is_integer_type(type) || !isfinite(expected))
         return seen == expected || (isnan(seen) && isnan(expected));
     double roundings = 4.0 * (double)(longest_extent + 4);
-    double share =
-        fmax(roundings * (type == TDM_F32 ? FLT_EPSILON : DBL_EPSILON), real("accuracy"));
+    double share = fmax(roundings * epsilon_of(type), real("accuracy"));
     return fabs(seen - expected) <= share * fmax(fabs(expected), 1);
 }
 

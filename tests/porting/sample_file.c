@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/conformance/suite.h"
+#include "tests/common/tensors.h"
 #include "tests/porting/recipes.h"
 
 void make_sample_file(const char *content)

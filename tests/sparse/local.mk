@@ -1,11 +1,9 @@
 check_PROGRAMS += tests/sparse/sparse
 TESTS += tests/sparse/sparse
 
-# main() is the conformance suite's.
-tests_sparse_sparse_LDADD = $(conformance_libraries)
+tests_sparse_sparse_LDADD = $(common_libraries)
 tests_sparse_sparse_SOURCES = \
     tests/sparse/calls.c tests/sparse/calls.h \
-    tests/sparse/case.c tests/sparse/case.h \
     tests/sparse/model.c tests/sparse/model.h \
     tests/sparse/operands.c tests/sparse/operands.h \
     tests/sparse/run.c \

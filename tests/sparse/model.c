@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "tests/sparse/case.h"
+#include "tests/common/case.h"
 
 model empty_model(int64_t rows, int64_t cols, int64_t room)
 {

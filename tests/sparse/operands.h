@@ -2,7 +2,7 @@
 #ifndef TESTS_SPARSE_OPERANDS_H
 #define TESTS_SPARSE_OPERANDS_H
 
-#include "tests/sparse/case.h"
+#include "tests/common/case.h"
 #include "tests/sparse/model.h"
 
 /* A matrix of random values in a random layout, among guard elements. */

@@ -20,7 +20,7 @@ void run_program(void)
             run_pattern_tests();
             run_value_tests();
             run_reduction_tests();
-            run_resource_tests(b->spec);
+            run_resource_tests();
         }
 
         /* The core makes these checks, whatever the back end. */

@@ -56,7 +56,7 @@ void run_import_tests(void);
 void run_pattern_tests(void);
 void run_product_tests(void);
 void run_reduction_tests(void);
-void run_resource_tests(const char *spec);
+void run_resource_tests(void);
 void run_value_tests(void);
 
 #endif

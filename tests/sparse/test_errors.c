@@ -109,11 +109,6 @@ START_TEST(operands_share_a_context_and_end_with_it)
 }
 END_TEST
 
-static void count_failure(tdm_status status, const char *message, void *user)
-{
-    *(int *)user += status != TDM_OK && strncmp(message, "tdm_", 4) == 0;
-}
-
 START_TEST(a_handler_hears_of_every_failure_once)
 {
     static int heard;

@@ -1,20 +1,6 @@
 /* What calls cost in memory and waits, as the plug-in `meter` sees it, and that they repeat. */
-#include <limits.h>
-
-#include "tests/core/modules/meter.h"
+#include "tests/common/metered.h"
 #include "tests/sparse/calls.h"
-
-static const char *backend_spec;
-static tdm_context *metered;
-
-static meter *open_metered(const char *plugins)
-{
-    drop_case();
-    tdm_close(metered);
-    assert_ok(tdm_open(&metered, backend_spec, plugins));
-    tested = metered;
-    return tdm_outermost_layer(metered)->state;
-}
 
 static const tdm_sparse_format formats[] = {TDM_CSR, TDM_CSC, TDM_STORED_ROWS, TDM_STORED_COLUMNS};
 
@@ -93,10 +79,9 @@ static bool try_with(meter *m, int allocations, int which, tdm_sparse_format for
     begin_case("call %d in format %d", which, format);
     call_operands o = make_operands(format, 8, 12);
     snapshot before = take_snapshot(&o);
-    require_ok(tdm_trim(tested));
-    m->most_allocations = m->allocations + allocations;
+    limit_allocations(m, allocations);
     tdm_status status = run_call(which, &o);
-    m->most_allocations = INT_MAX;
+    lift_limit(m);
 
     if (status != TDM_OK) {
         require(status == TDM_ERR_MEMORY, "with %d allocations: %s", allocations, tdm_last_error());
@@ -120,7 +105,7 @@ START_TEST(a_call_that_lacks_memory_changes_nothing_and_leaks_nothing)
     meter *m = open_metered("meter");
 
     /* Past the products, the back end makes no difference to what a format needs. */
-    bool every_format = backend_spec == backends[0].spec;
+    bool every_format = tested_spec == backends[0].spec;
     int refusals = 0;
     for (int which = 0; which < CALLS; which++)
         for (int i = 0; i < (every_format ? 4 : which < PRODUCT_CALLS ? 2 : 1); i++)
@@ -153,10 +138,9 @@ START_TEST(a_constructor_that_lacks_memory_leaks_nothing)
             begin_case("constructor %d with %d allocations", which, allocations);
             tdm_tensor indices = own(tensor_from(tested, "i32: 2 0 2"));
             tdm_tensor square = own(tensor_from(tested, "1 2 3; 0 0 0; 0 4 0"));
-            require_ok(tdm_trim(tested));
-            m->most_allocations = m->allocations + allocations;
+            limit_allocations(m, allocations);
             status = tdm_sparse_free(construct(which, indices, tdm_select(square, 0, 0), square));
-            m->most_allocations = INT_MAX;
+            lift_limit(m);
             require(status == TDM_ERR_MEMORY || (status == TDM_OK && allocations > 0), "%s",
                     tdm_last_error());
             end_case();
@@ -210,20 +194,14 @@ START_TEST(each_layer_hears_once_of_a_release_and_no_id_comes_again)
 }
 END_TEST
 
-void run_resource_tests(const char *spec)
+void run_resource_tests(void)
 {
     run_rows(every_call_gives_the_same_bits_again, 2);
-
-    tdm_context *shared = tested;
-    backend_spec = spec;
     run_test(a_repeated_product_neither_allocates_nor_waits);
     run_test(a_clone_does_not_wait);
     run_test(no_call_makes_a_dense_copy);
     run_test(a_call_that_lacks_memory_changes_nothing_and_leaks_nothing);
     run_test(a_constructor_that_lacks_memory_leaks_nothing);
     run_test(each_layer_hears_once_of_a_release_and_no_id_comes_again);
-    drop_case();
-    tdm_close(metered);
-    metered = NULL;
-    tested = shared;
+    close_metered();
 }

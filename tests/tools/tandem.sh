@@ -2,8 +2,8 @@
 # What the tests of the `tandem` command share.
 program=${builddir:-$PWD}/tools/tandem
 sources=$(cd "$(dirname "$0")/../.." && pwd)
-# shellcheck source=tests/examples/tap.sh
-. "$(dirname "$0")/../examples/tap.sh"
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
 
 primitives() {
     sed -n 's/^ *\[TDM_[A-Z_]*\] = {"\([a-z_]*\)".*/\1/p' "$sources/core/primitives.c"

@@ -2,11 +2,9 @@ check_PROGRAMS += tests/training/training
 TESTS += tests/training/training
 EXTRA_DIST += tests/training/pytorch_steps.py tests/training/pytorch_steps.txt
 
-# main() is the conformance suite's.
-tests_training_training_LDADD = tests/libgolden.la $(conformance_libraries)
+tests_training_training_LDADD = $(common_libraries)
 tests_training_training_SOURCES = \
     tests/crosscheck/fixture.c tests/crosscheck/fixture.h \
-    tests/sparse/case.c tests/sparse/case.h \
     tests/sparse/model.c tests/sparse/model.h \
     tests/sparse/operands.c tests/sparse/operands.h \
     tests/training/model_crf.c \

@@ -1,7 +1,6 @@
 #include "tests/training/problem.h"
 
 #include <ctype.h>
-#include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,11 +29,6 @@ int count_outputs(const subject *s)
 int count_forms(const subject *s)
 {
     return s->forms > 0 ? s->forms : 1;
-}
-
-double epsilon_of(tdm_dtype type)
-{
-    return type == TDM_F32 ? FLT_EPSILON : DBL_EPSILON;
 }
 
 static role role_of(const problem *p, int which)

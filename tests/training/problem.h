@@ -95,7 +95,6 @@ static inline double *after(const problem *p, int which)
 int count_parameters(const subject *s);
 int count_outputs(const subject *s);
 int count_forms(const subject *s);
-double epsilon_of(tdm_dtype type);
 
 /* Begins a case, and sends the operands. */
 problem *pose(const subject *s, setup how);

@@ -1,6 +1,6 @@
 """Takes a few steps with each optimizer that PyTorch has, in double, for test_pytorch.c.
 
-PYTHONPATH=tests python3 -B tests/training/pytorch_steps.py >tests/training/pytorch_steps.txt
+PYTHONPATH=tests/common python3 -B tests/training/pytorch_steps.py >tests/training/pytorch_steps.txt
 """
 
 from collections.abc import Callable

@@ -40,7 +40,7 @@ void run_program(void)
         if (b->reach != SIZES) {
             run_model_tests(b->reach);
             run_list_tests();
-            run_resource_tests(b->spec);
+            run_resource_tests();
         }
 
         /* The core makes these checks, whatever the back end. */

@@ -56,7 +56,7 @@ void run_crf_tests(reach most);
 void run_optimizer_tests(void);
 void run_list_tests(void);
 void run_pytorch_tests(void);
-void run_resource_tests(const char *spec);
+void run_resource_tests(void);
 void run_error_tests(void);
 
 #endif

@@ -343,12 +343,6 @@ START_TEST(a_beta_of_1_is_refused_where_it_would_be_corrected)
 }
 END_TEST
 
-static void count_failure(tdm_status status, const char *message, void *count)
-{
-    (void)status, (void)message;
-    ++*(int *)count;
-}
-
 START_TEST(bad_options_reach_the_error_handler)
 {
     static int failures;

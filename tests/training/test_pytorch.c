@@ -1,5 +1,5 @@
 /* Runs of steps against those that PyTorch took, which pytorch_steps.py recorded. */
-#include "tests/golden.h"
+#include "tests/common/golden.h"
 #include "tests/training/subjects.h"
 
 typedef union any_options {

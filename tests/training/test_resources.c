@@ -1,24 +1,9 @@
 /* What calls cost, as the plug-in `meter` sees it, and that they pass `crosscheck`. */
 #include <limits.h>
 
-#include "tests/core/modules/meter.h"
+#include "tests/common/metered.h"
 #include "tests/crosscheck/fixture.h"
 #include "tests/training/subjects.h"
-
-static const char *backend_spec;
-
-static void open_under(const char *plugins)
-{
-    drop_case();
-    open_context(plugins, "%s", backend_spec);
-    tested = ctx;
-}
-
-static meter *open_metered(void)
-{
-    open_under("meter");
-    return tdm_outermost_layer(tested)->state;
-}
 
 typedef struct cost {
     int calls, waits;
@@ -47,7 +32,7 @@ static cost cost_of(const meter *m, problem *p, const tdm_tensor *x)
 
 START_TEST(a_dense_step_is_one_pass_and_needs_no_memory)
 {
-    const meter *m = open_metered();
+    const meter *m = open_metered("meter");
     for (const subject *s = optimizers; s < optimizers + OPTIMIZERS; s++) {
         problem *p = pose(s, (setup){modest, TDM_F32});
         const cost c = cost_of(m, p, p->views);
@@ -56,13 +41,12 @@ START_TEST(a_dense_step_is_one_pass_and_needs_no_memory)
         require(c.waits == 0 && c.bytes == 0, "it waits, or takes memory");
         end_case();
     }
-    close_context();
 }
 END_TEST
 
 START_TEST(a_plug_in_sees_a_list_one_parameter_at_a_time)
 {
-    const meter *m = open_metered();
+    const meter *m = open_metered("meter");
     begin_case("watched lists");
     const tdm_tensor weights[] = {given("1 2"), given("3")}, state[] = {given("0 0"), given("0")};
     const tdm_tensor gradients[] = {given("4 5"), given("6")};
@@ -74,13 +58,12 @@ START_TEST(a_plug_in_sees_a_list_one_parameter_at_a_time)
     require(c.waits == 0 && c.bytes == 0, "it waits, or takes memory");
     expect_values(weights[0], "-3 -3");
     end_case();
-    close_context();
 }
 END_TEST
 
 START_TEST(only_the_gradient_of_nce_waits)
 {
-    const meter *m = open_metered();
+    const meter *m = open_metered("meter");
     for (int i = 0; i < SUBJECTS; i++) {
         for (int form = 0; form < count_forms(subject_at(i)); form++) {
             problem *p = pose(subject_at(i), (setup){modest, TDM_F32, form});
@@ -89,7 +72,6 @@ START_TEST(only_the_gradient_of_nce_waits)
             end_case();
         }
     }
-    close_context();
 }
 END_TEST
 
@@ -118,7 +100,7 @@ static cost cost_of_step(const meter *m, const subject *s, int form, int64_t row
 
 START_TEST(a_lazy_step_costs_the_same_for_a_table_of_any_size)
 {
-    const meter *m = open_metered();
+    const meter *m = open_metered("meter");
     for (const subject *s = optimizers; s < optimizers + OPTIMIZERS; s++) {
         const int form = LAZY_STEP + TDM_STORED_ROWS;
         const cost small = cost_of_step(m, s, form, table_rows[0]);
@@ -136,7 +118,6 @@ START_TEST(a_lazy_step_costs_the_same_for_a_table_of_any_size)
         require_same_cost(small, cost_of_step(m, optimizers, LAZY_STEP + format, table_rows[1]));
     }
     end_case();
-    close_context();
 }
 END_TEST
 
@@ -152,28 +133,26 @@ static cost cost_with_table(const meter *m, const subject *s, int64_t rows, bool
 
 START_TEST(nce_costs_the_same_for_a_table_of_any_size)
 {
-    const meter *m = open_metered();
+    const meter *m = open_metered("meter");
     for (int i = 0; i < 4; i++) {
         const subject *s = i < 2 ? &nce : &nce_gradient;
         const cost small = cost_with_table(m, s, table_rows[0], i % 2);
         require_same_cost(small, cost_with_table(m, s, table_rows[1], i % 2));
     }
     end_case();
-    close_context();
 }
 END_TEST
 
 START_TEST(the_crf_keeps_no_matrix_for_each_step)
 {
     const extents size = {2, 60, 20};
-    const meter *m = open_metered();
+    const meter *m = open_metered("meter");
     problem *p = pose(&crf_loss, (setup){size, TDM_F32, .packed = true});
     const cost c = cost_of(m, p, p->views);
     int64_t matrices = size.m * size.k * size.n * size.n * (int64_t)sizeof(float);
     require(c.bytes < matrices, "it takes %d bytes", (int)c.bytes);
     require(c.calls < 2 * size.k + 30, "it makes %d calls", c.calls);
     end_case();
-    close_context();
 }
 END_TEST
 
@@ -183,10 +162,9 @@ END_TEST
 static int starve(meter *m, problem *p)
 {
     for (int allocations = 0;; allocations++) {
-        require_ok(tdm_trim(tested));
-        m->most_allocations = m->allocations + allocations;
+        limit_allocations(m, allocations);
         tdm_status status = p->subject->call(p, p->views);
-        m->most_allocations = INT_MAX;
+        lift_limit(m);
         if (status == TDM_OK)
             return allocations;
 
@@ -198,7 +176,7 @@ static int starve(meter *m, problem *p)
 
 START_TEST(a_call_that_lacks_memory_changes_nothing_and_leaks_nothing)
 {
-    meter *m = open_metered();
+    meter *m = open_metered("meter");
     for (int i = 0; i < SUBJECTS; i++) {
         const subject *s = subject_at(i);
 
@@ -214,7 +192,6 @@ START_TEST(a_call_that_lacks_memory_changes_nothing_and_leaks_nothing)
         }
         ck_assert_int_gt(refusals, 0);
     }
-    close_context();
 }
 END_TEST
 
@@ -222,7 +199,8 @@ END_TEST
 
 START_TEST(every_function_is_clean_under_crosscheck)
 {
-    open_under("crosscheck");
+    open_context("crosscheck", "%s", tested_spec);
+    tested = ctx;
     for (int i = 0; i < SUBJECTS; i++) {
         for (int form = 0; form < count_forms(subject_at(i)); form++) {
             for (flavour f = PLAIN; f < FLAVOURS; f++) {
@@ -236,10 +214,9 @@ START_TEST(every_function_is_clean_under_crosscheck)
 }
 END_TEST
 
-void run_resource_tests(const char *spec)
+void run_resource_tests(void)
 {
     tdm_context *shared = tested;
-    backend_spec = spec;
     run_test(a_dense_step_is_one_pass_and_needs_no_memory);
     run_test(a_plug_in_sees_a_list_one_parameter_at_a_time);
     run_test(only_the_gradient_of_nce_waits);
@@ -247,6 +224,7 @@ void run_resource_tests(const char *spec)
     run_test(nce_costs_the_same_for_a_table_of_any_size);
     run_test(the_crf_keeps_no_matrix_for_each_step);
     run_test(a_call_that_lacks_memory_changes_nothing_and_leaks_nothing);
+    close_metered();
     run_test(every_function_is_clean_under_crosscheck);
     tested = shared;
 }

@@ -1,12 +1,11 @@
-#include "tests/golden.h"
+#include "tests/common/golden.h"
 
-#include <float.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "backends/common/element.h"
-#include "tests/conformance/suite.h"
+#include "tests/common/tensors.h"
 
 static char *read_source_file(const char *path)
 {
@@ -113,7 +112,7 @@ void assert_golden(const golden *g, const char *field, tdm_tensor seen, double r
                       memcmp(seen.shape, wanted.shape, seen.rank * sizeof *seen.shape) == 0,
                   "%s:%d: %s has another shape", g->path, g->line, field);
 
-    double epsilon = seen.type == TDM_F32 ? FLT_EPSILON : DBL_EPSILON;
+    double epsilon = epsilon_of(seen.type);
     double tolerance = roundings * epsilon * greatest_finite(&wanted);
     double *values = read_doubles(seen);
     for (int i = 0; i < wanted.count; i++) {

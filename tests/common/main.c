@@ -1,22 +1,4 @@
-/* The conformance suite: one set of rules, on every back end. It is three programs, so that a GPU's
- * kernels are compiled side by side.
- *
- *     examples|cases|rules [BACKEND...]     such as cuda:device=1; by default, all that open
- *
- * TANDEM_PLUGINS applies to the back ends under test.
- *
- * Worked examples vouch for the reference, and the reference vouches for the others. To add to it:
- *
- * - a function: name it in call.h and call.c, then give it examples and cases;
- * - values that you worked out, or the right value for a fault: a row in examples_*.c;
- * - a call to compare with the reference in every setting: a row in cases.c;
- * - a shape or a layout for every case: a row in settings.c;
- * - a rule that takes several calls to show: a Check test in test_*.c.
- *
- * Only this file, suite.c, run_*.c and test_*.c use Check. Data is seeded by a case's name, so
- * TANDEM_TESTS='cpu:threads=2: sum of each row' repeats a failure alone.
- */
-#include "tests/conformance/main.h"
+#include "tests/common/main.h"
 
 #include <stdlib.h>
 
@@ -25,6 +7,7 @@ tdm_context *reference;
 
 backend *backends;
 int backend_count;
+const char *tested_spec;
 
 static char explanation[2048];
 
@@ -56,6 +39,7 @@ void enter(const backend *b, const char *topic)
     char name[128];
     snprintf(name, sizeof name, "%s: %s", b->spec, topic);
     tested = b->ctx;
+    tested_spec = b->spec;
 
     /* Opening a GPU again for each group would take longer than the tests. */
     if (tested) {

@@ -6,8 +6,8 @@
  *
  * A missing field fails the test, and so does a file with no record of the kind.
  */
-#ifndef TESTS_GOLDEN_H
-#define TESTS_GOLDEN_H
+#ifndef TESTS_COMMON_GOLDEN_H
+#define TESTS_COMMON_GOLDEN_H
 
 #include "tests/conformance/array.h"
 

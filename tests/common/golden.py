@@ -1,6 +1,6 @@
 """Writes the records that golden.h reads. A script that uses this runs as
 
-PYTHONPATH=tests python3 -B SCRIPT.py >SCRIPT.txt
+PYTHONPATH=tests/common python3 -B SCRIPT.py >SCRIPT.txt
 """
 
 from typing import Any

@@ -1,6 +1,5 @@
-#include "tests/sparse/case.h"
+#include "tests/common/case.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -64,13 +63,6 @@ void drop_case(void)
             p->release(p->thing);
         free(p);
     }
-}
-
-tdm_memory_stats memory_stats(void)
-{
-    tdm_memory_stats stats = {.size = sizeof stats};
-    require_ok(tdm_measure_memory(&stats, tested));
-    return stats;
 }
 
 void begin_case(const char *format, ...)
@@ -137,7 +129,6 @@ bool matches(double seen, double expected, tdm_dtype type)
 {
     if (seen == expected || (isnan(seen) && isnan(expected)))
         return true;
-    double epsilon = type == TDM_F32 ? FLT_EPSILON : DBL_EPSILON;
     return isfinite(expected) &&
-           fabs(seen - expected) <= current.roundings * epsilon * fabs(expected);
+           fabs(seen - expected) <= current.roundings * epsilon_of(type) * fabs(expected);
 }

@@ -1,6 +1,6 @@
-/* Small tensors for the tests that are not rows of a table. */
-#include "tests/conformance/suite.h"
+#include "tests/common/tensors.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "backends/common/element.h"
@@ -41,9 +41,14 @@ void assert_elements(tdm_tensor t, const char *text, const char *file, int line)
     free(wanted.data);
 }
 
-tdm_memory_stats stats_now(void)
+tdm_memory_stats memory_stats(void)
 {
     tdm_memory_stats stats = {.size = sizeof stats};
     assert_ok(tdm_measure_memory(&stats, tested));
     return stats;
+}
+
+double epsilon_of(tdm_dtype type)
+{
+    return type == TDM_F32 ? FLT_EPSILON : DBL_EPSILON;
 }

@@ -1,9 +1,14 @@
-/* What the programs of the conformance suite share: main(), and the back ends that it opens. */
-#ifndef TESTS_CONFORMANCE_MAIN_H
-#define TESTS_CONFORMANCE_MAIN_H
+/* main() of the programs that run on every back end:
+ *
+ *     PROGRAM [BACKEND...]     such as cuda:device=1; by default, all that open
+ *
+ * TANDEM_PLUGINS applies to the back ends under test.
+ */
+#ifndef TESTS_COMMON_MAIN_H
+#define TESTS_COMMON_MAIN_H
 
+#include "tests/common/tensors.h"
 #include "tests/conformance/cases.h"
-#include "tests/conformance/suite.h"
 
 typedef struct backend {
     const char *spec;
@@ -13,6 +18,9 @@ typedef struct backend {
 
 extern backend *backends;
 extern int backend_count;
+
+/* Of the one that is tested. */
+extern const char *tested_spec;
 
 /* Each program has its own. */
 void run_program(void);

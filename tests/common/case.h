@@ -1,10 +1,10 @@
 /* A case is one round of a test. It has a seed, owns what it makes, and names itself on failure. */
-#ifndef TESTS_SPARSE_CASE_H
-#define TESTS_SPARSE_CASE_H
+#ifndef TESTS_COMMON_CASE_H
+#define TESTS_COMMON_CASE_H
 
 #include <tandem/backend.h>
 
-#include "tests/conformance/main.h"
+#include "tests/common/main.h"
 
 /* Frees what the last case made. The name is the seed. */
 void begin_case(const char *format, ...) TDM_PRINTF(1, 2);
@@ -33,8 +33,6 @@ double pick_value(tdm_dtype type);
 /* Results must be equal, unless the case allows them some epsilons of their type. */
 void allow_roundings(double count);
 bool matches(double seen, double expected, tdm_dtype type);
-
-tdm_memory_stats memory_stats(void);
 
 /* Assertions that name the case, and cost nothing while they hold. */
 #define require(holds, ...) ((holds) ? (void)0 : fail_case(__VA_ARGS__))
