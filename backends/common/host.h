@@ -2,8 +2,30 @@
 #ifndef BACKENDS_COMMON_HOST_H
 #define BACKENDS_COMMON_HOST_H
 
+#include <stdlib.h>
+#include <string.h>
 #include <tandem/backend.h>
 #include <unistd.h>
+
+static inline tdm_status allocate_host_memory(size_t alignment, size_t bytes, void **memory)
+{
+    if (posix_memalign(memory, alignment, bytes) != 0)
+        return tdm_fail(TDM_ERR_MEMORY, "out of host memory for %zu bytes", bytes);
+    return TDM_OK;
+}
+
+static inline void release_host_memory(tdm_layer *self, void *memory)
+{
+    (void)self;
+    free(memory);
+}
+
+static inline tdm_status copy_host_memory(tdm_layer *self, void *to, const void *from, size_t bytes)
+{
+    (void)self;
+    memcpy(to, from, bytes);
+    return TDM_OK;
+}
 
 static inline tdm_status measure_host_memory(tdm_layer *self, size_t *available, size_t *total)
 {

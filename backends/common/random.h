@@ -60,21 +60,30 @@ PORTABLE double radial_double(uint32_t low, uint32_t high)
     return unit_double(low, high) + 0x1p-53;
 }
 
-/* Element `position` of a random permutation of `length`, with no sort and no memory: a Feistel
- * network shuffles a somewhat larger range, and is applied until the value lands in ours. */
-PORTABLE uint64_t permuted(uint64_t seed, uint64_t draw, uint64_t length, uint64_t position)
+/* A permutation needs no sort and no memory: a Feistel network shuffles a somewhat larger range,
+ * and is applied until the value lands in ours. */
+enum { FEISTEL_ROUNDS = 8 };
+
+/* A network on few bits is biased, and one on the exact range makes only even permutations. */
+PORTABLE int feistel_half_bits(uint64_t length)
 {
-    /* A network on few bits is biased, and one on the exact range makes only even permutations. */
     int half_bits = 4;
     while (half_bits < 32 && (length + 1) >> (2 * half_bits) != 0)
         half_bits++;
+    return half_bits;
+}
+
+/* Element `position` of a random permutation of `length`. */
+PORTABLE uint64_t permuted(uint64_t seed, uint64_t draw, uint64_t length, uint64_t position)
+{
+    int half_bits = feistel_half_bits(length);
     uint64_t half_mask = ((uint64_t)1 << half_bits) - 1;
 
     uint64_t value = position;
     do {
         uint64_t left = value >> half_bits;
         uint64_t right = value & half_mask;
-        for (uint64_t round = 0; round < 8; round++) {
+        for (uint64_t round = 0; round < FEISTEL_ROUNDS; round++) {
             uint64_t mixed = left ^ (philox(seed, draw, round << 32 | right).words[0] & half_mask);
             left = right;
             right = mixed;

@@ -13,6 +13,12 @@ enum {
     PATCHES_RANK = IMAGE_RANK + SPATIAL_RANK,
 };
 
+static inline bool is_convolution(const tdm_call *call)
+{
+    return call->primitive == TDM_CONVOLVE || call->primitive == TDM_CONVOLVE_INPUT_GRADIENT ||
+           call->primitive == TDM_CONVOLVE_KERNEL_GRADIENT;
+}
+
 /* The operands of a convolution or of either gradient, by their roles in the convolution. */
 typedef struct convolution_parts {
     const tdm_operand *result, *image, *kernels;

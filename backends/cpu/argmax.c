@@ -1,6 +1,6 @@
 /* TDM_ARGMAX. */
 #include "backends/common/element.h"
-#include "backends/cpu/reduce.h"
+#include "backends/cpu/support/reduce.h"
 
 enum { TILE_BYTES = 16 << 10, COST = 2 };
 

@@ -1,4 +1,4 @@
-/* Convolution and its gradients. One thread takes a group of one image, and a block of its
+/* TDM_CONVOLVE and its gradients. One thread takes a group of one image, and a block of its
  * positions at a time, whose patches stay in the cache between a product and their making or use:
  *
  *     results (kernels x positions) = weights (kernels x terms) patches (terms x positions)
@@ -153,13 +153,13 @@ static int plan_convolution(const tdm_layer *self, convolve_job *job, const tdm_
                           .terms = (int64_t)cpu_volume(x.kernels->shape, CHANNEL, IMAGE_RANK),
                           .items = x.image->shape[BATCH] * call->groups};
     cpu_cover_by_rows(&job->blocks, x.result->shape, SPACE, IMAGE_RANK, SPACE + 1, SPACE + 2,
-                      greatest(LEAST_BLOCK, BLOCK_BYTES / job->kernels->size / job->terms));
+                      larger(LEAST_BLOCK, BLOCK_BYTES / job->kernels->size / job->terms));
 
     const cpu_product whole = {.m = job->group_kernels,
                                .n = (int64_t)cpu_volume(x.result->shape, SPACE, IMAGE_RANK),
                                .k = job->terms};
     int worthwhile = gemm_count_parts(self, &whole, job->items);
-    job->parts = (int)least(worthwhile, job->items);
+    job->parts = (int)smaller(worthwhile, job->items);
     return worthwhile;
 }
 

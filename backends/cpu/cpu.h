@@ -2,7 +2,8 @@
 #ifndef BACKENDS_CPU_CPU_H
 #define BACKENDS_CPU_CPU_H
 
-#include "backends/cpu/kernels.h"
+#include "backends/common/integers.h"
+#include "backends/cpu/kernels/kernels.h"
 
 #include <stdatomic.h>
 #include <tandem/backend.h>
@@ -19,33 +20,13 @@ typedef struct cpu_state {
     _Atomic int64_t least_bad_index; /* of those, and else INT64_MAX */
 } cpu_state;
 
-static inline int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline int64_t greatest(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
-static inline int64_t divide_up(int64_t a, int64_t b)
-{
-    return (a + b - 1) / b;
-}
-
-static inline int64_t round_up(int64_t a, int64_t multiple)
-{
-    return divide_up(a, multiple) * multiple;
-}
-
 static inline const cpu_kernels *cpu_kernels_for(const tdm_layer *self, tdm_dtype type)
 {
     const cpu_isa *isa = ((const cpu_state *)self->state)->isa;
     return type == TDM_F32 ? isa->f32 : type == TDM_F64 ? isa->f64 : isa->i64;
 }
 
-/* ---- parallel.c ----
+/* ---- support/parallel.c ----
  * Work is cut into parts by its size and the `threads` option alone. Which thread runs a part, and
  * how many threads OpenMP grants, therefore changes no result. */
 
@@ -100,16 +81,38 @@ static inline int64_t cpu_read_index(const tdm_layer *self, const void *indices,
     return -1;
 }
 
-/* ---- The primitives ---- */
+tdm_status cpu_sync(tdm_layer *self, tdm_fault *fault);
 
-tdm_slot cpu_map, cpu_map_list, cpu_argmax, cpu_softmax, cpu_softmax_cross_entropy, cpu_gemm,
-    cpu_gather, cpu_scatter_add, cpu_uniform, cpu_normal, cpu_permutation, cpu_mask, cpu_iota,
-    cpu_log_softmax, cpu_top_k, cpu_scatter, cpu_sum_ranges, cpu_cholesky, cpu_solve_triangular,
-    cpu_sort_keys, cpu_search, cpu_nonzero, cpu_sparse_gemm, cpu_sparse_argmax, cpu_sampled_gemm,
-    cpu_product_count, cpu_product_fill, cpu_deviations, cpu_unfold, cpu_fold, cpu_max_pool,
-    cpu_sum_pool, cpu_unpool, cpu_convolve;
+/* ---- support/options.c and support/describe.c ---- */
+
+extern const tdm_option cpu_options[];
+
+/* Sets `isa`, `threads` and `own_gemm`. */
+tdm_status cpu_read_options(const tdm_layer *self, cpu_state *state);
+
+void cpu_describe(tdm_layer *self, FILE *file);
+
+/* ---- The primitives: a line to each file, in the order of their names ---- */
+
+tdm_slot cpu_argmax;
+tdm_slot cpu_convolve;
+tdm_slot cpu_deviations;
+tdm_slot cpu_cholesky, cpu_solve_triangular;
+tdm_slot cpu_gather;
+tdm_slot cpu_gemm;
+tdm_slot cpu_sort, cpu_search, cpu_nonzero;
+tdm_slot cpu_linear;
+tdm_slot cpu_map, cpu_map_list;
+tdm_slot cpu_uniform, cpu_normal, cpu_permutation, cpu_mask;
+tdm_slot cpu_iota, cpu_sum_ranges;
+tdm_slot cpu_scatter, cpu_scatter_add;
+tdm_slot cpu_softmax, cpu_log_softmax, cpu_softmax_cross_entropy;
+tdm_slot cpu_sparse_gemm, cpu_sparse_argmax, cpu_sampled_gemm;
+tdm_slot cpu_product_count, cpu_product_fill;
+tdm_slot cpu_top_k;
+tdm_slot cpu_unfold, cpu_fold, cpu_max_pool, cpu_sum_pool, cpu_unpool;
 
 tdm_status cpu_declines_convolution(tdm_layer *self, const tdm_call *call, bool *declined);
-bool cpu_declines_linear(const tdm_call *call);
+tdm_status cpu_declines_linear(tdm_layer *self, const tdm_call *call, bool *declined);
 
 #endif

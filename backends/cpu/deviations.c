@@ -1,5 +1,5 @@
 /* TDM_DEVIATIONS. Each tile is packed in double with a row for each channel, however it lay. */
-#include "backends/cpu/reduce.h"
+#include "backends/cpu/support/reduce.h"
 
 #include <stdlib.h>
 
@@ -77,12 +77,12 @@ static void total_slices(const void *context, cpu_part part)
 static void choose_tiles(deviations_job *job, const tdm_operand *in)
 {
     const int64_t *shape = in->shape;
-    int axis = shape[INNER] >= least(shape[OUTER], CPU_LINE / sizeof(float)) ? INNER : OUTER;
+    int axis = shape[INNER] >= smaller(shape[OUTER], CPU_LINE / sizeof(float)) ? INNER : OUTER;
     bool runs_along_channels = llabs(in->strides[CHANNELS]) < llabs(in->strides[axis]);
-    int64_t fitting = runs_along_channels ? MOST_ROWS : greatest(1, TILE_AREA / shape[axis]);
+    int64_t fitting = runs_along_channels ? MOST_ROWS : larger(1, TILE_AREA / shape[axis]);
 
-    cpu_side rows = {CHANNELS, least(shape[CHANNELS], least(fitting, MOST_ROWS))};
-    cpu_side cols = {axis, least(shape[axis], TILE_AREA / rows.length)};
+    cpu_side rows = {CHANNELS, smaller(shape[CHANNELS], smaller(fitting, MOST_ROWS))};
+    cpu_side cols = {axis, smaller(shape[axis], TILE_AREA / rows.length)};
     cpu_cover(&job->groups, shape, CHANNELS, CHANNELS + 1, rows, cols);
     cpu_cover(&job->terms, shape, axis, axis + 1, rows, cols);
     cpu_cover_also(&job->terms, axis == INNER ? OUTER : INNER);
@@ -97,7 +97,7 @@ tdm_status cpu_deviations(tdm_layer *self, const tdm_call *call)
     int parts = cpu_count_parts(self, job.groups.count * job.terms.count,
                                 COST * cpu_volume(x[IN].shape, 0, x[IN].rank));
     job.slices =
-        least(job.terms.count, divide_up((int64_t)ITEMS_OF_A_PART * parts, job.groups.count));
+        smaller(job.terms.count, divide_up((int64_t)ITEMS_OF_A_PART * parts, job.groups.count));
 
     cpu_rooms partials;
     int64_t channels = x[IN].shape[CHANNELS];

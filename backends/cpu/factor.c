@@ -110,7 +110,7 @@ static void solve_leaf(block t, block all, bool from_left)
     int host_threads = gemm_enter_blas();
 
     for (int64_t first = 0; first < lines; first += MOST_AT_ONCE) {
-        block x = lines_of(all, from_left, first, least(lines - first, MOST_AT_ONCE));
+        block x = lines_of(all, from_left, first, smaller(lines - first, MOST_AT_ONCE));
         if (x.type == TDM_F32)
             cblas_strsm(CblasColMajor, side, CblasLower, transpose, CblasNonUnit, (int)x.rows,
                         (int)x.cols, 1, (float *)t.data, (int)t.pitch, (float *)x.data,
@@ -198,7 +198,7 @@ typedef struct squaring {
 static int64_t first_column(const squaring *s, int part)
 {
     double rest = (double)s->out.rows * sqrt(1 - (double)part / s->parts);
-    return least(s->out.rows, round_up(s->out.rows - (int64_t)rest, CPU_LINE / 8));
+    return smaller(s->out.rows, round_up(s->out.rows - (int64_t)rest, CPU_LINE / 8));
 }
 
 static void subtract_share(const void *context, cpu_part part)
@@ -290,7 +290,7 @@ static tdm_status run_batch(tdm_layer *self, const tdm_call *call, tdm_fault_kin
 
     cpu_product largest = {out->type, out->shape[2], order, .k = order};
     if (job.shares_batch) {
-        parts = (int)least(batch, gemm_count_parts(self, &largest, batch));
+        parts = (int)smaller(batch, gemm_count_parts(self, &largest, batch));
     } else {
         tdm_status status =
             gemm_prepare(self, &multiplier, &largest, gemm_count_parts(self, &largest, 1));

@@ -1,5 +1,5 @@
 /* TDM_GATHER. */
-#include "backends/cpu/tile.h"
+#include "backends/cpu/support/tile.h"
 
 #include <string.h>
 
@@ -46,7 +46,7 @@ static void prefetch_row(const gather_job *job, const gather_tile *tile, int64_t
     if (index < 0)
         return;
     const char *source = row_of(tile->slice, row, job->size) + index * job->pitch;
-    for (int64_t at = 0; at < least(tile->cols * job->size, BYTES_AHEAD); at += CPU_LINE)
+    for (int64_t at = 0; at < smaller(tile->cols * job->size, BYTES_AHEAD); at += CPU_LINE)
         __builtin_prefetch(source + at);
 }
 
@@ -154,7 +154,7 @@ tdm_status cpu_gather(tdm_layer *self, const tdm_call *call)
                   job.slice.strides[col_axis] == 1;
 
     cpu_side cols = {col_axis,
-                     least(out->shape[col_axis], job.by_rows ? TILE_BYTES / size : WIDEST_PICK)};
+                     smaller(out->shape[col_axis], job.by_rows ? TILE_BYTES / size : WIDEST_PICK)};
     cpu_side rows = {cpu_fastest_axis(out, 0, out->rank, col_axis),
                      TILE_BYTES / size / cols.length};
     cpu_cover(&job.tiling, out->shape, 0, out->rank, rows, cols);

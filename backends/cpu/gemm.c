@@ -1,4 +1,4 @@
-/* The entry of TDM_GEMM and TDM_LINEAR, which cuts the output into blocks. */
+/* TDM_GEMM: its entry, and the cutting of the output into blocks. */
 #include "backends/cpu/gemm.h"
 
 /* Blocks start at multiples of this, which suits both vectors and cache lines. */
@@ -71,8 +71,8 @@ static gemm_blocks choose_blocks(int64_t m, int64_t n, int64_t count)
     gemm_blocks best = {m, n, 1, 1};
     double cheapest = INFINITY;
     for (int64_t down = count; down >= 1; down--) {
-        int64_t rows = least(m, round_up(divide_up(m, down), GRAIN));
-        int64_t cols = least(n, round_up(divide_up(n, count / down), GRAIN));
+        int64_t rows = smaller(m, round_up(divide_up(m, down), GRAIN));
+        int64_t cols = smaller(n, round_up(divide_up(n, count / down), GRAIN));
         double cost = (double)(rows + GRAIN) * (double)(cols + GRAIN);
         if (cost < cheapest) {
             cheapest = cost;
@@ -127,7 +127,7 @@ static void cut_job(gemm_job *job, int parts)
 static void run_job(const gemm_job *job, int parts)
 {
     int64_t count = job->batch * job->blocks.down * job->blocks.across;
-    cpu_run_parts(job->multiplier->self, (int)least(parts, count), count, multiply_blocks, job);
+    cpu_run_parts(job->multiplier->self, (int)smaller(parts, count), count, multiply_blocks, job);
 }
 
 void gemm_run(const cpu_multiplier *multiplier, const cpu_product *p)
@@ -143,36 +143,19 @@ static cpu_grid first_matrix(const tdm_operand *operand)
     return (cpu_grid){operand->data, operand->strides[1], operand->strides[2]};
 }
 
-static gemm_order first_order(const tdm_call *call)
+gemm_order gemm_plain_order(const tdm_operand *x)
 {
-    const tdm_operand *x = call->operands;
-    gemm_order order = {{x[1].type, x->shape[1], x->shape[2], x[1].shape[2], 1, 0, first_matrix(x),
+    return (gemm_order){{x[1].type, x->shape[1], x->shape[2], x[1].shape[2], 1, 0, first_matrix(x),
                          first_matrix(x + 1), first_matrix(x + 2)},
                         .out_type = x->type};
-    if (call->primitive == TDM_LINEAR) {
-        order.bias = x[3].data;
-        order.rectifies = call->attributes[0] == TDM_ACTIVATION_RELU;
-    } else {
-        order.product.alpha = call->attributes[0];
-        order.product.beta = call->attributes[1];
-    }
-    return order;
 }
 
-/* Shorter rows are better served by a map, which takes many at once. */
-bool cpu_declines_linear(const tdm_call *call)
+tdm_status gemm_run_batch(tdm_layer *self, const tdm_operand *x, const gemm_order *first)
 {
-    enum { LEAST_ROW = 8 };
-    return call->operands[0].shape[2] < LEAST_ROW;
-}
-
-tdm_status cpu_gemm(tdm_layer *self, const tdm_call *call)
-{
-    const tdm_operand *x = call->operands;
     cpu_multiplier multiplier;
     gemm_job job = {
         .multiplier = &multiplier,
-        .first = first_order(call),
+        .first = *first,
         .batch = x->shape[0],
         .batch_strides = {x[0].strides[0], x[1].strides[0], x[2].strides[0]},
     };
@@ -192,4 +175,12 @@ tdm_status cpu_gemm(tdm_layer *self, const tdm_call *call)
     if (status == TDM_OK)
         run_job(&job, parts);
     return status;
+}
+
+tdm_status cpu_gemm(tdm_layer *self, const tdm_call *call)
+{
+    gemm_order order = gemm_plain_order(call->operands);
+    order.product.alpha = call->attributes[0];
+    order.product.beta = call->attributes[1];
+    return gemm_run_batch(self, call->operands, &order);
 }

@@ -3,7 +3,7 @@
 #ifndef BACKENDS_CPU_GEMM_H
 #define BACKENDS_CPU_GEMM_H
 
-#include "backends/cpu/tile.h"
+#include "backends/cpu/support/tile.h"
 
 static inline cpu_grid gemm_from(cpu_grid grid, tdm_dtype type, int64_t row, int64_t col)
 {
@@ -29,7 +29,7 @@ static inline cpu_product gemm_transposed(const cpu_product *p)
 
 static inline cpu_product gemm_rows(cpu_product p, int64_t first, int64_t count)
 {
-    p.m = least(count, p.m - first);
+    p.m = smaller(count, p.m - first);
     p.out = gemm_from(p.out, p.type, first, 0);
     p.a = gemm_from(p.a, p.type, first, 0);
     return p;
@@ -37,7 +37,7 @@ static inline cpu_product gemm_rows(cpu_product p, int64_t first, int64_t count)
 
 static inline cpu_product gemm_cols(cpu_product p, int64_t first, int64_t count)
 {
-    p.n = least(count, p.n - first);
+    p.n = smaller(count, p.n - first);
     p.out = gemm_from(p.out, p.type, 0, first);
     p.b = gemm_from(p.b, p.type, 0, first);
     return p;
@@ -46,7 +46,7 @@ static inline cpu_product gemm_cols(cpu_product p, int64_t first, int64_t count)
 /* Later terms add to what the first have left. */
 static inline cpu_product gemm_terms(cpu_product p, int64_t first, int64_t count)
 {
-    p.k = least(count, p.k - first);
+    p.k = smaller(count, p.k - first);
     p.beta = first == 0 ? p.beta : 1;
     p.a = gemm_from(p.a, p.type, 0, first);
     p.b = gemm_from(p.b, p.type, first, 0);
@@ -92,6 +92,11 @@ void gemm_run(const cpu_multiplier *multiplier, const cpu_product *p);
 
 /* On the calling thread, which is running that part. */
 void gemm_run_part(const cpu_multiplier *multiplier, const cpu_product *p, int part);
+
+/* x is a call's out, a and b. The first gives out = a b for the first matrices of their batch, and
+ * the second runs such an order on every one. */
+gemm_order gemm_plain_order(const tdm_operand *x);
+tdm_status gemm_run_batch(tdm_layer *self, const tdm_operand *x, const gemm_order *first);
 
 /* ---- gemm_narrow.c ---- */
 

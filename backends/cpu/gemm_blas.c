@@ -91,7 +91,7 @@ static void call_blas(const cpu_product *p)
 /* How much of a dimension with these two strides BLAS can take at once, its sizes being ints. */
 static int64_t reach(int64_t stride, int64_t other_stride)
 {
-    return greatest(stride, other_stride) > INT_MAX ? 1 : 1 << 30;
+    return larger(stride, other_stride) > INT_MAX ? 1 : 1 << 30;
 }
 
 void gemm_by_blas(const cpu_product *p)

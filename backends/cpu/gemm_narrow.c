@@ -6,8 +6,8 @@ enum { TILE_SIDE = 384, SLAB_DEPTH = 256 };
 
 int64_t gemm_widening_bytes(const cpu_product *p)
 {
-    int64_t rows = least(p->m, TILE_SIDE), cols = least(p->n, TILE_SIDE);
-    return ((rows + 1) * cols + (rows + cols) * least(p->k, SLAB_DEPTH)) * (int64_t)sizeof(float);
+    int64_t rows = smaller(p->m, TILE_SIDE), cols = smaller(p->n, TILE_SIDE);
+    return ((rows + 1) * cols + (rows + cols) * smaller(p->k, SLAB_DEPTH)) * (int64_t)sizeof(float);
 }
 
 /* Packs a matrix as floats, by rows or by columns as it lies. */

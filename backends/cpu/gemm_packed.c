@@ -11,12 +11,12 @@ enum { BAND = 48 };
 
 static int64_t slab_width(const cpu_kernels *kernels, const cpu_product *p)
 {
-    return least(round_up(p->n, kernels->panel_width), SLAB_BYTES / SLAB_DEPTH / kernels->size);
+    return smaller(round_up(p->n, kernels->panel_width), SLAB_BYTES / SLAB_DEPTH / kernels->size);
 }
 
 int64_t gemm_packing_bytes(const cpu_kernels *kernels, const cpu_product *p)
 {
-    return (slab_width(kernels, p) + BAND) * least(p->k, SLAB_DEPTH) * kernels->size;
+    return (slab_width(kernels, p) + BAND) * smaller(p->k, SLAB_DEPTH) * kernels->size;
 }
 
 /* Returns the end of the panels. */
@@ -28,7 +28,7 @@ static char *pack_panels(const cpu_kernels *kernels, const cpu_product *slab, ch
         cpu_grid from = gemm_from(slab->b, slab->type, 0, col);
         if (slab->n - col < width)
             memset(panels, 0, width * slab->k * kernels->size);
-        kernels->isa->move(&to, &from, slab->k, least(width, slab->n - col), kernels->size);
+        kernels->isa->move(&to, &from, slab->k, smaller(width, slab->n - col), kernels->size);
         panels += width * slab->k * kernels->size;
     }
     return panels;

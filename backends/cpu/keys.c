@@ -1,6 +1,6 @@
-/* Lists of integers: TDM_SORT, TDM_SEARCH and TDM_NONZERO. */
+/* TDM_SORT, TDM_SEARCH and TDM_NONZERO. */
 #include "backends/common/element.h"
-#include "backends/cpu/sort.h"
+#include "backends/cpu/support/sort.h"
 
 #include <string.h>
 
@@ -39,7 +39,7 @@ static void take_sorted(const void *context, cpu_part part)
     }
 }
 
-tdm_status cpu_sort_keys(tdm_layer *self, const tdm_call *call)
+tdm_status cpu_sort(tdm_layer *self, const tdm_call *call)
 {
     sort_job job = {call->operands[0], call->operands[1], .keys = call->operands[2]};
     int64_t count = job.keys.shape[0];
@@ -48,7 +48,7 @@ tdm_status cpu_sort_keys(tdm_layer *self, const tdm_call *call)
         return status;
 
     cpu_run_parts(self, job.room.parts, count, list_keys, &job);
-    cpu_sort(self, &job.room, count);
+    cpu_sort_entries(self, &job.room, count);
     cpu_run_parts(self, job.room.parts, count, take_sorted, &job);
     return TDM_OK;
 }
@@ -70,7 +70,7 @@ static void search_keys(const void *context, cpu_part part)
         for (int64_t stride = 1; high < sorted.shape[0] && integer_at(sorted, high) < key;
              stride *= 2) {
             low = high + 1;
-            high = least(high + stride, sorted.shape[0]);
+            high = smaller(high + stride, sorted.shape[0]);
         }
         while (low < high) {
             int64_t middle = low + (high - low) / 2;

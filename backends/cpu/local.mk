@@ -1,22 +1,61 @@
 if HAVE_CPU
 module_LTLIBRARIES += modules/cpu.la
 modules_cpu_la_SOURCES = \
-    backends/common/cuts.h backends/common/element.h backends/common/host.h \
-    backends/common/portable.h backends/common/random.h backends/common/window.h \
-    backends/cpu/cpu.h backends/cpu/module.c backends/cpu/parallel.c backends/cpu/fault.c \
-    backends/cpu/kernels.h backends/cpu/tile.h backends/cpu/tile.c \
-    backends/cpu/reduce.h backends/cpu/reduce.c \
-    backends/cpu/map.h backends/cpu/map.c backends/cpu/map_plan.c backends/cpu/map_tile.c \
-    backends/cpu/map_list.c backends/cpu/map_reduce.c \
-    backends/cpu/argmax.c backends/cpu/softmax.c backends/cpu/gather.c \
-    backends/cpu/gemm.h backends/cpu/gemm.c backends/cpu/gemm_blas.c backends/cpu/gemm_packed.c \
+    backends/common/cuts.h \
+    backends/common/element.h \
+    backends/common/host.h \
+    backends/common/integers.h \
+    backends/common/portable.h \
+    backends/common/random.h \
+    backends/common/window.h \
+    backends/cpu/argmax.c \
+    backends/cpu/convolve.c \
+    backends/cpu/cpu.h \
+    backends/cpu/deviations.c \
+    backends/cpu/factor.c \
+    backends/cpu/fault.c \
+    backends/cpu/gather.c \
+    backends/cpu/gemm.c \
+    backends/cpu/gemm.h \
+    backends/cpu/gemm_blas.c \
     backends/cpu/gemm_narrow.c \
-    backends/cpu/scatter.h backends/cpu/scatter.c backends/cpu/scatter_distinct.c backends/cpu/scatter_sort.c \
-    backends/cpu/sort.h backends/cpu/sort.c backends/cpu/keys.c \
-    backends/cpu/sparse.c backends/cpu/sparse_product.c \
-    backends/cpu/window.h backends/cpu/window.c backends/cpu/patches.c backends/cpu/pool.c \
-    backends/cpu/convolve.c backends/cpu/deviations.c \
-    backends/cpu/factor.c backends/cpu/random.c backends/cpu/sum_ranges.c backends/cpu/top_k.c
+    backends/cpu/gemm_packed.c \
+    backends/cpu/keys.c \
+    backends/cpu/linear.c \
+    backends/cpu/map.c \
+    backends/cpu/map.h \
+    backends/cpu/map_list.c \
+    backends/cpu/map_plan.c \
+    backends/cpu/map_reduce.c \
+    backends/cpu/map_tile.c \
+    backends/cpu/module.c \
+    backends/cpu/random.c \
+    backends/cpu/ranges.c \
+    backends/cpu/scatter.c \
+    backends/cpu/scatter.h \
+    backends/cpu/scatter_distinct.c \
+    backends/cpu/scatter_sort.c \
+    backends/cpu/scatter_tally.c \
+    backends/cpu/softmax.c \
+    backends/cpu/softmax.h \
+    backends/cpu/softmax_programs.c \
+    backends/cpu/sparse.c \
+    backends/cpu/sparse_product.c \
+    backends/cpu/top_k.c \
+    backends/cpu/window.c \
+    backends/cpu/window.h \
+    backends/cpu/window_patches.c \
+    backends/cpu/window_taps.c \
+    backends/cpu/kernels/kernels.h \
+    backends/cpu/support/describe.c \
+    backends/cpu/support/options.c \
+    backends/cpu/support/parallel.c \
+    backends/cpu/support/reduce.c \
+    backends/cpu/support/reduce.h \
+    backends/cpu/support/sort.c \
+    backends/cpu/support/sort.h \
+    backends/cpu/support/tile.c \
+    backends/cpu/support/tile.h
 modules_cpu_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENBLAS_CFLAGS)
 modules_cpu_la_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS)
 modules_cpu_la_LDFLAGS = $(module_flags)

@@ -1,4 +1,4 @@
-/* TDM_MAP's entry and its elementwise form, and TDM_IOTA. */
+/* TDM_MAP: its entry, and its elementwise form. */
 #include "backends/cpu/map.h"
 
 #include <stdlib.h>
@@ -76,9 +76,9 @@ static void choose_tiling(const map_plan *plan, cpu_tiling *tiling)
 
     int64_t capacity = map_capacity(plan, TRANSPOSING_TILE_BYTES);
     int64_t side = INT64_C(1) << (__builtin_ctzll(capacity) / 2);
-    cpu_side rows = {row_axis, least(call->domain[row_axis], side)};
-    cpu_side cols = {col_axis, least(call->domain[col_axis], capacity / rows.length)};
-    rows.length = least(call->domain[row_axis], capacity / cols.length);
+    cpu_side rows = {row_axis, smaller(call->domain[row_axis], side)};
+    cpu_side cols = {col_axis, smaller(call->domain[col_axis], capacity / rows.length)};
+    rows.length = smaller(call->domain[row_axis], capacity / cols.length);
     cpu_cover(tiling, call->domain, 0, call->rank, rows, cols);
 }
 
@@ -88,7 +88,7 @@ static void run_grains(const void *context, cpu_part part)
     map_worker worker;
     map_start_worker(&worker, plan, part.index);
     map_finish_range(&worker, part.first * MAP_GRAIN,
-                     least(part.end * MAP_GRAIN, plan->call->domain[0]));
+                     smaller(part.end * MAP_GRAIN, plan->call->domain[0]));
     map_end_worker(&worker);
 }
 
@@ -96,7 +96,7 @@ static tdm_status map_vectors(tdm_layer *self, map_plan *plan)
 {
     int64_t length = plan->call->domain[0], grains = divide_up(length, MAP_GRAIN);
     int parts = cpu_count_parts(self, grains, plan->cost * (double)length);
-    int64_t area = plan->in_place ? 0 : least(length, map_capacity(plan, MAP_TILE_BYTES));
+    int64_t area = plan->in_place ? 0 : smaller(length, map_capacity(plan, MAP_TILE_BYTES));
     tdm_status status = map_prepare(self, plan, parts, area, 0);
     if (status == TDM_OK)
         cpu_run_parts(self, parts, grains, run_grains, plan);
@@ -125,28 +125,4 @@ tdm_status cpu_map(tdm_layer *self, const tdm_call *call)
     if (status == TDM_OK)
         cpu_run_parts(self, parts, job.tiling.count, run_tiles, &job);
     return status;
-}
-
-/* NOLINTBEGIN(bugprone-branch-clone): it does not look inside an OpenMP loop. */
-static void count_up(const void *context, cpu_part part)
-{
-    const tdm_operand *out = context;
-    if (out->type == TDM_I32) {
-#pragma omp simd
-        for (int64_t i = part.first; i < part.end; i++)
-            ((int32_t *)out->data)[i] = (int32_t)i;
-    } else {
-#pragma omp simd
-        for (int64_t i = part.first; i < part.end; i++)
-            ((int64_t *)out->data)[i] = i;
-    }
-}
-/* NOLINTEND(bugprone-branch-clone) */
-
-tdm_status cpu_iota(tdm_layer *self, const tdm_call *call)
-{
-    int64_t count = call->operands[0].shape[0];
-    cpu_run_parts(self, cpu_count_parts(self, count, (double)count), count, count_up,
-                  call->operands);
-    return TDM_OK;
 }

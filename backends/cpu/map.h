@@ -3,7 +3,7 @@
 #ifndef BACKENDS_CPU_MAP_H
 #define BACKENDS_CPU_MAP_H
 
-#include "backends/cpu/reduce.h"
+#include "backends/cpu/support/reduce.h"
 
 enum { MAP_NONE = -1 };
 

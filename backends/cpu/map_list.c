@@ -20,8 +20,8 @@ static tdm_call member_of(const tdm_call *list, int64_t index)
 /* Runs the grains that start from `first` to before `end`. Either may lie outside the member. */
 static void run_member(map_worker *worker, int64_t first, int64_t end)
 {
-    map_finish_range(worker, round_up(greatest(first, 0), MAP_GRAIN),
-                     least(round_up(end, MAP_GRAIN), worker->plan->call->domain[0]));
+    map_finish_range(worker, round_up(larger(first, 0), MAP_GRAIN),
+                     smaller(round_up(end, MAP_GRAIN), worker->plan->call->domain[0]));
 }
 
 static void run_members(const void *context, cpu_part part)

@@ -90,7 +90,7 @@ static void find_scaled_inputs(map_plan *plan)
         bool swapped = plan->steps[factors[0]].uniform;
         if (is_load(plan, factors[swapped]) && plan->steps[factors[!swapped]].uniform) {
             map_step *input = &plan->steps[factors[swapped]];
-            input->last_use = (int16_t)greatest(input->last_use, product->last_use);
+            input->last_use = (int16_t)larger(input->last_use, product->last_use);
             product->scaled = true;
             product->swapped = swapped;
         }
@@ -243,8 +243,8 @@ tdm_status map_analyse(const tdm_layer *self, const tdm_call *call, map_plan *pl
 
 int64_t map_capacity(const map_plan *plan, int64_t bytes)
 {
-    int64_t fitting = bytes / (greatest(1, plan->buffer_count) * plan->kernels->size);
-    return INT64_C(1) << (63 - __builtin_clzll(greatest(LEAST_CAPACITY, fitting)));
+    int64_t fitting = bytes / (larger(1, plan->buffer_count) * plan->kernels->size);
+    return INT64_C(1) << (63 - __builtin_clzll(larger(LEAST_CAPACITY, fitting)));
 }
 
 static void compute_uniform(const map_plan *plan, const tdm_step *step, void *value)

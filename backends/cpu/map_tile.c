@@ -17,7 +17,7 @@ void map_start_worker(map_worker *worker, const map_plan *plan, int part)
 
     for (int at = 0; at < plan->call->program->step_count; at++)
         worker->values[at] = cpu_uniform_line(plan->uniforms + (int64_t)at * CPU_LINE);
-    for (int buffer = 0; buffer < least(plan->buffer_count, MAP_MAX_LOADS); buffer++)
+    for (int buffer = 0; buffer < smaller(plan->buffer_count, MAP_MAX_LOADS); buffer++)
         worker->held[buffer].source = NULL;
 }
 
@@ -151,7 +151,7 @@ void map_finish_range(map_worker *worker, int64_t first, int64_t end)
     memset(tile.start, 0, sizeof tile.start);
     tile.rows = (cpu_side){CPU_NO_AXIS, 1};
     for (tile.start[0] = first; tile.start[0] < end; tile.start[0] += tile.cols.length) {
-        tile.cols = (cpu_side){0, least(plan->in_place ? end : plan->area, end - tile.start[0])};
+        tile.cols = (cpu_side){0, smaller(plan->in_place ? end : plan->area, end - tile.start[0])};
         if (plan->in_place)
             map_run_stage(worker, plan->results, &tile);
         else

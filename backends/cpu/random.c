@@ -1,8 +1,8 @@
-/* Random values. */
+/* TDM_UNIFORM, TDM_NORMAL, TDM_PERMUTATION and TDM_MASK. */
 #include "backends/common/random.h"
 
 #include "backends/common/element.h"
-#include "backends/cpu/tile.h"
+#include "backends/cpu/support/tile.h"
 
 #include <stdalign.h>
 
@@ -105,8 +105,6 @@ tdm_status cpu_mask(tdm_layer *self, const tdm_call *call)
 
 /* The network of permuted(). Its round function sees only half of a value's bits, so a table of
  * about the square root of the length replaces nearly all of its calls to Philox. */
-enum { ROUNDS = 8 };
-
 typedef struct network {
     const tdm_operand *out;
     int half_bits;
@@ -117,7 +115,7 @@ static uint64_t pass_through(const network *net, uint64_t value)
 {
     uint64_t left = value >> net->half_bits;
     uint64_t right = value - (left << net->half_bits);
-    for (uint64_t round = 0; round < ROUNDS; round++) {
+    for (uint64_t round = 0; round < FEISTEL_ROUNDS; round++) {
         uint64_t mixed = left ^ net->table[round << net->half_bits | right];
         left = right;
         right = mixed;
@@ -140,20 +138,18 @@ static void permute(const void *context, cpu_part part)
 
 tdm_status cpu_permutation(tdm_layer *self, const tdm_call *call)
 {
-    network net = {.out = &call->operands[0], .half_bits = 4};
-    int64_t length = net.out->shape[0];
-    while (net.half_bits < 32 && (length + 1) >> (2 * net.half_bits) != 0)
-        net.half_bits++;
+    int64_t length = call->operands[0].shape[0];
+    network net = {.out = &call->operands[0], .half_bits = feistel_half_bits(length)};
     uint64_t halves = UINT64_C(1) << net.half_bits;
 
     void *table = NULL;
-    tdm_status status = tdm_scratch(self, ROUNDS * halves * sizeof *net.table, &table);
+    tdm_status status = tdm_scratch(self, FEISTEL_ROUNDS * halves * sizeof *net.table, &table);
     if (status != TDM_OK)
         return status;
 
     cpu_draw draw = read_draw(call);
     net.table = table;
-    for (uint64_t round = 0; round < ROUNDS; round++)
+    for (uint64_t round = 0; round < FEISTEL_ROUNDS; round++)
         for (uint64_t right = 0; right < halves; right++)
             net.table[round * halves + right] =
                 philox(draw.seed, draw.number, round << 32 | right).words[0] &

@@ -51,7 +51,7 @@ static void place_tiles(const scatter *problem, cpu_part part)
     for (int64_t item = part.first; item < part.end; item++) {
         int64_t row = item % in->shape[0];
         int64_t col = item / in->shape[0] * (TILE_BYTES / size);
-        cpu_tile tile = {{0, 1}, {1, least(TILE_BYTES / size, in->shape[1] - col)}, {row, col}};
+        cpu_tile tile = {{0, 1}, {1, smaller(TILE_BYTES / size, in->shape[1] - col)}, {row, col}};
         cpu_grid from = cpu_locate(in, &tile);
         tile.start[0] = target_of(problem, row);
         if (tile.start[0] < 0)
@@ -79,7 +79,7 @@ static void place_part(const void *context, cpu_part part)
 void scatter_directly(const scatter *problem)
 {
     const tdm_operand *in = problem->in;
-    int64_t tiles = (in->shape[1] * cpu_size_of(in->type) + TILE_BYTES - 1) / TILE_BYTES;
+    int64_t tiles = divide_up(in->shape[1] * cpu_size_of(in->type), TILE_BYTES);
     int64_t items = in->shape[0] * tiles;
     double work = (double)in->shape[0] * (double)(ELEMENT_COST + in->shape[1]);
     cpu_run_parts(problem->self, cpu_count_parts(problem->self, items, work), items, place_part,

@@ -1,6 +1,6 @@
 /* Scattering by sorting. Each index moves a slice: the axes along which it is constant. */
 #include "backends/cpu/scatter.h"
-#include "backends/cpu/sort.h"
+#include "backends/cpu/support/sort.h"
 
 enum { TILE_BYTES = 4 << 10, COST = 8 };
 
@@ -77,7 +77,7 @@ static void add_runs(const sorted_job *job, const cpu_tile *tile, char *room, in
         cpu_cascade_start(&cascade, kernels, TDM_OP_ADD, room + job->tile_bytes, area);
         for (int64_t stop = run_from(job, at + 1); at < stop; at++) {
             cpu_grid source = moved(in, entries[at].value, kernels->size);
-            cpu_grid later = moved(in, entries[least(at + 2, end - 1)].value, kernels->size);
+            cpu_grid later = moved(in, entries[smaller(at + 2, end - 1)].value, kernels->size);
             cpu_cascade_add(&cascade, cpu_array(cpu_view(kernels, room, source, tile)), area,
                             later.data);
         }
@@ -85,7 +85,7 @@ static void add_runs(const sorted_job *job, const cpu_tile *tile, char *room, in
         void *total = cpu_cascade_total(&cascade);
         cpu_apply(kernels, TDM_OP_MULTIPLY, total, alpha, cpu_array(total), area);
         void *sum = cpu_view(kernels, room, target, tile);
-        cpu_grid next = moved(out, entries[least(at + 1, end - 1)].key, kernels->size);
+        cpu_grid next = moved(out, entries[smaller(at + 1, end - 1)].key, kernels->size);
         const cpu_operation step =
             cpu_step(TDM_OP_ADD, sum, cpu_array(sum), cpu_array(total), next.data);
         kernels->operate(&step, 1, area);
@@ -117,8 +117,8 @@ static void move_slices(const void *context, cpu_part part)
 {
     const sorted_job *job = context;
     for (int64_t index = part.first / job->count; index * job->count < part.end; index++) {
-        int64_t first = run_from(job, greatest(0, part.first - index * job->count));
-        int64_t end = run_from(job, least(job->count, part.end - index * job->count));
+        int64_t first = run_from(job, larger(0, part.first - index * job->count));
+        int64_t end = run_from(job, smaller(job->count, part.end - index * job->count));
         cpu_tile tile = cpu_tile_at(&job->tiles, index);
         if (job->problem->assigns)
             assign_runs(job, &tile, first, end);
@@ -171,7 +171,7 @@ tdm_status scatter_by_sorting(const scatter *problem)
         return status;
 
     job.count = list_entries(problem, &lines, room.entries);
-    cpu_sort(problem->self, &room, job.count);
+    cpu_sort_entries(problem->self, &room, job.count);
     job.entries = room.entries;
     return job.count > 0 ? move_sorted(&job) : TDM_OK;
 }

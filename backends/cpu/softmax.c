@@ -3,8 +3,11 @@
  * Lines that fit in the cache are read once, a tile of whole lines at a time. A softmax whose lines
  * are longer, or lie across the memory order, runs as three programs of TDM_MAP.
  */
+#include "backends/cpu/softmax.h"
+
 #include "backends/common/element.h"
-#include "backends/cpu/reduce.h"
+
+#include <stdalign.h>
 
 enum { TILE_BYTES = 8 << 10, LONGEST_CACHED_LINE = 1 << 20, COST = 16 };
 
@@ -126,7 +129,7 @@ static tdm_status by_lines(tdm_layer *self, lines_job *job)
     job->kernels = cpu_kernels_for(self, in->type);
     job->streams = cpu_should_stream(job->out) && job->out->data != in->data;
 
-    int64_t capacity = greatest(in->shape[last], TILE_BYTES / job->kernels->size);
+    int64_t capacity = larger(in->shape[last], TILE_BYTES / job->kernels->size);
     cpu_cover_by_rows(&job->tiling, in->shape, 0, last, cpu_fastest_axis(in, 0, last, CPU_NO_AXIS),
                       last, capacity);
     int parts = cpu_count_parts(self, job->tiling.count, COST * cpu_volume(in->shape, 0, in->rank));
@@ -139,95 +142,7 @@ static tdm_status by_lines(tdm_layer *self, lines_job *job)
     return status;
 }
 
-/* Runs `steps`, whose last is the result, over the shape of the first input. */
-static tdm_status run_program(tdm_layer *self, const tdm_step *steps, int32_t step_count,
-                              const tdm_operand *operands, int32_t operand_count)
-{
-    int32_t result = step_count - 1;
-    int32_t reduction = result;
-    while (reduction >= 0 && !tdm_describe_opcode(steps[reduction].opcode)->reduces)
-        reduction--;
-    tdm_program program = {
-        .steps = steps,
-        .results = &result,
-        .step_count = step_count,
-        .input_count = operand_count - 1,
-        .output_count = 1,
-        .reduction = reduction,
-    };
-    tdm_call call = {
-        .output_count = 1,
-        .operand_count = operand_count,
-        .operands = operands,
-        .program = &program,
-        .working_type = operands[1].type,
-        .rank = operands[1].rank,
-        .reduced_rank = reduction >= 0,
-    };
-    for (int axis = 0; axis < call.rank; axis++)
-        call.domain[axis] = operands[1].shape[axis];
-    return cpu_map(self, &call);
-}
-
-/* Scratch for one value of each line, laid out in the order in which `in` lies in memory. */
-static tdm_status reserve_per_line(tdm_layer *self, const tdm_operand *in, tdm_operand *values)
-{
-    int last = in->rank - 1;
-    int fastest = cpu_fastest_axis(in, 0, last, CPU_NO_AXIS);
-    *values = (tdm_operand){.type = in->type, .rank = in->rank};
-    values->shape[last] = 1;
-
-    int64_t count = in->shape[fastest];
-    for (int axis = last - 1; axis >= 0; axis--) {
-        values->shape[axis] = in->shape[axis];
-        if (in->shape[axis] > 1)
-            values->strides[axis] = axis == fastest ? 1 : count;
-        count *= axis == fastest ? 1 : in->shape[axis];
-    }
-    return tdm_scratch(self, count * cpu_size_of(in->type), &values->data);
-}
-
-static tdm_status by_programs(tdm_layer *self, const tdm_operand *out, const tdm_operand *in,
-                              bool logarithm)
-{
-    /* clang-format off */
-    static const tdm_step find_greatest[] = {
-        {TDM_OP_INPUT, {-1, -1, -1}, 0, 0}, {TDM_OP_MAX, {0, -1, -1}, 0, 0},
-    };
-    static const tdm_step add_terms[] = {
-        {TDM_OP_INPUT, {-1, -1, -1}, 0, 0}, {TDM_OP_INPUT, {-1, -1, -1}, 1, 0},
-        {TDM_OP_SUBTRACT, {0, 1, -1}, 0, 0}, {TDM_OP_EXP, {2, -1, -1}, 0, 0},
-        {TDM_OP_SUM, {3, -1, -1}, 0, 0}, {TDM_OP_LOG, {4, -1, -1}, 0, 0},
-    };
-    static const tdm_step divide_terms[] = {
-        {TDM_OP_INPUT, {-1, -1, -1}, 0, 0}, {TDM_OP_INPUT, {-1, -1, -1}, 1, 0},
-        {TDM_OP_SUBTRACT, {0, 1, -1}, 0, 0}, {TDM_OP_EXP, {2, -1, -1}, 0, 0},
-        {TDM_OP_INPUT, {-1, -1, -1}, 2, 0}, {TDM_OP_DIVIDE, {3, 4, -1}, 0, 0},
-    };
-    static const tdm_step subtract_both[] = {
-        {TDM_OP_INPUT, {-1, -1, -1}, 0, 0}, {TDM_OP_INPUT, {-1, -1, -1}, 1, 0},
-        {TDM_OP_SUBTRACT, {0, 1, -1}, 0, 0},
-        {TDM_OP_INPUT, {-1, -1, -1}, 2, 0}, {TDM_OP_SUBTRACT, {2, 3, -1}, 0, 0},
-    };
-    /* clang-format on */
-
-    tdm_operand peaks;
-    tdm_operand sums;
-    tdm_status status = reserve_per_line(self, in, &peaks);
-    if (status == TDM_OK)
-        status = reserve_per_line(self, in, &sums);
-    if (status == TDM_OK)
-        status = run_program(self, find_greatest, 2, (tdm_operand[]){peaks, *in}, 2);
-    if (status == TDM_OK)
-        status =
-            run_program(self, add_terms, logarithm ? 6 : 5, (tdm_operand[]){sums, *in, peaks}, 3);
-    if (status == TDM_OK)
-        status = run_program(self, logarithm ? subtract_both : divide_terms, logarithm ? 5 : 6,
-                             (tdm_operand[]){*out, *in, peaks, sums}, 4);
-    return status;
-}
-
-static tdm_status normalise(tdm_layer *self, const tdm_call *call, bool logarithm)
+static tdm_status normalize(tdm_layer *self, const tdm_call *call, bool logarithm)
 {
     const tdm_operand *out = &call->operands[0];
     const tdm_operand *in = &call->operands[1];
@@ -239,17 +154,17 @@ static tdm_status normalise(tdm_layer *self, const tdm_call *call, bool logarith
     if (in_memory_order && line_bytes <= LONGEST_CACHED_LINE)
         return by_lines(self,
                         &(lines_job){.out = out, .in = in, .scale = 1, .logarithm = logarithm});
-    return by_programs(self, out, in, logarithm);
+    return softmax_by_programs(self, out, in, logarithm);
 }
 
 tdm_status cpu_softmax(tdm_layer *self, const tdm_call *call)
 {
-    return normalise(self, call, false);
+    return normalize(self, call, false);
 }
 
 tdm_status cpu_log_softmax(tdm_layer *self, const tdm_call *call)
 {
-    return normalise(self, call, true);
+    return normalize(self, call, true);
 }
 
 tdm_status cpu_softmax_cross_entropy(tdm_layer *self, const tdm_call *call)

@@ -1,5 +1,5 @@
-/* Products of a sparse matrix and dense ones, and the argmax of its rows. */
-#include "backends/cpu/tile.h"
+/* TDM_SPARSE_GEMM, TDM_SPARSE_ARGMAX and TDM_SAMPLED_GEMM. */
+#include "backends/cpu/support/tile.h"
 
 #include <stdalign.h>
 #include <string.h>
@@ -42,7 +42,7 @@ static void stream_batches(const sparse_job *job, row_cut from, row_cut to)
     p.out.data = batch;
 
     for (int64_t rows = 0; from.row < to.row; from = (row_cut){from.row + rows, p.offsets[rows]}) {
-        rows = least(BATCH_BYTES / row_bytes, to.row - from.row);
+        rows = smaller(BATCH_BYTES / row_bytes, to.row - from.row);
         p.offsets = job->product.offsets + from.row;
         job->kernels->multiply_sparse(&p, (row_cut){0, from.entry},
                                       (row_cut){rows, p.offsets[rows]});
@@ -64,7 +64,7 @@ static void multiply_part(const void *context, cpu_part part)
     if (job->product.streams || job->streams_batches)
         job->kernels->isa->fence();
 
-    int32_t first = (int32_t)greatest(from.entry, offsets[to.row]);
+    int32_t first = (int32_t)larger(from.entry, offsets[to.row]);
     job->tail_rows[part.index] = first < to.entry ? to.row : -1;
     if (first < to.entry) {
         cpu_sparse_product tail = job->product;

@@ -1,7 +1,8 @@
-/* The product of two sparse matrices, by Gustavson's method: a row of it is a sum of rows of b.
- * That sum is kept in a hash table, so its memory follows the row and not the number of columns. */
+/* TDM_PRODUCT_COUNT and TDM_PRODUCT_FILL, by Gustavson's method: a row of the product is a sum of
+ * rows of b. That sum is kept in a hash table, so its memory follows the row and not the number of
+ * columns. */
 #include "backends/common/element.h"
-#include "backends/cpu/sort.h"
+#include "backends/cpu/support/sort.h"
 
 #include <string.h>
 
@@ -42,7 +43,7 @@ static int64_t room_for_row(const product_job *job, int64_t row)
     int64_t terms = 0;
     for (int32_t e = job->a.offsets[row]; e < job->a.offsets[row + 1]; e++)
         terms += job->b.offsets[job->a.indices[e] + 1] - job->b.offsets[job->a.indices[e]];
-    return least(terms, job->cols);
+    return smaller(terms, job->cols);
 }
 
 /* So that a table is at most half full. */
@@ -92,7 +93,7 @@ static void measure_rows(const void *context, cpu_part part)
     const product_job *job = context;
     int64_t longest = 0;
     for (int64_t row = first_row(job, part.first), end = first_row(job, part.end); row < end; row++)
-        longest = greatest(longest, room_for_row(job, row));
+        longest = larger(longest, room_for_row(job, row));
     job->workspaces[part.index].longest = longest;
 }
 
@@ -114,7 +115,7 @@ static void fill_rows(const void *context, cpu_part part)
          row++) {
         int32_t length =
             type == TDM_F32 ? add_up_row(job, w, row, TDM_F32) : add_up_row(job, w, row, TDM_F64);
-        cpu_sort(job->self, &w.sort, length);
+        cpu_sort_entries(job->self, &w.sort, length);
         for (int32_t i = 0, at = job->offsets[row]; i < length; i++, at++) {
             indices[at] = (int32_t)w.sort.entries[i].key;
             store_real(job->values->data, type, at, w.sums[w.sort.entries[i].value]);

@@ -1,6 +1,6 @@
 /* TDM_TOP_K. A heap holds a line's best so far, and a vector search skips all that cannot join. */
 #include "backends/common/element.h"
-#include "backends/cpu/tile.h"
+#include "backends/cpu/support/tile.h"
 
 enum { COST = 2 };
 

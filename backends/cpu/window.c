@@ -1,124 +1,197 @@
+/* TDM_UNFOLD, TDM_FOLD, TDM_MAX_POOL, TDM_SUM_POOL and TDM_UNPOOL.
+ *
+ * The pools make tiles of positions, and fold and unpool make tiles of an image. Every tap is
+ * brought to a tile while that lies in a buffer.
+ */
 #include "backends/cpu/window.h"
 
-typedef struct span {
-    int64_t first, end;
-} span;
+#include <stdalign.h>
+#include <string.h>
 
-typedef struct walk {
-    span positions[SPATIAL_RANK], elements[SPATIAL_RANK];
-    cpu_meeting meeting;
-    cpu_visitor *visit;
-    const void *context;
-} walk;
+enum { OUT, IN, LEADERS };
 
-void cpu_cover_images(cpu_tiling *tiling, const int64_t *shape, const tdm_operand *model)
+typedef struct workspace {
+    alignas(CPU_LINE) double values[CPU_WINDOW_TILE_AREA];
+    double spare[CPU_WINDOW_TILE_AREA];
+    int32_t leaders[CPU_WINDOW_TILE_AREA];
+    double line[CPU_LINE / sizeof(double)];
+} workspace;
+
+typedef struct pool_job pool_job;
+
+typedef struct pool_tile {
+    const pool_job *job;
+    workspace *room;
+    cpu_tile tile;
+} pool_tile;
+
+struct pool_job {
+    const tdm_call *call;
+    void (*make)(const pool_tile *t);
+    tdm_operand positions; /* an operand, or its first tap, that has them for its shape */
+    double alpha, beta;
+    const cpu_kernels *kernels;
+    cpu_tiling tiling;
+    cpu_rooms rooms;
+};
+
+static void fill_values(const pool_tile *t, double value)
 {
-    int cols = cpu_fastest_axis(model, 0, IMAGE_RANK, CPU_NO_AXIS);
-    int rows = cpu_fastest_axis(model, 0, IMAGE_RANK, cols);
-    cpu_cover_by_rows(tiling, shape, 0, IMAGE_RANK, rows, cols, CPU_WINDOW_TILE_AREA);
+    const cpu_kernels *kernels = t->job->kernels;
+    cpu_constant(kernels, t->room->line, value);
+    kernels->isa->move(&(cpu_grid){t->room->values, 0, 1}, &(cpu_grid){t->room->line, 0, 0}, 1,
+                       cpu_area(&t->tile), kernels->size);
 }
 
-/* The i from 0 on for which i step lies in a span. */
-static span multiples_in(span s, int64_t step)
+static void scale(const pool_tile *t, void *to, const void *from, double factor)
 {
-    return (span){s.first > 0 ? (s.first - 1) / step + 1 : 0,
-                  s.end > 0 ? (s.end - 1) / step + 1 : 0};
+    const cpu_kernels *kernels = t->job->kernels;
+    cpu_apply(kernels, TDM_OP_MULTIPLY, to, cpu_array(from),
+              cpu_constant(kernels, t->room->line, factor), cpu_area(&t->tile));
 }
 
-static void place(cpu_tile *tile, int axis, int64_t start, int64_t length)
+/* out = alpha values + beta out. */
+static void store_values(const pool_tile *t)
 {
-    tile->start[axis] = start;
-    if (axis == tile->rows.axis)
-        tile->rows.length = length;
-    if (axis == tile->cols.axis)
-        tile->cols.length = length;
-}
-
-/* Takes the taps of spatial axis i that can meet anything, and for each, those of later axes. */
-static void walk_taps(walk *w, int i)
-{
-    cpu_meeting *m = &w->meeting;
-    if (i == SPATIAL_RANK) {
-        w->visit(w->context, m);
-        return;
+    const pool_job *job = t->job;
+    const tdm_operand *out = &job->call->operands[OUT];
+    double *values = t->room->values, *spare = t->room->spare;
+    if (job->alpha != 1)
+        scale(t, values, values, job->alpha);
+    if (job->beta != 0) {
+        scale(t, spare, cpu_view(job->kernels, spare, cpu_locate(out, &t->tile), &t->tile),
+              job->beta);
+        cpu_apply(job->kernels, TDM_OP_ADD, values, cpu_array(values), cpu_array(spare),
+                  cpu_area(&t->tile));
     }
+    cpu_store((cpu_porter){job->kernels, NULL}, out, &t->tile, cpu_array(values), false);
+}
 
-    const tdm_window_axis axis = m->window[i];
-    const span positions = w->positions[i];
-    const span padded = {w->elements[i].first + axis.padding, w->elements[i].end + axis.padding};
-    const span taps = multiples_in((span){padded.first - (positions.end - 1) * axis.stride,
-                                          padded.end - positions.first * axis.stride},
-                                   axis.dilation);
+/* ---- From elements to positions ---- */
 
-    for (m->tap[i] = taps.first; m->tap[i] < least(taps.end, axis.taps); m->tap[i]++) {
-        int64_t offset = m->tap[i] * axis.dilation;
-        span met = multiples_in((span){padded.first - offset, padded.end - offset}, axis.stride);
-        int64_t first = greatest(met.first, positions.first);
-        int64_t count = least(met.end, positions.end) - first;
-        if (count > 0) {
-            place(&m->positions, SPACE + i, first, count);
-            place(&m->elements, SPACE + i, first * axis.stride + offset - axis.padding, count);
-            walk_taps(w, i + 1);
-        }
+static void take_elements(const void *context, const cpu_meeting *m)
+{
+    const pool_tile *t = context;
+    const cpu_kernels *kernels = t->job->kernels;
+    const cpu_tap tap = {
+        m->positions.rows.length,
+        m->positions.cols.length,
+        .to = cpu_locate_within(t->room->values, kernels->size, &t->tile, &m->positions),
+        .from = cpu_strided(cpu_locate(&t->job->call->operands[IN], &m->elements), m),
+        .leaders = cpu_locate_within(t->room->leaders, sizeof(int32_t), &t->tile, &m->positions),
+        .number = cpu_tap_number(m),
+    };
+    (t->job->call->primitive == TDM_MAX_POOL ? kernels->contest_tap : kernels->add_tap)(&tap);
+}
+
+static void make_sums(const pool_tile *t)
+{
+    const tdm_call *call = t->job->call;
+    fill_values(t, 0);
+    cpu_meet_elements(call->window, &t->tile, &call->operands[IN], take_elements, t);
+    store_values(t);
+}
+
+static void make_maxima(const pool_tile *t)
+{
+    const tdm_call *call = t->job->call;
+    const cpu_tile *tile = &t->tile;
+    fill_values(t, -INFINITY);
+    memset(t->room->leaders, -1, cpu_area(tile) * sizeof(int32_t));
+    cpu_meet_elements(call->window, tile, &call->operands[IN], take_elements, t);
+
+    if (call->operands[OUT].type == TDM_I32) {
+        const cpu_grid to = cpu_locate(&call->operands[OUT], tile);
+        t->job->kernels->isa->move(&to, &(cpu_grid){t->room->leaders, tile->cols.length, 1},
+                                   tile->rows.length, tile->cols.length, sizeof(int32_t));
+    } else {
+        store_values(t);
     }
 }
 
-static void set_spans(span *of_tile, span *of_whole, const cpu_tile *tile, const tdm_operand *whole)
+/* ---- From positions to elements ---- */
+
+static void take_positions(const void *context, const cpu_meeting *m)
 {
-    for (int i = 0, axis = SPACE; i < SPATIAL_RANK; i++, axis++) {
-        int64_t length = axis == tile->rows.axis   ? tile->rows.length
-                         : axis == tile->cols.axis ? tile->cols.length
-                                                   : 1;
-        of_tile[i] = (span){tile->start[axis], tile->start[axis] + length};
-        of_whole[i] = (span){0, whole->shape[axis]};
+    const pool_tile *t = context;
+    const cpu_kernels *kernels = t->job->kernels;
+    const tdm_operand *x = t->job->call->operands;
+    cpu_grid to = cpu_locate_within(t->room->values, kernels->size, &t->tile, &m->elements);
+    cpu_tap tap = {m->positions.rows.length, m->positions.cols.length, .to = cpu_strided(to, m)};
+
+    if (t->job->call->primitive == TDM_FOLD) {
+        const tdm_operand positions = cpu_at_tap(&x[IN], m->tap);
+        tap.from = cpu_locate(&positions, &m->positions);
+        kernels->add_tap(&tap);
+    } else {
+        tap.from = cpu_locate(&x[IN], &m->positions);
+        tap.leaders = cpu_locate(&x[LEADERS], &m->positions);
+        tap.number = cpu_tap_number(m);
+        kernels->add_leading_tap(&tap);
     }
 }
 
-void cpu_meet_elements(const tdm_window_axis *window, const cpu_tile *positions,
-                       const tdm_operand *image, cpu_visitor *visit, const void *context)
+static void make_elements(const pool_tile *t)
 {
-    walk w = {.meeting = {window, {0}, *positions, *positions}, visit, context};
-    set_spans(w.positions, w.elements, positions, image);
-    walk_taps(&w, 0);
+    fill_values(t, 0);
+    cpu_meet_positions(t->job->call->window, &t->tile, &t->job->positions, take_positions, t);
+    store_values(t);
 }
 
-void cpu_meet_positions(const tdm_window_axis *window, const cpu_tile *elements,
-                        const tdm_operand *positions, cpu_visitor *visit, const void *context)
+/* ---- The primitives ---- */
+
+static void make_tiles(const void *context, cpu_part part)
 {
-    walk w = {.meeting = {window, {0}, *elements, *elements}, visit, context};
-    set_spans(w.elements, w.positions, elements, positions);
-    walk_taps(&w, 0);
+    const pool_job *job = context;
+    pool_tile t = {job, (workspace *)cpu_room(job->rooms, part.index),
+                   cpu_tile_at(&job->tiling, part.first)};
+    for (int64_t i = part.first; i < part.end; i++, cpu_advance(&job->tiling, &t.tile))
+        job->make(&t);
 }
 
-static int64_t step_along(const cpu_meeting *m, cpu_side side)
+static tdm_status run(tdm_layer *self, pool_job *job)
 {
-    return side.axis >= SPACE ? m->window[side.axis - SPACE].stride : 1;
+    const tdm_operand *x = job->call->operands;
+    job->kernels = cpu_kernels_for(self, x[IN].type);
+    cpu_cover_images(&job->tiling, x[OUT].shape, &job->positions);
+
+    double work = cpu_volume(job->positions.shape, 0, IMAGE_RANK) * cpu_taps(job->call->window) +
+                  cpu_volume(x[OUT].shape, 0, IMAGE_RANK);
+    int parts = cpu_count_parts(self, job->tiling.count, work);
+    tdm_status status = cpu_borrow_rooms(self, parts, sizeof(workspace), &job->rooms);
+    if (status == TDM_OK)
+        cpu_run_parts(self, parts, job->tiling.count, make_tiles, job);
+    return status;
 }
 
-cpu_grid cpu_strided(cpu_grid grid, const cpu_meeting *meeting)
+tdm_status cpu_unfold(tdm_layer *self, const tdm_call *call)
 {
-    grid.row_stride *= step_along(meeting, meeting->elements.rows);
-    grid.col_stride *= step_along(meeting, meeting->elements.cols);
-    return grid;
+    const tdm_operand *x = call->operands;
+    const cpu_patches p = {cpu_kernels_for(self, x->type), call->window, &x[OUT], &x[IN]};
+    cpu_fill_patches_in_parts(self, &p);
+    return TDM_OK;
 }
 
-cpu_grid cpu_locate_within(void *buffer, int64_t size, const cpu_tile *tile, const cpu_tile *part)
+tdm_status cpu_fold(tdm_layer *self, const tdm_call *call)
 {
-    int64_t row = part->start[tile->rows.axis] - tile->start[tile->rows.axis];
-    int64_t col = part->start[tile->cols.axis] - tile->start[tile->cols.axis];
-    return (cpu_grid){(char *)buffer + (row * tile->cols.length + col) * size, tile->cols.length,
-                      1};
+    const tdm_operand positions = cpu_at_tap(&call->operands[IN], (int64_t[SPATIAL_RANK]){0});
+    return run(self, &(pool_job){call, make_elements, positions, .alpha = call->attributes[0],
+                                 .beta = call->attributes[1]});
 }
 
-tdm_operand cpu_at_tap(const tdm_operand *patches, const int64_t tap[SPATIAL_RANK])
+tdm_status cpu_max_pool(tdm_layer *self, const tdm_call *call)
 {
-    tdm_operand image = *patches;
-    image.rank = IMAGE_RANK;
-    for (int i = 0; i < SPATIAL_RANK; i++) {
-        image.data =
-            (char *)image.data + tap[i] * patches->strides[SPACE + i] * cpu_size_of(image.type);
-        image.shape[SPACE + i] = patches->shape[IMAGE_RANK + i];
-        image.strides[SPACE + i] = patches->strides[IMAGE_RANK + i];
-    }
-    return image;
+    return run(self, &(pool_job){call, make_maxima, call->operands[OUT], .alpha = 1});
+}
+
+tdm_status cpu_sum_pool(tdm_layer *self, const tdm_call *call)
+{
+    return run(self,
+               &(pool_job){call, make_sums, call->operands[OUT], .alpha = call->attributes[0]});
+}
+
+tdm_status cpu_unpool(tdm_layer *self, const tdm_call *call)
+{
+    return run(self, &(pool_job){call, make_elements, call->operands[IN], .alpha = 1,
+                                 .beta = call->attributes[0]});
 }

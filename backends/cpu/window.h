@@ -4,11 +4,11 @@
 #define BACKENDS_CPU_WINDOW_H
 
 #include "backends/common/window.h"
-#include "backends/cpu/tile.h"
+#include "backends/cpu/support/tile.h"
 
 enum { CPU_WINDOW_TILE_AREA = 2048 };
 
-/* ---- window.c ---- */
+/* ---- window_taps.c ---- */
 
 /* The part of a tile where one tap lies inside the image. */
 typedef struct cpu_meeting {
@@ -50,7 +50,7 @@ static inline int32_t cpu_tap_number(const cpu_meeting *m)
     return (int32_t)((m->tap[0] * m->window[1].taps + m->tap[1]) * m->window[2].taps + m->tap[2]);
 }
 
-/* ---- patches.c ---- */
+/* ---- window_patches.c ---- */
 
 typedef struct cpu_patches {
     const cpu_kernels *kernels;
@@ -61,5 +61,8 @@ typedef struct cpu_patches {
 /* On the calling thread: TDM_UNFOLD, and TDM_FOLD with an alpha and a beta of 1. */
 void cpu_fill_patches(const cpu_patches *p);
 void cpu_add_patches(const cpu_patches *p);
+
+/* The first, on all threads. */
+void cpu_fill_patches_in_parts(const tdm_layer *self, const cpu_patches *p);
 
 #endif

@@ -1,5 +1,5 @@
-/* The position of the greatest value along an axis. */
-#include "backends/cuda/device.h"
+/* TDM_ARGMAX, as a reduction. */
+#include "backends/cuda/cuda.h"
 
 tdm_status cuda_argmax(cuda_device *device, const tdm_call *call)
 {

@@ -1,5 +1,5 @@
-/* The sums that a mean and a variance are made of. */
-#include "backends/cuda/device.h"
+/* TDM_DEVIATIONS, as one reduction. */
+#include "backends/cuda/cuda.h"
 
 enum { SUMS, SQUARES, IN, CENTRES, OPERANDS };
 

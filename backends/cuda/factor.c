@@ -1,6 +1,6 @@
-/* Cholesky factors by cuSOLVER, which is loaded by the first of them, and solves by cuBLAS. */
+/* TDM_CHOLESKY, by cuSOLVER, which the first loads, and TDM_SOLVE_TRIANGULAR, by cuBLAS. */
 #include "backends/common/library.h"
-#include "backends/cuda/blas.h"
+#include "backends/cuda/support/blas.h"
 
 #include <cusolverDn.h>
 #include <stdlib.h>
@@ -78,7 +78,7 @@ static tdm_status vet(cuda_device *device, const tdm_call *call, const tdm_opera
 
 static tdm_status factor_each(cuda_device *device, const tdm_operand *a, int *failures)
 {
-    cudaDataType type = a->type == TDM_F32 ? CUDA_R_32F : CUDA_R_64F;
+    cudaDataType type = cuda_data_type(a->type);
     int64_t order = a->shape[1];
     size_t bytes = 0;
     size_t host_bytes = 0;

@@ -1,20 +1,18 @@
-/* Matrix products, by cuBLAS. */
+/* TDM_GEMM, by cuBLAS. */
 #include "backends/cuda/gemm.h"
+
+#include "backends/common/window.h"
 
 /* Each of two factors keeps 11 bits, and may be cut off and not rounded. */
 static const double TF32_TERM_ERROR = 0x1p-9;
 
 blas_matrix blas_matrix_of(const tdm_operand *operand, int64_t first)
 {
-    static const cudaDataType types[] = {[TDM_F32] = CUDA_R_32F,
-                                         [TDM_F64] = CUDA_R_64F,
-                                         [TDM_F16] = CUDA_R_16F,
-                                         [TDM_BF16] = CUDA_R_16BF};
     const int64_t *strides = operand->strides;
     bool row_major = strides[2] == 1 && strides[1] >= operand->shape[2];
     return (blas_matrix){
         .data = (char *)operand->data + first * strides[0] * (int64_t)tdm_dtype_size(operand->type),
-        .type = types[operand->type],
+        .type = cuda_data_type(operand->type),
         .operation = row_major ? CUBLAS_OP_N : CUBLAS_OP_T,
         .leading = row_major ? strides[1] : strides[2],
         .batch_stride = strides[0],
@@ -32,11 +30,10 @@ cublasComputeType_t blas_compute_type(const cuda_device *device, tdm_dtype facto
 double cuda_term_error(const cuda_device *device, const tdm_call *call)
 {
     bool is_product = call->primitive == TDM_GEMM || call->primitive == TDM_LINEAR;
-    bool is_convolution =
-        call->primitive >= TDM_CONVOLVE && call->primitive <= TDM_CONVOLVE_KERNEL_GRADIENT;
     if (is_product && cuda_splits(device, call))
         return SPLIT_TERM_ERROR;
-    if ((is_product || is_convolution) && device->allows_tf32 && call->operands[1].type == TDM_F32)
+    if ((is_product || is_convolution(call)) && device->allows_tf32 &&
+        call->operands[1].type == TDM_F32)
         return TF32_TERM_ERROR;
     return 0;
 }

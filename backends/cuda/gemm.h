@@ -2,7 +2,7 @@
 #ifndef BACKENDS_CUDA_GEMM_H
 #define BACKENDS_CUDA_GEMM_H
 
-#include "backends/cuda/blas.h"
+#include "backends/cuda/support/blas.h"
 
 /* ---- gemm.c ---- */
 
@@ -27,6 +27,6 @@ cublasComputeType_t blas_compute_type(const cuda_device *device, tdm_dtype facto
 
 /* For a call of either primitive. */
 bool cuda_splits(const cuda_device *device, const tdm_call *call);
-cuda_primitive cuda_multiply_split;
+cuda_slot cuda_multiply_split;
 
 #endif

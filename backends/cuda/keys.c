@@ -1,12 +1,12 @@
-/* Lists of integers: TDM_SORT, TDM_SEARCH and TDM_NONZERO. */
-#include "backends/cuda/device.h"
+/* TDM_SORT, TDM_SEARCH and TDM_NONZERO. */
+#include "backends/cuda/cuda.h"
 #include "backends/cuda/kernels/sparse.h"
 
 /* Every span reads the counts of all before it, so spans are few. */
 static const int least_span = 512;
 static const int most_spans = 8192;
 
-tdm_status cuda_sort_keys(cuda_device *device, const tdm_call *call)
+tdm_status cuda_sort(cuda_device *device, const tdm_call *call)
 {
     const tdm_operand *x = call->operands;
     int64_t count = x->shape[0];
@@ -18,7 +18,7 @@ tdm_status cuda_sort_keys(cuda_device *device, const tdm_call *call)
     key_sorting job = {integers_of(&x[0]), integers_of(&x[1]), integers_of(&x[2]), room.entries};
     status = cuda_launch_grid(device, cuda_list_keys_kernel(), linear_grid(count), &job, NULL);
     if (status == TDM_OK)
-        status = cuda_sort(device, &room, count, (int)call->attributes[0]);
+        status = cuda_sort_entries(device, &room, count, (int)call->attributes[0]);
     job.entries = room.entries;
     if (status == TDM_OK)
         status =

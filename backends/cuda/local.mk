@@ -48,43 +48,58 @@ AM_CPPFLAGS += $(CUDA_CPPFLAGS) -I$(builddir)
 # The part that needs no GPU, which the tests link too.
 noinst_LTLIBRARIES += backends/cuda/libgenerator.la
 backends_cuda_libgenerator_la_SOURCES = \
-    backends/cuda/compiler.c backends/cuda/compiler.h \
-    backends/cuda/disk_cache.c backends/common/hash.h \
-    backends/common/library.c backends/common/library.h \
-    backends/cuda/map_plan.c backends/cuda/map_source.c backends/cuda/map.h \
-    backends/cuda/plan.c backends/cuda/plan.h
+    backends/common/hash.h \
+    backends/common/integers.h \
+    backends/common/library.c \
+    backends/common/library.h \
+    backends/cuda/map.h \
+    backends/cuda/map_plan.c \
+    backends/cuda/map_source.c \
+    backends/cuda/support/compiler.c \
+    backends/cuda/support/compiler.h \
+    backends/cuda/support/disk_cache.c \
+    backends/cuda/support/plan.c \
+    backends/cuda/support/plan.h
 backends_cuda_libgenerator_la_LIBADD = -ldl
 
 module_LTLIBRARIES += modules/cuda.la
 modules_cuda_la_SOURCES = \
     backends/cuda/argmax.c \
-    backends/cuda/blas.c backends/cuda/blas.h \
-    backends/cuda/describe.c \
+    backends/cuda/cuda.h \
     backends/cuda/deviations.c \
-    backends/cuda/device.c backends/cuda/device.h \
     backends/cuda/factor.c \
-    backends/cuda/gemm.c backends/cuda/gemm.h \
+    backends/cuda/fault.c \
+    backends/cuda/gather.c \
+    backends/cuda/gemm.c \
+    backends/cuda/gemm.h \
     backends/cuda/gemm_split.c \
-    backends/cuda/graph.c \
-    backends/cuda/index.c \
+    backends/cuda/index.h \
     backends/cuda/keys.c \
     backends/cuda/linear.c \
     backends/cuda/map.c \
-    backends/cuda/mark.c \
     backends/cuda/module.c \
     backends/cuda/random.c \
-    backends/cuda/room.c \
+    backends/cuda/ranges.c \
+    backends/cuda/scatter.c \
     backends/cuda/softmax.c \
-    backends/cuda/sort.c \
     backends/cuda/sparse.c \
     backends/cuda/sparse_product.c \
     backends/cuda/top_k.c \
-    backends/cuda/transfer.c \
     backends/cuda/window.c \
+    backends/cuda/support/blas.c \
+    backends/cuda/support/blas.h \
+    backends/cuda/support/describe.c \
+    backends/cuda/support/device.c \
+    backends/cuda/support/graph.c \
+    backends/cuda/support/launch.c \
+    backends/cuda/support/mark.c \
+    backends/cuda/support/room.c \
+    backends/cuda/support/sort.c \
+    backends/cuda/support/transfer.c \
     $(cuda_kernels) $(cuda_headers)
 if HAVE_CUDNN
 modules_cuda_la_SOURCES += \
-    backends/cuda/dnn/dnn.h backends/cuda/dnn/convolve.c backends/cuda/dnn/engine.c \
+    backends/cuda/convolve.c backends/cuda/dnn/dnn.h backends/cuda/dnn/engine.c \
     backends/cuda/dnn/graph.c backends/cuda/dnn/library.c
 else
 modules_cuda_la_SOURCES += backends/cuda/dnn/absent.c

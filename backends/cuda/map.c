@@ -2,8 +2,8 @@
 #include "backends/cuda/map.h"
 
 #include "backends/common/hash.h"
-#include "backends/cuda/compiler.h"
-#include "backends/cuda/device.h"
+#include "backends/cuda/cuda.h"
+#include "backends/cuda/support/compiler.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #define BACKENDS_CUDA_MAP_H
 
 #include "backends/cuda/kernels/list.h"
-#include "backends/cuda/plan.h"
+#include "backends/cuda/support/plan.h"
 
 typedef enum map_family {
     MAP_PACKS,

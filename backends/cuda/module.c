@@ -1,47 +1,9 @@
 /* The cuda back end's entry points. Each makes the device current for as long as it runs. */
-#include "backends/cuda/device.h"
+#include "backends/common/window.h"
+#include "backends/cuda/cuda.h"
 
 #include <limits.h>
 #include <stdlib.h>
-
-static cuda_primitive *const primitives[] = {
-    [TDM_MAP] = cuda_map,
-    [TDM_ARGMAX] = cuda_argmax,
-    [TDM_SOFTMAX] = cuda_softmax,
-    [TDM_SOFTMAX_CROSS_ENTROPY] = cuda_softmax_cross_entropy,
-    [TDM_GEMM] = cuda_gemm,
-    [TDM_GATHER] = cuda_gather,
-    [TDM_SCATTER_ADD] = cuda_scatter_add,
-    [TDM_UNIFORM] = cuda_uniform,
-    [TDM_NORMAL] = cuda_normal,
-    [TDM_PERMUTATION] = cuda_permutation,
-    [TDM_MASK] = cuda_mask,
-    [TDM_IOTA] = cuda_iota,
-    [TDM_LOG_SOFTMAX] = cuda_log_softmax,
-    [TDM_TOP_K] = cuda_top_k,
-    [TDM_SCATTER] = cuda_scatter,
-    [TDM_SUM_RANGES] = cuda_sum_ranges,
-    [TDM_CHOLESKY] = cuda_cholesky,
-    [TDM_SOLVE_TRIANGULAR] = cuda_solve_triangular,
-    [TDM_SORT] = cuda_sort_keys,
-    [TDM_SEARCH] = cuda_search,
-    [TDM_NONZERO] = cuda_nonzero,
-    [TDM_SPARSE_GEMM] = cuda_sparse_gemm,
-    [TDM_SPARSE_ARGMAX] = cuda_sparse_argmax,
-    [TDM_SAMPLED_GEMM] = cuda_sampled_gemm,
-    [TDM_PRODUCT_COUNT] = cuda_product_count,
-    [TDM_PRODUCT_FILL] = cuda_product_fill,
-    [TDM_DEVIATIONS] = cuda_deviations,
-    [TDM_UNFOLD] = cuda_slide,
-    [TDM_FOLD] = cuda_slide,
-    [TDM_MAX_POOL] = cuda_slide,
-    [TDM_SUM_POOL] = cuda_slide,
-    [TDM_UNPOOL] = cuda_slide,
-    [TDM_CONVOLVE] = cuda_convolve,
-    [TDM_CONVOLVE_INPUT_GRADIENT] = cuda_convolve,
-    [TDM_CONVOLVE_KERNEL_GRADIENT] = cuda_convolve,
-    [TDM_LINEAR] = cuda_linear,
-};
 
 enum { GEMM_FLOAT, GEMM_TF32, GEMM_SPLIT };
 static const char *const gemm_names[] = {"float", "tf32", "split", NULL};
@@ -49,19 +11,27 @@ static const char *const gemm_names[] = {"float", "tf32", "split", NULL};
 enum { CONVOLUTION_AUTO, CONVOLUTION_CUDNN, CONVOLUTION_CUBLAS };
 static const char *const convolution_names[] = {"auto", "cudnn", "cublas", NULL};
 
+static const tdm_option options[] = {
+    {"device", "0", "the GPU, by CUDA's numbering"},
+    {"gemm", "float",
+     "how floats are multiplied: float, or on tensor cores by tf32 or the accurate split"},
+    {"convolution", "auto", "who convolves: cudnn, cublas, or auto for cuDNN if it is there"},
+    {NULL, NULL, NULL},
+};
+
 static tdm_status leave_with(tdm_status status)
 {
     cuda_leave();
     return status;
 }
 
-static void close_layer(tdm_layer *self)
+static void close_cuda(tdm_layer *self)
 {
     cuda_close_device(self->state);
     free(self->state);
 }
 
-static tdm_status open_layer(tdm_layer *self)
+static tdm_status open_cuda(tdm_layer *self)
 {
     int64_t ordinal = 0;
     int gemm = GEMM_FLOAT, convolution = CONVOLUTION_AUTO;
@@ -84,7 +54,7 @@ static tdm_status open_layer(tdm_layer *self)
     if (status == TDM_OK && convolution == CONVOLUTION_CUDNN)
         status = cuda_load_dnn();
     if (status != TDM_OK)
-        close_layer(self);
+        close_cuda(self);
     return status;
 }
 
@@ -178,28 +148,10 @@ static tdm_status set_stream(tdm_layer *self, void *stream)
     return status != TDM_OK ? status : leave_with(cuda_set_stream(self->state, stream));
 }
 
-static tdm_status sync_layer(tdm_layer *self, tdm_fault *fault)
+static tdm_status wait_for_calls(tdm_layer *self, tdm_fault *fault)
 {
     tdm_status status = cuda_enter(self->state);
     return status != TDM_OK ? status : leave_with(cuda_sync(self->state, fault));
-}
-
-static tdm_status declines(tdm_layer *self, const tdm_call *call, bool *declined)
-{
-    *declined = true;
-    if ((size_t)call->primitive >= sizeof primitives / sizeof *primitives)
-        return TDM_OK;
-    tdm_status status = cuda_enter(self->state);
-    if (status != TDM_OK)
-        return status;
-    return leave_with(call->primitive == TDM_LINEAR
-                          ? cuda_declines_linear(self->state, call, declined)
-                          : cuda_declines_convolution(self->state, call, declined));
-}
-
-static double term_error(tdm_layer *self, const tdm_call *call)
-{
-    return cuda_term_error(self->state, call);
 }
 
 static tdm_status set_mark(tdm_layer *self, void **mark)
@@ -243,27 +195,76 @@ static void release_graph(tdm_layer *self, void *graph)
     cuda_release_graph(self->state, graph);
 }
 
+static cuda_slot *const slots[] = {
+    [TDM_MAP] = cuda_map,
+    [TDM_ARGMAX] = cuda_argmax,
+    [TDM_SOFTMAX] = cuda_softmax,
+    [TDM_SOFTMAX_CROSS_ENTROPY] = cuda_softmax_cross_entropy,
+    [TDM_GEMM] = cuda_gemm,
+    [TDM_GATHER] = cuda_gather,
+    [TDM_SCATTER_ADD] = cuda_scatter_add,
+    [TDM_UNIFORM] = cuda_uniform,
+    [TDM_NORMAL] = cuda_normal,
+    [TDM_PERMUTATION] = cuda_permutation,
+    [TDM_MASK] = cuda_mask,
+    [TDM_IOTA] = cuda_iota,
+    [TDM_LOG_SOFTMAX] = cuda_log_softmax,
+    [TDM_TOP_K] = cuda_top_k,
+    [TDM_SCATTER] = cuda_scatter,
+    [TDM_SUM_RANGES] = cuda_sum_ranges,
+    [TDM_CHOLESKY] = cuda_cholesky,
+    [TDM_SOLVE_TRIANGULAR] = cuda_solve_triangular,
+    [TDM_SORT] = cuda_sort,
+    [TDM_SEARCH] = cuda_search,
+    [TDM_NONZERO] = cuda_nonzero,
+    [TDM_SPARSE_GEMM] = cuda_sparse_gemm,
+    [TDM_SPARSE_ARGMAX] = cuda_sparse_argmax,
+    [TDM_SAMPLED_GEMM] = cuda_sampled_gemm,
+    [TDM_PRODUCT_COUNT] = cuda_product_count,
+    [TDM_PRODUCT_FILL] = cuda_product_fill,
+    [TDM_DEVIATIONS] = cuda_deviations,
+    [TDM_UNFOLD] = cuda_unfold,
+    [TDM_FOLD] = cuda_fold,
+    [TDM_MAX_POOL] = cuda_max_pool,
+    [TDM_SUM_POOL] = cuda_sum_pool,
+    [TDM_UNPOOL] = cuda_unpool,
+    [TDM_CONVOLVE] = cuda_convolve,
+    [TDM_CONVOLVE_INPUT_GRADIENT] = cuda_convolve,
+    [TDM_CONVOLVE_KERNEL_GRADIENT] = cuda_convolve,
+    [TDM_LINEAR] = cuda_linear,
+};
+
 static tdm_status run(tdm_layer *self, const tdm_call *call)
 {
-    if ((size_t)call->primitive >= sizeof primitives / sizeof *primitives)
+    if ((size_t)call->primitive >= sizeof slots / sizeof slots[0])
         return tdm_fail(TDM_ERR_UNSUPPORTED, "the cuda back end lacks the primitive %s",
                         tdm_describe_primitive(call->primitive)->name);
 
     cuda_device *device = self->state;
     tdm_status status = cuda_enter(device);
     if (status == TDM_OK)
-        status = leave_with(primitives[call->primitive](device, call));
+        status = leave_with(slots[call->primitive](device, call));
     device->fresh_mark = NULL;
     return status;
 }
 
-static const tdm_option options[] = {
-    {"device", "0", "the GPU, by CUDA's numbering"},
-    {"gemm", "float",
-     "how floats are multiplied: float, or on tensor cores by tf32 or the accurate split"},
-    {"convolution", "auto", "who convolves: cudnn, cublas, or auto for cuDNN if it is there"},
-    {NULL, NULL, NULL},
-};
+static tdm_status declines(tdm_layer *self, const tdm_call *call, bool *declined)
+{
+    *declined = true;
+    if (!is_convolution(call) && call->primitive != TDM_LINEAR)
+        return TDM_OK;
+    tdm_status status = cuda_enter(self->state);
+    if (status != TDM_OK)
+        return status;
+    return leave_with(call->primitive == TDM_LINEAR
+                          ? cuda_declines_linear(self->state, call, declined)
+                          : cuda_declines_convolution(self->state, call, declined));
+}
+
+static double term_error(tdm_layer *self, const tdm_call *call)
+{
+    return cuda_term_error(self->state, call);
+}
 
 const tdm_vtable tdm_module = {
     .size = sizeof(tdm_vtable),
@@ -272,13 +273,13 @@ const tdm_vtable tdm_module = {
     .name = "cuda",
     .summary = "NVIDIA GPUs, with cuBLAS and generated kernels",
     .options = options,
-    .open = open_layer,
-    .close = close_layer,
+    .open = open_cuda,
+    .close = close_cuda,
     .allocate = allocate,
     .release = release,
     .upload = upload,
     .download = download,
-    .sync = sync_layer,
+    .sync = wait_for_calls,
     .any = run,
     .memory_space = "cuda",
     .check_memory = check_memory,

@@ -1,5 +1,5 @@
-/* Random values. The generator's state stays on the device. */
-#include "backends/cuda/device.h"
+/* TDM_UNIFORM, TDM_NORMAL, TDM_PERMUTATION and TDM_MASK. The generator stays on the device. */
+#include "backends/cuda/cuda.h"
 
 #include <math.h>
 

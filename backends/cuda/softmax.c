@@ -1,5 +1,6 @@
-/* Softmax and cross-entropy: in one pass where a line fits in registers, else in two. */
-#include "backends/cuda/device.h"
+/* TDM_SOFTMAX, TDM_LOG_SOFTMAX and TDM_SOFTMAX_CROSS_ENTROPY: in one pass where a line fits in
+ * registers, else in two. */
+#include "backends/cuda/cuda.h"
 
 enum { OUT, IN, LOSS, LABELS };
 

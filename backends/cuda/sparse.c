@@ -1,7 +1,7 @@
-/* Products of a sparse matrix and dense ones, and the argmax of its rows. */
+/* TDM_SPARSE_GEMM, TDM_SPARSE_ARGMAX and TDM_SAMPLED_GEMM. */
 #include "backends/cuda/kernels/sparse.h"
 
-#include "backends/cuda/device.h"
+#include "backends/cuda/cuda.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
-/* The product of two sparse matrices by cuSPARSE, which is loaded by the first of them.
+/* TDM_PRODUCT_COUNT and TDM_PRODUCT_FILL, by cuSPARSE, which is loaded by the first of them.
  *
  * Its first algorithm repeats bit for bit. It cannot find a pattern alone, so a count multiplies
  * zeros. Its memory grows with the terms, which the core bounds.
  */
 #include "backends/common/library.h"
-#include "backends/cuda/device.h"
+#include "backends/cuda/cuda.h"
 
 #include <cusparse.h>
 
@@ -89,11 +89,6 @@ typedef struct product {
     cusparseSpGEMMDescr_t plan;
 } product;
 
-static cudaDataType type_of(const product *p)
-{
-    return p->type == TDM_F32 ? CUDA_R_32F : CUDA_R_64F;
-}
-
 static const void *constant(const product *p, int value)
 {
     static const float floats[] = {0, 1};
@@ -106,9 +101,10 @@ static tdm_status describe(product *p)
     cusparseStatus_t result = cusparse.create_product(&p->plan);
     for (int i = 0; i < MATRICES && result == CUSPARSE_STATUS_SUCCESS; i++) {
         const csr *x = &p->arrays[i];
-        result = cusparse.create_matrix(&p->matrices[i], x->rows, x->cols, x->entries, x->offsets,
-                                        x->indices, x->values, CUSPARSE_INDEX_32I,
-                                        CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type_of(p));
+        result =
+            cusparse.create_matrix(&p->matrices[i], x->rows, x->cols, x->entries, x->offsets,
+                                   x->indices, x->values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+                                   CUSPARSE_INDEX_BASE_ZERO, cuda_data_type(p->type));
     }
     return check_sparse(result, "describe a product");
 }
@@ -122,7 +118,7 @@ static tdm_status run_stage(const product *p, __typeof__(cusparse.compute) stage
         cusparseStatus_t result = stage(
             p->device->sparse, CUSPARSE_OPERATION_NON_TRANSPOSE, CUSPARSE_OPERATION_NON_TRANSPOSE,
             constant(p, 1), p->matrices[A], p->matrices[B], constant(p, 0), p->matrices[OUT],
-            type_of(p), CUSPARSE_SPGEMM_ALG1, p->plan, &bytes, memory);
+            cuda_data_type(p->type), CUSPARSE_SPGEMM_ALG1, p->plan, &bytes, memory);
         if (result != CUSPARSE_STATUS_SUCCESS || memory)
             return check_sparse(result, "multiply");
         tdm_status status = tdm_scratch(p->device->layer, bytes, &memory);
@@ -149,8 +145,8 @@ static tdm_status deliver(product *p)
     if (result == CUSPARSE_STATUS_SUCCESS)
         result = cusparse.deliver(p->device->sparse, CUSPARSE_OPERATION_NON_TRANSPOSE,
                                   CUSPARSE_OPERATION_NON_TRANSPOSE, constant(p, 1), p->matrices[A],
-                                  p->matrices[B], constant(p, 0), p->matrices[OUT], type_of(p),
-                                  CUSPARSE_SPGEMM_ALG1, p->plan);
+                                  p->matrices[B], constant(p, 0), p->matrices[OUT],
+                                  cuda_data_type(p->type), CUSPARSE_SPGEMM_ALG1, p->plan);
     return check_sparse(result, "deliver a product");
 }
 

@@ -1,5 +1,5 @@
-/* The positions of the k greatest values of each line. */
-#include "backends/cuda/device.h"
+/* TDM_TOP_K, in warps for a small k and else by sorting. */
+#include "backends/cuda/cuda.h"
 
 /* Few lines are cut into segments, no shorter than this, until there are this many warps. */
 static const int least_segment = 2048;
@@ -52,14 +52,15 @@ static tdm_status rank_batch(cuda_device *device, tdm_dtype type, ranking job, s
         status = cuda_launch_grid(device, cuda_key_values_kernel(type), linear_grid(job.count),
                                   &job, NULL);
         if (status == TDM_OK)
-            status = cuda_sort(device, room, kept + job.count, 8 * (int)tdm_dtype_size(type));
+            status =
+                cuda_sort_entries(device, room, kept + job.count, 8 * (int)tdm_dtype_size(type));
     }
 
     job.entries = room->entries;
     if (status == TDM_OK && job.lines > 1)
         status = cuda_launch_grid(device, cuda_key_lines_kernel(), linear_grid(total), &job, NULL);
     if (status == TDM_OK)
-        status = cuda_sort(device, room, total, bit_width(job.lines - 1));
+        status = cuda_sort_entries(device, room, total, bit_width(job.lines - 1));
 
     job.entries = room->entries;
     if (status == TDM_OK)

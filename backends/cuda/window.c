@@ -1,7 +1,7 @@
-/* Patches and pooling. */
+/* TDM_UNFOLD, TDM_FOLD, TDM_MAX_POOL, TDM_SUM_POOL and TDM_UNPOOL. */
 #include "backends/cuda/kernels/window.h"
 
-#include "backends/cuda/device.h"
+#include "backends/cuda/cuda.h"
 
 #include <stdlib.h>
 
@@ -38,20 +38,13 @@ static bool is_narrow(const tdm_call *call, const sliding *s, int64_t threads)
     return most < INT32_MAX / 2 - BLOCK_THREADS;
 }
 
-static void set_factors(sliding *s, const tdm_call *call)
-{
-    const double *given = call->attributes;
-    s->alpha = call->primitive == TDM_UNPOOL ? 1 : given[0];
-    s->beta = call->primitive == TDM_UNPOOL ? given[0] : call->primitive == TDM_FOLD ? given[1] : 0;
-}
-
-tdm_status cuda_slide(cuda_device *device, const tdm_call *call)
+static tdm_status slide(cuda_device *device, const tdm_call *call, double alpha, double beta)
 {
     const tdm_operand *out = &call->operands[0], *in = &call->operands[1];
     bool writes_image = call->primitive == TDM_FOLD || call->primitive == TDM_UNPOOL;
     const tdm_operand *image = writes_image ? out : in, *positions = writes_image ? in : out;
-    sliding s = {view_of(out), view_of(in), .channels_last = fastest_axis(out) == CHANNEL};
-    set_factors(&s, call);
+    sliding s = {view_of(out), view_of(in), .channels_last = fastest_axis(out) == CHANNEL,
+                 .alpha = alpha, .beta = beta};
     if (call->primitive == TDM_UNPOOL)
         s.leaders = view_of(&call->operands[2]);
 
@@ -71,4 +64,29 @@ tdm_status cuda_slide(cuda_device *device, const tdm_call *call)
     }
     return cuda_launch_grid(device, cuda_window_kernel(call, is_narrow(call, &s, threads)),
                             linear_grid(threads), &s, NULL);
+}
+
+tdm_status cuda_unfold(cuda_device *device, const tdm_call *call)
+{
+    return slide(device, call, 1, 0);
+}
+
+tdm_status cuda_fold(cuda_device *device, const tdm_call *call)
+{
+    return slide(device, call, call->attributes[0], call->attributes[1]);
+}
+
+tdm_status cuda_max_pool(cuda_device *device, const tdm_call *call)
+{
+    return slide(device, call, 1, 0);
+}
+
+tdm_status cuda_sum_pool(cuda_device *device, const tdm_call *call)
+{
+    return slide(device, call, call->attributes[0], 0);
+}
+
+tdm_status cuda_unpool(cuda_device *device, const tdm_call *call)
+{
+    return slide(device, call, 1, call->attributes[0]);
 }

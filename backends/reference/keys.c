@@ -1,7 +1,7 @@
-/* Lists of integers: TDM_SORT, TDM_SEARCH and TDM_NONZERO. */
-#include <stdlib.h>
-
+/* TDM_SORT, TDM_SEARCH and TDM_NONZERO. */
 #include "backends/reference/reference.h"
+
+#include <stdlib.h>
 
 typedef struct entry {
     int64_t key, position;
@@ -16,7 +16,7 @@ static int by_key(const void *left, const void *right)
     return x->position < y->position ? -1 : 1;
 }
 
-tdm_status reference_sort_keys(tdm_layer *self, const tdm_call *call)
+tdm_status reference_sort(tdm_layer *self, const tdm_call *call)
 {
     const tdm_operand *sorted = &call->operands[0];
     const tdm_operand *order = &call->operands[1];

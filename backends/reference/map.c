@@ -1,4 +1,4 @@
-/* TDM_MAP, which runs a program one element at a time, and TDM_IOTA.
+/* TDM_MAP, which runs a program one element at a time.
  *
  * Float is computed in double and rounded after each step. Double has more than twice the digits,
  * so + - * / and sqrt come out with the bits that float arithmetic gives.
@@ -183,14 +183,5 @@ tdm_status reference_map(tdm_layer *self, const tdm_call *call)
         for (int i = 0; i < call->output_count; i++)
             store(&m, &call->operands[i], m.values[program->results[i]]);
     } while (advance(m.position, call->domain, 0, call->rank - call->reduced_rank));
-    return TDM_OK;
-}
-
-tdm_status reference_iota(tdm_layer *self, const tdm_call *call)
-{
-    (void)self;
-    const tdm_operand *out = &call->operands[0];
-    for (int64_t i = 0; i < out->shape[0]; i++)
-        store_integer(out->data, out->type, i, i);
     return TDM_OK;
 }

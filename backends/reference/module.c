@@ -1,21 +1,16 @@
-/* The reference back end's services. Memory is the host's, and a call is done when it returns. */
-#include <stdlib.h>
-#include <string.h>
-
+/* The reference back end's entry points. Memory is the host's, and a call is done when it returns.
+ */
 #include "backends/common/host.h"
 #include "backends/reference/reference.h"
 
-enum { ALIGNMENT = 64 };
+#include <stdlib.h>
 
-typedef struct pending_fault {
-    tdm_fault fault;
-    uint64_t call_number;
-} pending_fault;
+enum { ALIGNMENT = 64 };
 
 static tdm_status open_reference(tdm_layer *self)
 {
-    self->state = calloc(1, sizeof(pending_fault));
-    return self->state ? TDM_OK : tdm_fail(TDM_ERR_MEMORY, "out of memory");
+    self->state = calloc(1, sizeof(reference_state));
+    return self->state ? TDM_OK : tdm_fail(TDM_ERR_MEMORY, "out of host memory");
 }
 
 static void close_reference(tdm_layer *self)
@@ -26,46 +21,7 @@ static void close_reference(tdm_layer *self)
 static tdm_status allocate(tdm_layer *self, size_t bytes, void **memory)
 {
     (void)self;
-    if (posix_memalign(memory, ALIGNMENT, bytes) != 0)
-        return tdm_fail(TDM_ERR_MEMORY, "cannot allocate %zu bytes", bytes);
-    return TDM_OK;
-}
-
-static void release(tdm_layer *self, void *memory)
-{
-    (void)self;
-    free(memory);
-}
-
-static tdm_status transfer(tdm_layer *self, void *to, const void *from, size_t bytes)
-{
-    (void)self;
-    memcpy(to, from, bytes);
-    return TDM_OK;
-}
-
-void reference_note_fault(tdm_layer *self, const tdm_call *call, tdm_fault_kind kind, int64_t index,
-                          int64_t extent)
-{
-    pending_fault *pending = self->state;
-    if (!pending->fault.function ||
-        (pending->call_number == call->number && index < pending->fault.index))
-        *pending = (pending_fault){{0, call->function, index, extent, kind}, call->number};
-}
-
-int64_t reference_checked_index(tdm_layer *self, const tdm_call *call, int64_t index,
-                                int64_t extent)
-{
-    if (index >= -1 && index < extent)
-        return index;
-    reference_note_fault(self, call, TDM_FAULT_INDEX, index, extent);
-    return -1;
-}
-
-static tdm_status take_fault(tdm_layer *self, tdm_fault *fault)
-{
-    move_fault(fault, &((pending_fault *)self->state)->fault);
-    return TDM_OK;
+    return allocate_host_memory(ALIGNMENT, bytes, memory);
 }
 
 static tdm_slot *const slots[] = {
@@ -87,7 +43,7 @@ static tdm_slot *const slots[] = {
     [TDM_SUM_RANGES] = reference_sum_ranges,
     [TDM_CHOLESKY] = reference_cholesky,
     [TDM_SOLVE_TRIANGULAR] = reference_solve_triangular,
-    [TDM_SORT] = reference_sort_keys,
+    [TDM_SORT] = reference_sort,
     [TDM_SEARCH] = reference_search,
     [TDM_NONZERO] = reference_nonzero,
     [TDM_SPARSE_GEMM] = reference_sparse_gemm,
@@ -98,8 +54,8 @@ static tdm_slot *const slots[] = {
     [TDM_DEVIATIONS] = reference_deviations,
     [TDM_UNFOLD] = reference_unfold,
     [TDM_FOLD] = reference_fold,
-    [TDM_MAX_POOL] = reference_pool,
-    [TDM_SUM_POOL] = reference_pool,
+    [TDM_MAX_POOL] = reference_max_pool,
+    [TDM_SUM_POOL] = reference_sum_pool,
     [TDM_UNPOOL] = reference_unpool,
     [TDM_CONVOLVE] = reference_convolve,
     [TDM_CONVOLVE_INPUT_GRADIENT] = reference_convolve,
@@ -116,10 +72,10 @@ const tdm_vtable tdm_module = {
     .open = open_reference,
     .close = close_reference,
     .allocate = allocate,
-    .release = release,
-    .upload = transfer,
-    .download = transfer,
-    .sync = take_fault,
+    .release = release_host_memory,
+    .upload = copy_host_memory,
+    .download = copy_host_memory,
+    .sync = reference_sync,
     .slots = slots,
     .slot_count = sizeof slots / sizeof slots[0],
     .memory_space = "host",

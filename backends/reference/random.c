@@ -1,4 +1,5 @@
-/* Random values. Each value comes from its position alone. */
+/* TDM_UNIFORM, TDM_NORMAL, TDM_PERMUTATION and TDM_MASK. Each value comes from its position alone.
+ */
 #include "backends/common/random.h"
 #include "backends/reference/reference.h"
 

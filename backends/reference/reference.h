@@ -3,47 +3,42 @@
 #ifndef BACKENDS_REFERENCE_REFERENCE_H
 #define BACKENDS_REFERENCE_REFERENCE_H
 
-#include <tandem/backend.h>
-
 #include "backends/common/element.h"
 
-tdm_slot reference_map;
+#include <tandem/backend.h>
+
+typedef struct reference_state {
+    tdm_fault fault;      /* the earliest that no sync has collected */
+    uint64_t call_number; /* that it came from */
+} reference_state;
+
+/* ---- The primitives: a line to each file, in the order of their names ---- */
+
 tdm_slot reference_argmax;
-tdm_slot reference_softmax;
-tdm_slot reference_softmax_cross_entropy;
-tdm_slot reference_gemm;
-tdm_slot reference_linear;
-tdm_slot reference_gather;
-tdm_slot reference_scatter_add;
-tdm_slot reference_uniform;
-tdm_slot reference_normal;
-tdm_slot reference_permutation;
-tdm_slot reference_mask;
-tdm_slot reference_iota;
-tdm_slot reference_log_softmax;
-tdm_slot reference_top_k;
-tdm_slot reference_scatter;
-tdm_slot reference_sum_ranges;
-tdm_slot reference_cholesky;
-tdm_slot reference_solve_triangular;
-tdm_slot reference_sort_keys;
-tdm_slot reference_search;
-tdm_slot reference_nonzero;
-tdm_slot reference_sparse_gemm;
-tdm_slot reference_sparse_argmax;
-tdm_slot reference_sampled_gemm;
-tdm_slot reference_product_count;
-tdm_slot reference_product_fill;
-tdm_slot reference_deviations;
-tdm_slot reference_unfold;
-tdm_slot reference_fold;
-tdm_slot reference_pool;
-tdm_slot reference_unpool;
 tdm_slot reference_convolve;
+tdm_slot reference_deviations;
+tdm_slot reference_cholesky, reference_solve_triangular;
+tdm_slot reference_gather;
+tdm_slot reference_gemm;
+tdm_slot reference_sort, reference_search, reference_nonzero;
+tdm_slot reference_linear;
+tdm_slot reference_map;
+tdm_slot reference_uniform, reference_normal, reference_permutation, reference_mask;
+tdm_slot reference_iota, reference_sum_ranges;
+tdm_slot reference_scatter, reference_scatter_add;
+tdm_slot reference_softmax, reference_log_softmax, reference_softmax_cross_entropy;
+tdm_slot reference_sparse_gemm, reference_sparse_argmax, reference_sampled_gemm;
+tdm_slot reference_product_count, reference_product_fill;
+tdm_slot reference_top_k;
+tdm_slot reference_unfold, reference_fold, reference_max_pool, reference_sum_pool, reference_unpool;
+
+/* ---- map_steps.c ---- */
 
 /* One step of a program, neither a load nor a reduction. */
 double reference_real_step(tdm_opcode opcode, double x, double y, double z);
 int64_t reference_integer_step(tdm_opcode opcode, int64_t x, int64_t y, int64_t z);
+
+/* ---- fault.c ---- */
 
 /* Keeps a fault for the next sync. */
 void reference_note_fault(tdm_layer *self, const tdm_call *call, tdm_fault_kind kind, int64_t index,
@@ -52,6 +47,8 @@ void reference_note_fault(tdm_layer *self, const tdm_call *call, tdm_fault_kind 
 /* Returns `index` if it is below `extent`, and else -1. A bad one is a fault. */
 int64_t reference_checked_index(tdm_layer *self, const tdm_call *call, int64_t index,
                                 int64_t extent);
+
+tdm_status reference_sync(tdm_layer *self, tdm_fault *fault);
 
 /* ---- Positions: one coordinate for each axis ---- */
 
@@ -107,6 +104,8 @@ static inline void put(const line *x, int64_t i, double value)
 {
     store_real(x->data, x->type, offset_in(x, i), value);
 }
+
+double reference_dot(const line *x, const line *y);
 
 /* The position of the greatest of sign x, in a line that has elements. */
 int64_t reference_leader(const line *x, double sign);

@@ -1,12 +1,12 @@
 /* TDM_SOFTMAX, TDM_LOG_SOFTMAX and TDM_SOFTMAX_CROSS_ENTROPY. */
 #include "backends/reference/reference.h"
 
-typedef struct normaliser {
+typedef struct normalizer {
     double greatest;
     double sum; /* of exp(x - greatest); NaN if any x is, or if `greatest` is infinite */
-} normaliser;
+} normalizer;
 
-static normaliser normaliser_of(const line *x)
+static normalizer normalizer_of(const line *x)
 {
     double greatest = -INFINITY;
     for (int64_t i = 0; i < x->length; i++)
@@ -15,20 +15,20 @@ static normaliser normaliser_of(const line *x)
     running_sum sum = {0};
     for (int64_t i = 0; i < x->length; i++)
         add_term(&sum, exp(get(x, i) - greatest));
-    return (normaliser){greatest, total(sum)};
+    return (normalizer){greatest, total(sum)};
 }
 
-static double probability(normaliser n, double x)
+static double probability(normalizer n, double x)
 {
     return exp(x - n.greatest) / n.sum;
 }
 
-static double log_probability(normaliser n, double x)
+static double log_probability(normalizer n, double x)
 {
     return x - n.greatest - log(n.sum);
 }
 
-static void normalise(const tdm_call *call, double (*result)(normaliser n, double x))
+static void normalize(const tdm_call *call, double (*result)(normalizer n, double x))
 {
     const tdm_operand *out = &call->operands[0];
     const tdm_operand *in = &call->operands[1];
@@ -38,7 +38,7 @@ static void normalise(const tdm_call *call, double (*result)(normaliser n, doubl
     do {
         line x = line_through(in, position, last);
         line y = line_through(out, position, last);
-        normaliser n = normaliser_of(&x);
+        normalizer n = normalizer_of(&x);
         for (int64_t i = 0; i < x.length; i++)
             put(&y, i, result(n, get(&x, i)));
     } while (advance(position, in->shape, 0, last));
@@ -47,14 +47,14 @@ static void normalise(const tdm_call *call, double (*result)(normaliser n, doubl
 tdm_status reference_softmax(tdm_layer *self, const tdm_call *call)
 {
     (void)self;
-    normalise(call, probability);
+    normalize(call, probability);
     return TDM_OK;
 }
 
 tdm_status reference_log_softmax(tdm_layer *self, const tdm_call *call)
 {
     (void)self;
-    normalise(call, log_probability);
+    normalize(call, log_probability);
     return TDM_OK;
 }
 
@@ -67,7 +67,7 @@ static double cross_entropy(const line *gradient, const line *logits, int64_t la
         return 0;
     }
 
-    normaliser n = normaliser_of(logits);
+    normalizer n = normalizer_of(logits);
     double loss = log(n.sum) - (get(logits, label) - n.greatest);
     for (int64_t i = 0; i < gradient->length; i++)
         put(gradient, i, scale * (probability(n, get(logits, i)) - (i == label)));

@@ -1,4 +1,4 @@
-/* Products of a sparse matrix and dense ones, and the argmax of its rows. */
+/* TDM_SPARSE_GEMM, TDM_SPARSE_ARGMAX and TDM_SAMPLED_GEMM. */
 #include "backends/reference/reference.h"
 
 static double element(const tdm_operand *matrix, int64_t row, int64_t col)

@@ -1,8 +1,7 @@
-/* The product of two sparse matrices: each row's terms are listed, sorted by column and added up.
- */
-#include <stdlib.h>
-
+/* TDM_PRODUCT_COUNT and TDM_PRODUCT_FILL. A row's terms are listed, sorted by column and added. */
 #include "backends/reference/reference.h"
+
+#include <stdlib.h>
 
 typedef struct factor {
     const tdm_operand *offsets, *indices;

@@ -73,7 +73,7 @@ static tdm_status open_crosscheck(tdm_layer *self)
 {
     checker *c = calloc(1, sizeof *c);
     if (!c)
-        return tdm_fail(TDM_ERR_MEMORY, "out of memory");
+        return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
 
     tdm_status status = start(c, self);
     if (status == TDM_OK)

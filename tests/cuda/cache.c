@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "backends/cuda/compiler.h"
+#include "backends/cuda/support/compiler.h"
 #include "tests/cuda/suite.h"
 
 static const char key[] = "a key";

@@ -2,8 +2,8 @@
  * through the disk cache, and passes the call on. So the generator is tested without a GPU. */
 #include <stdlib.h>
 
-#include "backends/cuda/compiler.h"
 #include "backends/cuda/map.h"
+#include "backends/cuda/support/compiler.h"
 
 static tdm_status compile_map(tdm_layer *self, const tdm_call *call)
 {

@@ -6,7 +6,7 @@
 #ifndef BACKENDS_CPU_KERNELS_ISA_H
 #define BACKENDS_CPU_KERNELS_ISA_H
 
-#include "backends/cpu/kernels.h"
+#include "backends/cpu/kernels/kernels.h"
 
 #include <string.h>
 

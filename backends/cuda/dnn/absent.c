@@ -1,5 +1,5 @@
-/* In place of this directory, for a build without cuDNN. The core then convolves by products. */
-#include "backends/cuda/device.h"
+/* In place of cuDNN, for a build without it. The core then convolves by products. */
+#include "backends/cuda/cuda.h"
 
 tdm_status cuda_load_dnn(void)
 {

@@ -3,7 +3,7 @@
 #define BACKENDS_CUDA_DNN_DNN_H
 
 #include "backends/common/window.h"
-#include "backends/cuda/device.h"
+#include "backends/cuda/cuda.h"
 
 #include <cudnn_graph.h>
 
