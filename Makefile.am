@@ -37,6 +37,7 @@ include backends/reference/local.mk
 include backends/cpu/local.mk
 include backends/cuda/local.mk
 include plugins/local.mk
+include mpi/local.mk
 include examples/local.mk
 include bench/local.mk
 include tools/local.mk

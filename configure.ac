@@ -28,6 +28,7 @@ AC_SUBST([WERROR])
 
 TDM_CPU
 TDM_CUDA
+TDM_MPI
 
 # Check may be a static library, and only pkg-config knows what that needs.
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [tests_summary=yes],
@@ -52,6 +53,7 @@ Tandem $PACKAGE_VERSION will be built with:
   cpu back end        $cpu_summary
   reference back end  yes
   plug-ins            crosscheck, fallback, finite, profile, trace
+  libtandem-mpi       $mpi_summary
   examples            $examples_summary
   tests               $tests_summary
   prefix              $prefix

@@ -92,6 +92,7 @@ core_libtandem_la_SOURCES = \
     core/nn/update.c core/nn/update.h \
     core/nn/window.c core/nn/window.h \
     core/runtime/context.c core/runtime/context.h \
+    core/runtime/extension.c \
     core/runtime/label.c \
     core/runtime/layer.c core/runtime/layer.h \
     core/runtime/loader.c core/runtime/loader.h \

@@ -170,7 +170,7 @@ static void end_request(request *r)
 static void call_handler(const request *r)
 {
     const tdm_context *ctx = context_of(r);
-    if (ctx && ctx->handler)
+    if (ctx && ctx->handler && ctx->open_functions == 0)
         ctx->handler(r->status, tdm_last_error(), ctx->handler_data);
 }
 

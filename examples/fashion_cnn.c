@@ -134,7 +134,7 @@ static tdm_tensor classify(void *network, tdm_tensor pixels)
     return perceptron_forward(&net->perceptron, find_features(net, pixels, false));
 }
 
-static void find_gradients(void *network, tdm_tensor pixels, tdm_tensor labels)
+static void find_gradients(void *network, tdm_tensor pixels, tdm_tensor labels, double scale)
 {
     struct network *net = network;
     int64_t n = pixels.shape[0];
@@ -144,7 +144,7 @@ static void find_gradients(void *network, tdm_tensor pixels, tdm_tensor labels)
     perceptron_forward(&net->perceptron, features);
 
     tdm_tensor error = flattened(rows(net->blocks[BLOCKS - 1].out_error, 0, n));
-    perceptron_backward(&net->perceptron, labels);
+    perceptron_backward(&net->perceptron, labels, scale);
     pass_error_down(error, &net->perceptron.layers[0]);
     tdm_multiply(error, error, mask);
     for (int i = BLOCKS - 1; i >= 0; i--)
@@ -160,7 +160,7 @@ int main(int argc, char **argv)
     struct network net = make_network(ctx, rng, settings.batch);
     train(&(struct classifier){&net, &net.parameters, classify, find_gradients, FIRST_RATE,
                                settings.batch},
-          &data, rng, settings);
+          &data, rng, settings, (struct crew){.size = 1});
     tdm_close(ctx);
     return 0;
 }

@@ -23,10 +23,28 @@ struct classifier {
     void *network;
     const struct parameters *parameters;
     tdm_tensor (*classify)(void *network, tdm_tensor pixels); /* returns the logits */
-    void (*find_gradients)(void *network, tdm_tensor pixels, tdm_tensor labels);
+    void (*find_gradients)(void *network, tdm_tensor pixels, tdm_tensor labels, double scale);
     double first_rate;  /* it falls evenly from step to step */
     int64_t test_batch; /* no smaller than a batch in training */
 };
+
+/* The processes that train together. Each takes a share of every batch. */
+struct crew {
+    int rank, size;
+    void (*sum)(void *link, tdm_tensor t); /* over all of them, in place */
+    void *link;
+};
+
+/* This process's share of `count` things. */
+struct share {
+    int64_t start, count;
+};
+
+static struct share share_of(struct crew crew, int64_t count)
+{
+    int64_t start = count * crew.rank / crew.size;
+    return (struct share){start, count * (crew.rank + 1) / crew.size - start};
+}
 
 /* ---- The command line ---- */
 
@@ -115,48 +133,68 @@ static tdm_tensor to_pixels(const struct scratch *s, tdm_tensor images)
     return pixels;
 }
 
+/* In a crew the update is apart, since the sum of the gradients cannot be recorded. */
+struct step {
+    tdm_recording work, update;
+};
+
 /* One of `total` steps, on the first n picks. Its rate follows from the count on the device. */
-static tdm_recording record_step(const struct classifier *c, const struct dataset *set,
-                                 const struct scratch *s, int64_t n, double total)
+static struct step record_step(const struct classifier *c, const struct dataset *set,
+                               const struct scratch *s, struct crew crew, int64_t n, double total)
 {
     tdm_context *ctx = tdm_context_of(s->picks);
-    tdm_tensor picks = rows(s->picks, 0, n);
-    tdm_tensor images = rows(s->images, 0, n), labels = rows(s->labels, 0, n);
-    tdm_recording step;
+    struct share own = share_of(crew, n);
+    tdm_tensor picks = rows(s->picks, own.start, own.count);
+    tdm_tensor images = rows(s->images, 0, own.count), labels = rows(s->labels, 0, own.count);
+    struct step step = {0};
     tdm_begin_recording(ctx);
     tdm_gather(images, set->images, 0, picks);
     tdm_gather(labels, set->labels, 0, picks);
-    c->find_gradients(c->network, to_pixels(s, images), labels);
+    c->find_gradients(c->network, to_pixels(s, images), labels, 1 / (double)n);
+    if (crew.sum) {
+        tdm_end_recording(&step.work, ctx);
+        tdm_begin_recording(ctx);
+    }
     tdm_eval(s->rate, "a * (1 - b / c)",
              TDM_LIST(tdm_scalar(c->first_rate), c->parameters->steps, tdm_scalar(total)));
     take_adam_step(c->parameters, s->rate);
-    tdm_end_recording(&step, ctx);
+    tdm_end_recording(crew.sum ? &step.update : &step.work, ctx);
     return step;
+}
+
+static void take_step(const struct step *step, const struct parameters *all, struct crew crew)
+{
+    tdm_replay(step->work);
+    if (crew.sum) {
+        crew.sum(crew.link, rows(all->gradients, 0, all->count));
+        tdm_replay(step->update);
+    }
 }
 
 /* A recording has fixed shapes, and the last batch of an epoch may be short. */
 struct epoch {
     int64_t steps;
-    tdm_recording step, last_step;
+    struct step step, last_step;
 };
 
 static struct epoch record_epoch(const struct classifier *c, const struct dataset *set,
-                                 const struct scratch *s, int epochs)
+                                 const struct scratch *s, struct crew crew, int epochs)
 {
     int64_t batch = s->picks.shape[0], steps = (set->count + batch - 1) / batch;
     double total = (double)steps * epochs;
-    return (struct epoch){steps, record_step(c, set, s, batch, total),
-                          record_step(c, set, s, set->count - (steps - 1) * batch, total)};
+    return (struct epoch){steps, record_step(c, set, s, crew, batch, total),
+                          record_step(c, set, s, crew, set->count - (steps - 1) * batch, total)};
 }
 
 /* Returns how many steps it took. */
-static int64_t train_epoch(const struct epoch *epoch, const struct scratch *s, int64_t most_steps)
+static int64_t train_epoch(const struct classifier *c, const struct epoch *epoch,
+                           const struct scratch *s, struct crew crew, int64_t most_steps)
 {
     int64_t steps = 0, batch = s->picks.shape[0];
     for (; steps < most_steps && steps < epoch->steps; steps++) {
         tdm_tensor picks = rows(s->order, steps * batch, batch);
         tdm_copy(rows(s->picks, 0, picks.shape[0]), picks);
-        tdm_replay(steps < epoch->steps - 1 ? epoch->step : epoch->last_step);
+        take_step(steps < epoch->steps - 1 ? &epoch->step : &epoch->last_step, c->parameters, crew);
     }
     return steps;
 }
@@ -166,13 +204,16 @@ struct score {
 };
 
 static struct score evaluate(const struct classifier *c, const struct dataset *set,
-                             const struct scratch *s)
+                             const struct scratch *s, struct crew crew)
 {
+    struct share own = share_of(crew, set->count);
+    tdm_tensor own_images = rows(set->images, own.start, own.count);
+    tdm_tensor own_labels = rows(set->labels, own.start, own.count);
     tdm_fill(s->totals, 0);
     tdm_tensor loss = rows(s->totals, 0, 1), right = rows(s->totals, 1, 1);
-    for (int64_t start = 0; start < set->count; start += c->test_batch) {
-        tdm_tensor pixels = to_pixels(s, rows(set->images, start, c->test_batch));
-        tdm_tensor labels = rows(set->labels, start, c->test_batch);
+    for (int64_t start = 0; start < own.count; start += c->test_batch) {
+        tdm_tensor pixels = to_pixels(s, rows(own_images, start, c->test_batch));
+        tdm_tensor labels = rows(own_labels, start, c->test_batch);
         tdm_tensor logits = c->classify(c->network, pixels);
         int64_t n = labels.shape[0];
         tdm_tensor losses = rows(s->losses, 0, n), guesses = rows(s->guesses, 0, n);
@@ -181,13 +222,15 @@ static struct score evaluate(const struct classifier *c, const struct dataset *s
         tdm_eval(loss, "a + sum(b)", TDM_LIST(loss, losses));
         tdm_eval(right, "a + sum(b == c)", TDM_LIST(right, tdm_transpose(guesses), labels));
     }
+    if (crew.sum)
+        crew.sum(crew.link, s->totals);
     double totals[2];
     tdm_read(totals, sizeof totals, s->totals);
     return (struct score){totals[0] / (double)set->count, totals[1] / (double)set->count};
 }
 
 static void train(const struct classifier *c, const struct fashion *data, tdm_tensor rng,
-                  struct settings settings)
+                  struct settings settings, struct crew crew)
 {
     tdm_context *ctx = tdm_context_of(rng);
     struct scratch scratch = {
@@ -201,17 +244,17 @@ static void train(const struct classifier *c, const struct fashion *data, tdm_te
         .guesses = tdm_matrix(ctx, TDM_I32, c->test_batch, 1),
         .totals = tdm_vector(ctx, TDM_F64, 2),
     };
-    const struct epoch epoch = record_epoch(c, &data->training, &scratch, settings.epochs);
+    const struct epoch epoch = record_epoch(c, &data->training, &scratch, crew, settings.epochs);
 
     printf("backend %s\n", tdm_backend_name(ctx));
     int64_t steps = 0;
     for (int done = 0; done < settings.epochs && steps < settings.steps; done++) {
         double start = now();
         tdm_permutation(scratch.order, rng);
-        steps += train_epoch(&epoch, &scratch, settings.steps - steps);
+        steps += train_epoch(c, &epoch, &scratch, crew, settings.steps - steps);
         if (steps == settings.steps)
             printf("stopped after step %jd\n", (intmax_t)steps);
-        struct score score = evaluate(c, &data->test, &scratch);
+        struct score score = evaluate(c, &data->test, &scratch, crew);
         printf("epoch %d loss %.6f accuracy %.4f seconds %.4f\n", done + 1, score.loss,
                score.accuracy, now() - start);
         flush_output();

@@ -23,9 +23,15 @@ fashion_headers = examples/command.h examples/fashion_data.h examples/fashion_tr
     examples/parameters.h examples/perceptron.h examples/rows.h
 examples_fashion_cnn_SOURCES = examples/fashion_cnn.c $(fashion_headers)
 examples_fashion_cnn_LDADD = core/libtandem.la $(ZLIB_LIBS) -lm
-examples_fashion_mlp_SOURCES = examples/fashion_mlp.c $(fashion_headers)
+examples_fashion_mlp_SOURCES = examples/fashion_mlp.c examples/fashion_network.h $(fashion_headers)
 examples_fashion_mlp_LDADD = core/libtandem.la $(ZLIB_LIBS) -lm
 examples_whiten_SOURCES = examples/whiten.c examples/command.h examples/fashion_data.h \
     examples/scalars.h
 examples_whiten_LDADD = core/libtandem.la $(ZLIB_LIBS)
+
+if HAVE_MPI
+noinst_PROGRAMS += examples/fashion_mpi
+examples_fashion_mpi_SOURCES = examples/fashion_mpi.c examples/fashion_network.h $(fashion_headers)
+examples_fashion_mpi_LDADD = $(mpi_libraries) $(ZLIB_LIBS) -lm
+endif
 endif

@@ -59,13 +59,13 @@ static void pass_error_down(tdm_tensor out, const struct layer *layer)
     tdm_gemm(out, 1, rows(layer->error, 0, out.shape[0]), tdm_transpose(layer->weights.value), 0);
 }
 
-/* Finds the gradients of the latest batch's mean loss. */
-static void perceptron_backward(const struct perceptron *p, tdm_tensor labels)
+/* Finds the gradients of `scale` times the latest batch's total loss. */
+static void perceptron_backward(const struct perceptron *p, tdm_tensor labels, double scale)
 {
     int64_t n = labels.shape[0];
     const struct layer *top = &p->layers[p->depth - 1];
     tdm_softmax_cross_entropy(rows(p->losses, 0, n), rows(top->error, 0, n), rows(top->out, 0, n),
-                              labels, 1 / (double)n);
+                              labels, scale);
     for (int i = p->depth - 1; i >= 0; i--) {
         const struct layer *layer = &p->layers[i];
         tdm_tensor error = rows(layer->error, 0, n);

@@ -46,6 +46,7 @@ include tests/plugins/local.mk
 include tests/misuse/local.mk
 include tests/faults/local.mk
 include tests/differential/local.mk
+include tests/mpi/local.mk
 include tests/examples/local.mk
 include tests/fuzz/local.mk
 include tests/tools/local.mk

@@ -35,6 +35,7 @@ struct tdm_context {
 
     tdm_error_handler *handler;
     void *handler_data;
+    int open_functions; /* of tdm_begin_function(), whose steps reach no handler */
 };
 
 static inline void begin_serving(tdm_context *ctx, const char *function)

@@ -266,6 +266,17 @@ int tdm_format(char *text, size_t size, const char *format, ...) TDM_PRINTF(3, 4
 /* Whether this process was forked from one that had loaded libtandem. */
 bool tdm_forked(void);
 
+/* ---- For a library that makes functions of its own out of Tandem's ---- */
+
+/* Between these two, no failure reaches the context's handler. The first refuses a context that is
+ * recording, and needs the second even then. That returns `status`, and reports a failure as a
+ * public function would, under the name `function`, which must live for ever. */
+tdm_status tdm_begin_function(tdm_context *ctx);
+tdm_status tdm_end_function(tdm_context *ctx, const char *function, tdm_status status);
+
+/* Fails as a public function would if its argument `name` were t. */
+tdm_status tdm_check_tensor(tdm_context *ctx, const char *name, tdm_tensor t, bool is_output);
+
 #ifdef __cplusplus
 }
 #endif
