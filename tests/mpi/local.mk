@@ -1,8 +1,9 @@
-mpi_suites = tests/mpi/on_gpu.sh tests/mpi/on_hosts.sh tests/mpi/on_mock_gpus.sh
+mpi_suites = tests/mpi/manual.sh tests/mpi/on_gpu.sh tests/mpi/on_hosts.sh \
+    tests/mpi/on_mock_gpus.sh
 EXTRA_DIST += $(mpi_suites) tests/mpi/fashion_mpi.sh tests/mpi/launch.sh tests/mpi/suite.sh
 
 if HAVE_MPI
-AM_TESTS_ENVIRONMENT += export MPIRUN='$(MPIRUN)';
+AM_TESTS_ENVIRONMENT += export MPIRUN='$(MPIRUN)' MPICC='$(MPICC)';
 TESTS += $(mpi_suites)
 if HAVE_ZLIB
 TESTS += tests/mpi/fashion_mpi.sh
