@@ -145,6 +145,7 @@ $(cmake_DATA): own_directory = $(cmakedir)
 $(pkgconfig_DATA) $(cmake_DATA): %: %.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed -e 's|@LIBDIR@|$(call relative_path,$(libdir))|' \
 	    -e 's|@INCLUDEDIR@|$(call relative_path,$(includedir))|' \
+	    -e 's|@WITH_CFLAGS@|$(MPI_CFLAGS)|' -e 's|@WITH_LIBS@|$(MPI_LIBS)|' \
 	    -e 's|@RUN_PATH@|$(run_path)|' -e 's|@RELEASE@|$(VERSION)|' $< >$@
 CLEANFILES += $(pkgconfig_DATA) $(cmake_DATA)
 

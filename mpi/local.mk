@@ -5,7 +5,6 @@ AM_CPPFLAGS += -I$(srcdir)/mpi/include $(MPI_CFLAGS)
 lib_LTLIBRARIES += mpi/libtandem-mpi.la
 pkginclude_HEADERS += mpi/include/tandem/mpi.h
 pkgconfig_DATA += mpi/tandem-mpi.pc
-CLEANFILES += mpi/tandem-mpi.pc
 
 # What a program in this tree links.
 mpi_libraries = mpi/libtandem-mpi.la core/libtandem.la $(MPI_LIBS)
@@ -33,10 +32,4 @@ mpi_libtandem_mpi_la_LDFLAGS += $(CUDA_LDFLAGS)
 else
 mpi_libtandem_mpi_la_SOURCES += mpi/transport_no_nccl.c
 endif
-
-mpi/tandem-mpi.pc: mpi/tandem-mpi.pc.in Makefile
-	$(AM_V_GEN)sed -e "s|@LIBDIR@|$$($(from_pkgconfigdir) '$(libdir)')|" \
-	    -e "s|@INCLUDEDIR@|$$($(from_pkgconfigdir) '$(includedir)')|" -e 's|@RELEASE@|$(VERSION)|' \
-	    -e 's|@WITH_CFLAGS@|$(MPI_CFLAGS)|' -e 's|@WITH_LIBS@|$(MPI_LIBS)|' \
-	    $(srcdir)/mpi/tandem-mpi.pc.in >$@
 endif

@@ -31,6 +31,13 @@ check_real() {
     if [ -n "$real_data" ]; then check "$@"; else skip "$1" 'TANDEM_TEST_DATA is not set'; fi
 }
 
+# with VARIABLE=VALUE COMMAND...
+with() (
+    export "${1?}"
+    shift
+    "$@"
+)
+
 finish() {
     echo "1..$count"
 }

@@ -41,10 +41,8 @@ check_on() {
     check "$title" "$@"
 }
 
-# The answer is kept, since a GPU is slow to start.
+# A yes is kept, since a GPU is slow to start.
 opens() {
-    [ -e "opens-$1" ] || {
-        TANDEM_BACKEND=$1 "${builddir:?}/examples/tdnn" nowhere/x 2>&1 | grep nowhere/ >"opens-$1"
-    }
-    [ -s "opens-$1" ]
+    [ -e "opens-$1" ] ||
+        { TANDEM_BACKEND=$1 "${builddir:?}/tools/tandem" info >/dev/null 2>&1 && touch "opens-$1"; }
 }

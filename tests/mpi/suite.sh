@@ -3,8 +3,8 @@
 builddir=${builddir:-$PWD}
 example=$builddir/tests/mpi/collectives
 here=$(cd "$(dirname "$0")" && pwd)
-# shellcheck source=tests/examples/tap.sh
-. "$here/../examples/tap.sh"
+# shellcheck source=tests/tap.sh
+. "$here/../tap.sh"
 # shellcheck source=tests/mpi/launch.sh
 . "$here/launch.sh"
 
@@ -17,13 +17,6 @@ passes() {
 is_refused() {
     ! launch "$1" nccl && grep -qF -- "$2" err
 }
-
-# with VARIABLE=VALUE COMMAND...
-with() (
-    export "${1?}"
-    shift
-    "$@"
-)
 
 # It is built if libtandem-mpi has NCCL.
 mock=$builddir/tests/mpi/.libs/mock_gpus.so

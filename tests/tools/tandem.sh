@@ -31,13 +31,6 @@ refuses() {
     exits 2 "$@" && grep -qF -- "$words" err && [ ! -s out ]
 }
 
-# with VARIABLE=VALUE COMMAND...
-with() (
-    export "${1?}"
-    shift
-    "$@"
-)
-
 # on BACKEND NAME COMMAND...: a check that is skipped if the back end does not open.
 on() {
     backend=$1 title="$1: $2"
