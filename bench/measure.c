@@ -2,6 +2,8 @@
 #include "bench/bench.h"
 #include "bench/timing.h"
 
+#include <string.h>
+
 enum { FREE_SCRATCH = 64 << 20, SCRATCH_PER_INDEX = 32 };
 
 struct job {
@@ -57,7 +59,7 @@ struct measurement measure(tdm_context *ctx, const struct bench_case *c, struct 
     run_batch(&job, 1);
     const tdm_memory_stats warm = memory_of(ctx);
 
-    if (c->heats)
+    if (c->heats && strcmp(tdm_memory_space(ctx), "host") != 0)
         heat_up(run_batch, &job);
     struct measurement m = {.seconds = seconds_per_call(run_batch, &job, c->calls)};
     const tdm_memory_stats last = memory_of(ctx);

@@ -28,7 +28,7 @@ from peer_numpy import Array, Call
 from targets import EPOCH
 
 # timing.c has the same rule.
-HEAT_SECONDS, WARM_SECONDS, BATCH_SECONDS = 0.3, 0.01, 0.005
+HEAT_SECONDS, WARM_SECONDS, BATCH_SECONDS = 1.5, 0.01, 0.005
 BATCHES = 11
 
 # As a share of an output's greatest magnitude. Any order of float sums passes, and TF32 does not.
@@ -160,7 +160,7 @@ def check(peer: Peer, case: Record, call: Call, hosts: list[Array]) -> None:
             raise ArithmeticError(f"a step took the loss from {before:g} to {after:g}")
 
 
-def seconds_per_call(call: Call, wait: Callable[[], None], case: Record) -> float:
+def seconds_per_call(call: Call, wait: Callable[[], None], case: Record, heats: bool) -> float:
     def time_batch(calls: int) -> float:
         start = time.perf_counter()
         for _ in range(calls):
@@ -169,7 +169,7 @@ def seconds_per_call(call: Call, wait: Callable[[], None], case: Record) -> floa
         return time.perf_counter() - start
 
     time_batch(1)  # CuPy and torch.compile may still have something to load
-    hot = time.perf_counter() + HEAT_SECONDS * case["heats"]
+    hot = time.perf_counter() + HEAT_SECONDS * heats
     calls = 1
     while (seconds := time_batch(calls)) < WARM_SECONDS:
         calls *= 2
@@ -200,7 +200,8 @@ def time_case(peer: Peer, device: str, case: Record) -> Record:
         check_case(peer, device, case)
     calls, _ = prepare(peer, device, case)
     wait = functools.partial(peer.wait, device)
-    return {"seconds": min(seconds_per_call(call, wait, case) for call in calls)}
+    heats = case["heats"] and device != "cpu"
+    return {"seconds": min(seconds_per_call(call, wait, case, heats) for call in calls)}
 
 
 def emit(record: Record) -> None:

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #define WARM_SECONDS 0.01
-#define HEAT_SECONDS 0.3
+#define HEAT_SECONDS 1.5
 #define BATCH_SECONDS 0.005
 enum { BATCHES = 11 };
 
