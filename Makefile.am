@@ -25,12 +25,10 @@ TESTS =
 CLEANFILES =
 EXTRA_DIST = README.md quickstart $(manual)
 manual = CONTRIBUTING.md docs/architecture.md docs/cpu.md docs/crosscheck.md docs/cuda.md \
-    docs/debugging.md docs/devices.md \
-    docs/environment.md docs/extending.md docs/files.md docs/formulas.md \
-    docs/guide.md docs/networks.md docs/operations.md docs/performance.md \
-    docs/performance-cpu.svg docs/performance-cuda.svg docs/porting/README.md \
-    docs/porting/cntk.md docs/porting/kaldi.md docs/sparse.md \
-    docs/installing.md
+    docs/debugging.md docs/devices.md docs/environment.md docs/extending.md docs/files.md \
+    docs/formulas.md docs/guide.md docs/installing.md docs/networks.md docs/operations.md \
+    docs/performance.md docs/performance-cpu.svg docs/performance-cuda.svg \
+    docs/porting/README.md docs/porting/cntk.md docs/porting/kaldi.md docs/sparse.md
 
 include core/local.mk
 include cmake/local.mk
