@@ -40,4 +40,5 @@ include mpi/local.mk
 include examples/local.mk
 include bench/local.mk
 include tools/local.mk
+include abi/local.mk
 include tests/local.mk

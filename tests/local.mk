@@ -44,6 +44,7 @@ include tests/cuda/local.mk
 include tests/crosscheck/local.mk
 include tests/plugins/local.mk
 include tests/misuse/local.mk
+include tests/abi/local.mk
 include tests/faults/local.mk
 include tests/differential/local.mk
 include tests/mpi/local.mk

@@ -172,8 +172,8 @@ tdm_status tdm_sparse_eval(tdm_sparse out, const char *expression, size_t count,
 /* Makes the entries 0 where `mask`, broadcast likewise, is 0. A vector masks columns. */
 tdm_status tdm_sparse_apply_mask(tdm_sparse out, tdm_tensor mask);
 
-/* out = alpha a b + beta out, at the entries of `out` alone. Shapes
- * are as in tdm_sparse_gemm(). */
+/* out = alpha a b + beta out, at the entries of `out` alone, with shapes as in
+ * tdm_sparse_gemm(). */
 tdm_status tdm_sampled_gemm(tdm_sparse out, double alpha, tdm_tensor a, tdm_tensor b, double beta);
 
 /* ---- Products with dense matrices ----

@@ -1,0 +1,9 @@
+# Both need abigail-tools, and a build with -g. Any module would do for the modules' side.
+abi_baseline = $(srcdir)/abi/baseline.py $(@:-abi=)
+check-abi update-abi: core/libtandem.la modules/reference.la
+	$(abi_baseline) $(srcdir)/abi/libtandem.abi core/.libs/libtandem.so \
+	    $(srcdir)/core/include/tandem --macros $(srcdir)/abi/libtandem.macros
+	$(abi_baseline) $(srcdir)/abi/module.abi modules/.libs/reference.so \
+	    $(srcdir)/core/include/tandem
+
+EXTRA_DIST += abi/README.md abi/baseline.py abi/libtandem.abi abi/libtandem.macros abi/module.abi
