@@ -11,16 +11,6 @@ enum {
     GAP_BYTES = 4096,       /* a longer gap costs more to read than to skip with a new transfer */
 };
 
-tdm_status buffer_reserve(buffer *b, size_t bytes)
-{
-    if (bytes <= b->capacity)
-        return TDM_OK;
-    free(b->data);
-    b->data = malloc(bytes);
-    b->capacity = b->data ? bytes : 0;
-    return b->data ? TDM_OK : tdm_fail(TDM_ERR_MEMORY, "cannot allocate %zu bytes", bytes);
-}
-
 /* ---- Blocks: an operand's elements in the order of their addresses ---- */
 
 typedef struct block {

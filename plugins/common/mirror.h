@@ -2,15 +2,7 @@
 #ifndef PLUGINS_COMMON_MIRROR_H
 #define PLUGINS_COMMON_MIRROR_H
 
-#include <tandem/backend.h>
-
-/* Host memory that is kept from call to call. Growing it loses its contents. */
-typedef struct buffer {
-    void *data;
-    size_t capacity;
-} buffer;
-
-tdm_status buffer_reserve(buffer *b, size_t bytes);
+#include "plugins/common/buffer.h"
 
 /* The copies leave out the source's gaps. They keep the order and the signs of its strides, and its
  * broadcasting, so what the core promises of the source holds for them too. */

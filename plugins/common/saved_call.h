@@ -9,8 +9,9 @@
 #include <limits.h>
 
 #include "plugins/common/record.h"
+#include "plugins/common/scribe.h"
 
-enum { WORD_SIZE = 64, SAVED_ALIGNMENT = 256 };
+enum { SAVED_ALIGNMENT = 256 };
 
 /* The record points into the rest, so this is never copied. Operands have no data. */
 typedef struct saved_call {

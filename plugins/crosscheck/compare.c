@@ -109,39 +109,6 @@ int64_t term_count(const trial *t)
     return count;
 }
 
-/* A normal value needs the most: the rounding of its angle, up to 7 units, is multiplied by a
- * radius of up to 9, on each of the two back ends. */
-static double rounded_tolerance(void *state, const difference *d)
-{
-    const double roundings = 128;
-    const trial *t = state;
-    precision p = precision_of(t->operands[d->output]->twin.type);
-    return roundings * (p.roundoff * result_size(t, d) + p.roundoff * attribute_size(t) + p.least);
-}
-
-/* The terms of the first sum add up to at most the root of their number times the second, which
- * bounds nothing once it has overflowed. */
-static double moments_tolerance(void *state, const difference *d)
-{
-    const double in_each_term = 3;
-    const trial *t = state;
-    const outcome *second_sums = &t->outcomes[1];
-    precision p = precision_of(TDM_F64);
-    double terms = (double)term_count(t);
-    double squares = fmin(load_real(second_sums->first.data, TDM_F64, d->place),
-                          load_real(second_sums->second.data, TDM_F64, d->place));
-    if (d->output == 0 && !(squares < INFINITY))
-        return INFINITY;
-    if (isnan(d->first) || isnan(d->second))
-        return 0;
-
-    squares = fmin(squares, p.greatest) + terms * p.least;
-    double size = d->output == 0 ? sqrt(terms) * sqrt(squares) : squares;
-    bool is_pairwise = t->call->operands[t->info->terms_operand].type == TDM_F64;
-    double roundings = is_pairwise ? pairwise_roundings(term_count(t)) : terms;
-    return 2 * (roundings + in_each_term) * p.roundoff * size + terms * p.least;
-}
-
 static bool outputs_are_identical(const trial *t)
 {
     for (int i = 0; i < t->call->output_count; i++) {
@@ -165,8 +132,8 @@ tdm_status compare(trial *t, verdict *v)
     case TDM_COMPARE_RESIDUAL: return compare_residual(t, v);
     case TDM_COMPARE_LOGARITHM:
     case TDM_COMPARE_EXPONENTIAL: *v = compare_exponential(t); return TDM_OK;
-    case TDM_COMPARE_MOMENTS: *v = judge(t, moments_tolerance, t); return TDM_OK;
-    case TDM_COMPARE_ROUNDED: *v = judge(t, rounded_tolerance, t); return TDM_OK;
+    case TDM_COMPARE_MOMENTS: *v = compare_moments(t); return TDM_OK;
+    case TDM_COMPARE_ROUNDED: *v = compare_rounded(t); return TDM_OK;
     }
     return tdm_fail(TDM_ERR_UNSUPPORTED, "comparison %d is unknown", (int)t->info->comparison);
 }

@@ -28,6 +28,8 @@ tdm_status compare(trial *t, verdict *v);
 verdict compare_digits(const trial *t);
 tdm_status compare_sum(trial *t, verdict *v);
 verdict compare_exponential(const trial *t);
+verdict compare_moments(trial *t);
+verdict compare_rounded(trial *t);
 verdict compare_program(const trial *t);
 tdm_status compare_residual(const trial *t, verdict *v);
 

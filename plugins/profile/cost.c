@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "backends/common/window.h"
 #include "plugins/common/mirror.h"
 #include "plugins/common/record.h"
 
@@ -30,9 +31,9 @@ static double bytes_touched(const tdm_call *call, int operand)
                 count_of(&x[!operand]) * (double)tdm_dtype_size(x[operand].type));
 }
 
-static double convolution_flops(const tdm_operand *result, const tdm_operand *kernels)
+static double convolution_flops(convolution_parts x)
 {
-    return 2 * count_of(result) * count_of(kernels) / (double)kernels->shape[0];
+    return 2 * count_of(x.result) * count_of(x.kernels) / (double)x.kernels->shape[0];
 }
 
 static double flops_of(const tdm_call *call)
@@ -45,10 +46,7 @@ static double flops_of(const tdm_call *call)
     case TDM_SOLVE_TRIANGULAR: return count_of(&x[0]) * (double)x[0].shape[1];
     case TDM_SPARSE_GEMM: return 2 * count_of(&x[3]) * (double)x[0].shape[1];
     case TDM_SAMPLED_GEMM: return 2 * count_of(&x[0]) * (double)x[3].shape[1];
-    case TDM_CONVOLVE: return convolution_flops(&x[0], &x[2]);
-    case TDM_CONVOLVE_INPUT_GRADIENT: return convolution_flops(&x[1], &x[2]);
-    case TDM_CONVOLVE_KERNEL_GRADIENT: return convolution_flops(&x[2], &x[0]);
-    default: return 0;
+    default: return is_convolution(call) ? convolution_flops(parts_of_convolution(call)) : 0;
     }
 }
 
