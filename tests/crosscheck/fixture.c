@@ -41,6 +41,12 @@ void open_context(const char *plugins, const char *format, ...)
     assert_ok(tdm_open(&ctx, backend, plugins));
 }
 
+tdm_dtype open_for_row(int row)
+{
+    open_context("crosscheck:against=reference", "%s", tested_backend);
+    return row % 2 ? TDM_F64 : TDM_F32;
+}
+
 const char *close_context(void)
 {
     tdm_close(ctx);

@@ -14,6 +14,10 @@ extern const char *tested_backend;
 /* Opens `ctx` on the back end that `format` spells. */
 void open_context(const char *plugins, const char *format, ...) TDM_PRINTF(2, 3);
 
+/* Opens it for row `_i` of a table, against the reference. Even rows run in float, odd in double.
+ */
+tdm_dtype open_for_row(int row);
+
 /* Closes it, and returns what was written to standard error while it was open. */
 const char *close_context(void);
 
@@ -39,7 +43,9 @@ tdm_sparse thinned(tdm_tensor dense, double share);
 void run_cancelling_tests(void);
 void run_catching_tests(void);
 void run_harm_tests(void);
-void run_honest_tests(void);
+void run_honest_factor_tests(void);
+void run_honest_function_tests(void);
+void run_honest_sum_tests(void);
 void run_operand_tests(void);
 void run_option_tests(void);
 void run_product_tests(void);

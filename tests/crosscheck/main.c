@@ -20,7 +20,9 @@ int main(void)
         begin_backend_group(name, tested_backend);
         run_harm_tests();
         run_catching_tests();
-        run_honest_tests();
+        run_honest_function_tests();
+        run_honest_sum_tests();
+        run_honest_factor_tests();
         run_product_tests();
         run_scale_tests();
         run_cancelling_tests();

@@ -1,50 +1,46 @@
 #!/bin/sh
 # The summary is written once however a process ends, and the second back end has its defaults.
 set -u
-count=0
+builddir=${builddir:-$PWD}
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
 
-# Runs the lifetime program on a back end, plug-ins and an ending. Prints its words and its status.
-run() {
-    TANDEM_BACKEND=$1 TANDEM_PLUGINS=$2 "${builddir:?}/tests/crosscheck/lifetime" "$3" 2>&1
-    echo "status $?"
+# live BACKEND PLUGINS ENDING
+live() {
+    TANDEM_BACKEND=$1 TANDEM_PLUGINS=$2 "$builddir/tests/crosscheck/lifetime" "$3" >out 2>err
 }
 
-expect() {
-    count=$((count + 1))
-    if [ "$2" = "$3" ]; then
-        echo "ok $count - crosscheck summary: $1"
-    else
-        echo "not ok $count - crosscheck summary: $1"
-        printf '%s\n' "$2" | sed 's/^/# /'
-    fi
-}
-
-for ending in close exit handler fork; do
-    expect "written once on $ending" "$(run reference crosscheck:against=reference $ending)" \
+is_written_once() {
+    live reference crosscheck:against=reference "$1" && [ "$(cat out err)" = \
         "tandem crosscheck: 3 calls, 0 mismatches
   tdm_fill                          2 calls, worst error 0 of tolerance
-  tdm_vector                        1 calls, worst error 0 of tolerance
-status 0"
-done
+  tdm_vector                        1 calls, worst error 0 of tolerance" ]
+}
+
+aborts_after_both() {
+    live spoiler:call=2 crosscheck:against=reference,on_mismatch=abort close
+    [ $? = 134 ] && [ "$(grep '^tandem' err)" = "tandem crosscheck: mismatch in call 2, tdm_fill (map)
+tandem crosscheck: 2 calls, 1 mismatches" ]
+}
+
+# checks_against FIRST SECOND
+checks_against() (
+    export TANDEM_LOG=info
+    live "$1" crosscheck close && [ "$(grep -c "checking $1 against $2" err)" = 1 ]
+)
 
 # shellcheck disable=SC3045 # dash, bash and BusyBox all have -c
 ulimit -c 0
-expect "abort comes after the report and the summary" \
-    "$(run spoiler:call=2 crosscheck:against=reference,on_mismatch=abort close 2>/dev/null |
-        grep -e '^tandem' -e '^status')" \
-    "tandem crosscheck: mismatch in call 2, tdm_fill (map)
-tandem crosscheck: 2 calls, 1 mismatches
-status 134"
-
-export TANDEM_LOG=info
+for ending in close exit handler fork; do
+    check "the summary is written once on $ending" is_written_once $ending
+done
+check 'abort comes after the report and the summary' aborts_after_both
 for pair in cpu/reference reference/cpu; do
-    words="checking ${pair%/*} against ${pair#*/}"
+    title="${pair%/*} is checked against ${pair#*/} by default"
     if [ -f "$builddir/modules/cpu.la" ]; then
-        expect "$words by default" "$(run "${pair%/*}" crosscheck close | grep -c "$words")" 1
+        check "$title" checks_against "${pair%/*}" "${pair#*/}"
     else
-        count=$((count + 1))
-        echo "ok $count - crosscheck summary: $words by default # SKIP the cpu back end is not built"
+        skip "$title" 'the cpu back end is not built'
     fi
 done
-
-echo "1..$count"
+finish

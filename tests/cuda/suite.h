@@ -6,7 +6,16 @@
 
 #include "tests/harness.h"
 
-/* Points TANDEM_CACHE at a new, empty directory, and returns it. All are removed at the end. */
+/* Opening closes the last context first, which frees it even if its test failed. */
+extern tdm_context *ctx;
+void open_context(const char *backend, const char *plugins);
+void close_context(void);
+
+/* Make and remove the directory that holds all the caches. */
+bool begin_caches(void);
+void remove_caches(void);
+
+/* Points TANDEM_CACHE at a new, empty directory, and returns it. */
 const char *use_empty_cache(void);
 
 int count_files(const char *directory);

@@ -10,14 +10,14 @@ tests_modules_lacking_la_LIBADD = core/libtandem.la
 check_PROGRAMS += tests/plugins/plugins tests/plugins/tourist
 tests_plugins_plugins_SOURCES = \
     tests/crosscheck/fixture.c \
-    tests/plugins/fallback.c \
-    tests/plugins/finite.c \
     tests/plugins/main.c \
-    tests/plugins/precision.c \
-    tests/plugins/profile.c \
-    tests/plugins/stacks.c \
     tests/plugins/suite.h \
-    tests/plugins/trace.c
+    tests/plugins/test_fallback.c \
+    tests/plugins/test_finite.c \
+    tests/plugins/test_precision.c \
+    tests/plugins/test_profile.c \
+    tests/plugins/test_stacks.c \
+    tests/plugins/test_trace.c
 tests_plugins_plugins_LDADD = tests/faults/libtour.la $(test_libraries)
 tests_plugins_tourist_SOURCES = tests/plugins/tourist.c
 tests_plugins_tourist_LDADD = tests/faults/libtour.la core/libtandem.la -lm

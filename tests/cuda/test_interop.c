@@ -8,14 +8,6 @@
 
 #define assert_cuda(call) ck_assert_int_eq(call, cudaSuccess)
 
-static tdm_context *ctx;
-
-static void reopen(void)
-{
-    tdm_close(ctx);
-    assert_ok(tdm_open(&ctx, "cuda", ""));
-}
-
 /* Holds a stream up until it is opened. A call that wrongly waits is let go in the end, too late.
  */
 static struct {
@@ -48,7 +40,7 @@ START_TEST(only_this_devices_memory_can_be_wrapped)
     const int64_t length = 4;
     float host[4] = {1, 2, 3, 4};
     void *device = NULL;
-    reopen();
+    open_context("cuda", "");
     assert_cuda(cudaMalloc(&device, sizeof host));
     assert_cuda(cudaMemcpy(device, host, sizeof host, cudaMemcpyHostToDevice));
     assert_cuda(cudaDeviceSynchronize());
@@ -81,7 +73,7 @@ static void step(tdm_tensor x)
 
 START_TEST(a_lent_stream_takes_every_call_after_the_earlier_ones)
 {
-    reopen();
+    open_context("cuda", "");
     cudaStream_t lent = NULL;
     void *own = NULL;
     void *seen = NULL;
@@ -121,7 +113,7 @@ START_TEST(queued_transfers_do_not_wait)
     enum { LENGTH = 1 << 20 };
     void *memory = NULL;
     void *stream = NULL;
-    reopen();
+    open_context("cuda", "");
     tdm_tensor x = tdm_vector(ctx, TDM_F32, LENGTH);
     assert_ok(tdm_host_alloc(&memory, ctx, sizeof(float[2][LENGTH])));
     assert_ok(tdm_stream(&stream, ctx));
@@ -141,8 +133,7 @@ END_TEST
 START_TEST(the_profile_does_not_wait)
 {
     void *stream = NULL;
-    tdm_close(ctx);
-    assert_ok(tdm_open(&ctx, "cuda", "profile"));
+    open_context("cuda", "profile");
     assert_ok(tdm_stream(&stream, ctx));
     tdm_tensor x = tdm_vector(ctx, TDM_F32, 4);
     assert_ok(tdm_sync(ctx));
@@ -163,5 +154,5 @@ void run_interop_tests(void)
     run_test(a_lent_stream_takes_every_call_after_the_earlier_ones);
     run_test(queued_transfers_do_not_wait);
     run_test(the_profile_does_not_wait);
-    tdm_close(ctx);
+    close_context();
 }

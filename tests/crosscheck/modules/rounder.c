@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "backends/common/window.h"
 #include "plugins/common/mirror.h"
 #include "plugins/common/record.h"
 
@@ -26,7 +27,7 @@ static tdm_status open_rounder(tdm_layer *self)
         return TDM_ERR_ARGUMENT;
     self->state = malloc(sizeof r);
     if (!self->state)
-        return tdm_fail(TDM_ERR_MEMORY, "out of memory");
+        return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
     memcpy(self->state, &r, sizeof r);
     return TDM_OK;
 }
@@ -41,7 +42,7 @@ static void close_rounder(tdm_layer *self)
 
 static bool rounds(const tdm_call *call)
 {
-    return (call->primitive == TDM_GEMM || call->primitive == TDM_LINEAR || call->groups > 0) &&
+    return (call->primitive == TDM_GEMM || call->primitive == TDM_LINEAR || is_convolution(call)) &&
            call->operands[1].type == TDM_F32;
 }
 

@@ -8,15 +8,6 @@
 
 #include "tests/cuda/suite.h"
 
-static tdm_context *ctx;
-
-/* Closing the last context here frees it even if its test failed. */
-static void reopen(void)
-{
-    tdm_close(ctx);
-    assert_ok(tdm_open(&ctx, "cuda", ""));
-}
-
 static double value_of(tdm_tensor t)
 {
     double value = NAN;
@@ -95,7 +86,7 @@ END_TEST
 
 START_TEST(running_out_of_memory_leaves_the_context_usable)
 {
-    reopen();
+    open_context("cuda", "");
     int64_t bytes = (int64_t)free_bytes() / 5 * 3;
     tdm_tensor first = tdm_vector(ctx, TDM_U8, bytes);
     ck_assert(tdm_valid(first));
@@ -115,7 +106,7 @@ START_TEST(every_kind_of_generated_kernel_passes_2_to_the_31_elements)
 {
     const int64_t rows = 46341;
     const int64_t cols = 46343;
-    reopen();
+    open_context("cuda", "");
     tdm_tensor x = tdm_matrix(ctx, TDM_U8, rows, cols);
     tdm_tensor y = tdm_matrix(ctx, TDM_U8, cols, rows);
     tdm_tensor row = tdm_matrix(ctx, TDM_U8, 1, cols);
@@ -136,7 +127,7 @@ START_TEST(argmax_passes_2_to_the_31_elements)
 {
     const int64_t width = 65536;
     const int64_t rows = 32770;
-    reopen();
+    open_context("cuda", "");
     tdm_tensor line = tdm_vector(ctx, TDM_F32, rows + width - 1);
     tdm_tensor best = tdm_matrix(ctx, TDM_I64, rows, 1);
     assert_ok(tdm_fill(tdm_slice(line, 0, rows + width - 2, rows + width - 1), 1));
@@ -151,7 +142,7 @@ START_TEST(queued_uploads_keep_their_bytes)
 {
     enum { LENGTH = 90001, ROUNDS = 60 };
     static float values[LENGTH];
-    reopen();
+    open_context("cuda", "");
     tdm_tensor term = tdm_vector(ctx, TDM_F32, LENGTH);
     tdm_tensor sum = tdm_vector(ctx, TDM_F32, LENGTH);
     tdm_tensor ballast = tdm_vector(ctx, TDM_F32, 1 << 27);
@@ -171,7 +162,7 @@ START_TEST(scatter_add_counts_millions_of_indices)
 {
     const int64_t count = 3000000;
     const int64_t targets = (const int64_t[]){1, 3, 100000}[_i];
-    reopen();
+    open_context("cuda", "");
     tdm_tensor indices = tdm_vector(ctx, TDM_I64, count);
     tdm_tensor terms = tdm_matrix(ctx, TDM_F32, count, 5);
     tdm_tensor sums = tdm_matrix(ctx, TDM_F32, targets, 5);
@@ -190,7 +181,7 @@ END_TEST
 /* The kernels have a shorter way to the rows of a factor whose pitch in bytes fits 31 bits. */
 START_TEST(a_sparse_product_reaches_rows_that_lie_far_apart)
 {
-    reopen();
+    open_context("cuda", "");
     tdm_tensor far = tdm_matrix(ctx, TDM_F32, 2, (1 << 29) - 4 + _i * 4);
     tdm_sparse second = tdm_sparse_from_coo(
         ctx, TDM_CSR, 1, 2, tdm_host_array(TDM_I32, 1, (int32_t[]){0}),
@@ -212,8 +203,7 @@ START_TEST(long_lines_agree_with_the_cpu)
 {
     tdm_dtype type = _i % 2 ? TDM_F64 : TDM_F32;
     int64_t length = long_lines[_i / 2] / (1 + _i % 2);
-    tdm_close(ctx);
-    assert_ok(tdm_open(&ctx, "cuda", "crosscheck"));
+    open_context("cuda", "crosscheck");
     tdm_tensor x = tdm_matrix(ctx, type, 4, length), y = tdm_zeros_like(x);
     tdm_tensor losses = tdm_vector(ctx, type, 4), labels = tdm_vector(ctx, TDM_I64, 4);
     assert_ok(tdm_write(labels, (int64_t[]){length - 1, 5000, 0, -1}, 4 * sizeof(int64_t)));
@@ -236,8 +226,7 @@ START_TEST(many_short_lines_agree_with_the_cpu)
     enum { ELEMENTS = 70000 };
     tdm_dtype type = _i % 2 ? TDM_F64 : TDM_F32;
     int64_t length = short_lines[_i / 2], shape[] = {ELEMENTS / length, length};
-    tdm_close(ctx);
-    assert_ok(tdm_open(&ctx, "cuda", "crosscheck"));
+    open_context("cuda", "crosscheck");
     tdm_tensor all = tdm_vector(ctx, type, ELEMENTS + 1);
     tdm_tensor x = tdm_reshape(tdm_slice(all, 0, 1, 1 + shape[0] * length), 2, shape);
     assert_ok(tdm_normal(x, tdm_rng(ctx, 1), 0, 3));
@@ -267,5 +256,5 @@ void run_device_tests(void)
     if (sanitizer && strcmp(sanitizer, "racecheck") == 0)
         skip_group("racecheck would have to follow billions of accesses");
     run_test(every_kind_of_generated_kernel_passes_2_to_the_31_elements);
-    tdm_close(ctx);
+    close_context();
 }

@@ -1,6 +1,6 @@
 /* The spoiler's state begins with a `spoiling`, so a test can aim it again within one context. */
-#ifndef TESTS_CROSSCHECK_SPOILER_H
-#define TESTS_CROSSCHECK_SPOILER_H
+#ifndef TESTS_CROSSCHECK_MODULES_SPOILER_H
+#define TESTS_CROSSCHECK_MODULES_SPOILER_H
 
 #include <tandem/backend.h>
 

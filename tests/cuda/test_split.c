@@ -100,24 +100,24 @@ static void make_log_normal(matrix *x, float deviation)
 
 /* ---- The three products ---- */
 
-static tdm_tensor send(tdm_context *ctx, tdm_dtype type, const matrix *x)
+static tdm_tensor send(tdm_context *on, tdm_dtype type, const matrix *x)
 {
-    tdm_tensor t = x->by_columns ? tdm_matrix(ctx, TDM_F32, x->cols, x->rows)
-                                 : tdm_matrix(ctx, TDM_F32, x->rows, x->cols);
+    tdm_tensor t = x->by_columns ? tdm_matrix(on, TDM_F32, x->cols, x->rows)
+                                 : tdm_matrix(on, TDM_F32, x->rows, x->cols);
     assert_ok(tdm_write(t, x->values, count_of(x) * sizeof(float)));
     if (type != TDM_F32) {
         tdm_tensor narrow = t;
-        t = tdm_zeros(ctx, type, 2, t.shape);
+        t = tdm_zeros(on, type, 2, t.shape);
         assert_ok(tdm_copy(t, narrow));
     }
     return x->by_columns ? tdm_transpose(t) : t;
 }
 
-static void multiply(void *results, tdm_context *ctx, tdm_dtype type)
+static void multiply(void *results, tdm_context *on, tdm_dtype type)
 {
-    tdm_tensor out = send(ctx, type, &trial.out);
-    assert_ok(tdm_gemm(out, trial.alpha, send(ctx, type, &trial.a), send(ctx, type, &trial.b),
-                       trial.beta));
+    tdm_tensor out = send(on, type, &trial.out);
+    assert_ok(
+        tdm_gemm(out, trial.alpha, send(on, type, &trial.a), send(on, type, &trial.b), trial.beta));
     assert_ok(tdm_read(results, tdm_count(out) * tdm_dtype_size(type), out));
 }
 

@@ -51,8 +51,7 @@ static int sweep(const operation *op, tdm_dtype type)
 
 START_TEST(every_primitive_passes_at_every_scale)
 {
-    tdm_dtype type = _i ? TDM_F64 : TDM_F32;
-    open_context("crosscheck:against=reference", "%s", tested_backend);
+    tdm_dtype type = open_for_row(_i);
     int failures = 0;
     for (int i = 0; i < operation_count; i++)
         failures += sweep(&operations[i], type);

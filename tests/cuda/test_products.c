@@ -6,14 +6,6 @@
 #include "backends/common/element.h"
 #include "tests/cuda/suite.h"
 
-static tdm_context *ctx;
-
-static void reopen(const char *backend)
-{
-    tdm_close(ctx);
-    assert_ok(tdm_open(&ctx, backend, ""));
-}
-
 static void set_all(tdm_tensor t, double value)
 {
     size_t size = tdm_dtype_size(t.type), bytes = tdm_count(t) * size;
@@ -55,7 +47,7 @@ static const tdm_dtype types[] = {TDM_F16, TDM_BF16, TDM_F32, TDM_F64};
 START_TEST(partial_sums_of_narrow_factors_stay_in_float)
 {
     enum { SIDE = 16, TERMS = 1 << 15 };
-    reopen("cuda");
+    open_context("cuda", "");
     tdm_tensor a = filled(types[_i], SIDE, TERMS, 1), b = filled(a.type, TERMS, SIDE, 16);
     set_all(tdm_slice(b, 0, 0, 1), 17);
     set_all(tdm_slice(b, 0, TERMS / 2, TERMS), -16);
@@ -73,7 +65,7 @@ START_TEST(a_nan_spreads_through_relu)
 {
     static const int64_t shapes[][3] = {
         {128, 512, 784}, {128, 10, 512}, {33, 17, 5}, {16, 16, 8192}};
-    reopen("cuda");
+    open_context("cuda", "");
     for (int i = 0; i < LENGTH_OF(shapes); i++) {
         int64_t m = shapes[i][0], n = shapes[i][1], k = shapes[i][2];
         tdm_tensor in = filled(types[_i], m, k, -1), out = filled(in.type, m, n, 1);
@@ -89,7 +81,7 @@ END_TEST
 START_TEST(linear_rounds_to_tf32_only_when_asked)
 {
     enum { SIDE = 512 };
-    reopen(_i ? "cuda:gemm=tf32" : "cuda");
+    open_context(_i ? "cuda:gemm=tf32" : "cuda", "");
     tdm_tensor out = filled(TDM_F32, SIDE, SIDE, NAN);
     assert_ok(tdm_linear(out, filled(TDM_F32, SIDE, SIDE, 1 + 0x1p-13),
                          filled(TDM_F32, SIDE, SIDE, 1), filled(TDM_F32, 1, SIDE, 3),
@@ -102,7 +94,7 @@ END_TEST
 START_TEST(more_shapes_than_plans_are_kept_for_come_out_right_twice)
 {
     enum { SHAPES = 70, ROWS = 8, TERMS = 16, WIDEST = 2 + SHAPES };
-    reopen("cuda");
+    open_context("cuda", "");
     tdm_tensor in = filled(TDM_F32, ROWS, TERMS, 1), biases = filled(TDM_F32, 1, 3L * WIDEST, 0);
     for (int i = 0; i < 2 * (SHAPES + 4); i++) {
         int64_t cols = 2 + i / 2 % SHAPES, start = i / 2 % 4 + i % 2 * 64;
@@ -122,5 +114,5 @@ void run_product_tests(void)
     run_rows(a_nan_spreads_through_relu, LENGTH_OF(types));
     run_rows(linear_rounds_to_tf32_only_when_asked, 2);
     run_test(more_shapes_than_plans_are_kept_for_come_out_right_twice);
-    tdm_close(ctx);
+    close_context();
 }

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "backends/common/element.h"
+#include "tests/crosscheck/modules/spoiler.h"
 #include "tests/crosscheck/operations.h"
-#include "tests/crosscheck/spoiler.h"
 
 enum {
     TERMS = 784,

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "backends/common/element.h"
-#include "tests/crosscheck/spoiler.h"
+#include "tests/crosscheck/modules/spoiler.h"
 
 static const tdm_option options[] = {
     {"backend", "reference", "the back end that does the work"},
@@ -51,7 +51,7 @@ static tdm_status open_spoiler(tdm_layer *self)
     self->state = malloc(sizeof s);
     if (!self->state) {
         tdm_close(s.real);
-        return tdm_fail(TDM_ERR_MEMORY, "out of memory");
+        return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
     }
     memcpy(self->state, &s, sizeof s);
     return TDM_OK;
@@ -73,7 +73,7 @@ static tdm_status allocate(tdm_layer *self, size_t bytes, void **memory)
 
     void *zeros = calloc(bytes, 1);
     status = zeros ? tdm_layer_upload(real, *memory, zeros, bytes)
-                   : tdm_fail(TDM_ERR_MEMORY, "out of memory");
+                   : tdm_fail(TDM_ERR_MEMORY, "out of host memory");
     free(zeros);
     if (status != TDM_OK)
         tdm_layer_release(real, *memory);
@@ -214,7 +214,7 @@ static tdm_status run_with_stale_row(victim *v, tdm_context *real, const tdm_cal
     int64_t length = v->out->rank > 1 ? v->out->shape[v->out->rank - 1] : 1;
     cell *row = calloc(length, sizeof *row);
     if (!row)
-        return tdm_fail(TDM_ERR_MEMORY, "out of memory");
+        return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
 
     for (int64_t i = 0; i < length; i++)
         row[i] = read_cell(v, v->count - length + i);

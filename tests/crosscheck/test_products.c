@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tests/crosscheck/fixture.h"
-#include "tests/crosscheck/spoiler.h"
+#include "tests/crosscheck/modules/spoiler.h"
 
 /* Spoils an element of the next call. */
 static void aim(int harm)

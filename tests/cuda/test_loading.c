@@ -5,7 +5,6 @@
 
 #include "tests/cuda/suite.h"
 
-static tdm_context *ctx;
 static tdm_tensor inherited;
 
 static int has_name(struct dl_phdr_info *object, size_t size, void *name)
@@ -62,7 +61,7 @@ END_TEST
 START_TEST(the_large_libraries_are_loaded_by_their_first_calls)
 {
     use_empty_cache();
-    assert_ok(tdm_open(&ctx, "cuda", ""));
+    open_context("cuda", "");
     tdm_tensor x = tdm_matrix(ctx, TDM_F32, 8, 8);
     assert_ok(tdm_add(x, x, x));
     ck_assert(!is_loaded("libcublas"));
@@ -78,7 +77,7 @@ START_TEST(the_large_libraries_are_loaded_by_their_first_calls)
     assert_ok(tdm_cholesky(x, x));
     ck_assert(is_loaded("libcusolver"));
     ck_assert(!is_loaded("libcudnn"));
-    tdm_close(ctx);
+    close_context();
 }
 END_TEST
 
@@ -96,13 +95,13 @@ static bool is_refused_everything(void)
                    blames_the_fork(tdm_write(inherited, &value, sizeof value)) &&
                    blames_the_fork(tdm_read(&value, sizeof value, inherited)) &&
                    blames_the_fork(tdm_sync(ctx));
-    tdm_close(ctx);
+    close_context();
     return refused;
 }
 
 START_TEST(a_forked_child_gets_errors_and_its_parent_goes_on)
 {
-    assert_ok(tdm_open(&ctx, "cuda", ""));
+    open_context("cuda", "");
     inherited = tdm_vector(ctx, TDM_F32, 1);
     assert_ok(tdm_fill(inherited, 7));
     ck_assert(wait_for(start_child(is_refused_everything)));
@@ -110,7 +109,7 @@ START_TEST(a_forked_child_gets_errors_and_its_parent_goes_on)
     float value = 0;
     assert_ok(tdm_read(&value, sizeof value, inherited));
     ck_assert_float_eq(value, 7);
-    tdm_close(ctx);
+    close_context();
 }
 END_TEST
 

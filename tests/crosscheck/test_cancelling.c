@@ -212,8 +212,7 @@ START_TEST(sums_that_cancel_pass)
 {
     static const double powers[][2] = {{-30, -30}, {-20, -20}, {-10, -10}, {0, 0},  {10, 10},
                                        {20, 20},   {30, 30},   {-3, 3},    {-8, 8}, {-30, 30}};
-    tdm_dtype type = _i ? TDM_F64 : TDM_F32;
-    open_context("crosscheck:against=reference", "%s", tested_backend);
+    tdm_dtype type = open_for_row(_i);
     for (int i = 0; i < LENGTH_OF(powers); i++) {
         tdm_tensor terms = opposites(type, powers[i][0], powers[i][1]);
         for (int primitive = 0; primitive < LENGTH_OF(summers); primitive++)

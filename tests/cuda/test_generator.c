@@ -44,16 +44,12 @@ static const struct {
     {"norm(a)", TDM_F64, EACH_COLUMN, "reduce_columns(Formula"},
 };
 
-/* Tensors of the test in hand, in a context that compiles for it. */
-static tdm_context *ctx;
-
 static void open_for(int architecture)
 {
     char plugin[64];
     snprintf(plugin, sizeof plugin, "compile_only:arch=%d", architecture);
-    tdm_close(ctx);
     use_empty_cache();
-    assert_ok(tdm_open(&ctx, "reference", plugin));
+    open_context("reference", plugin);
 }
 
 static tdm_tensor square(tdm_dtype type)
@@ -132,7 +128,9 @@ START_TEST(uniform_and_late_inputs_compile)
     const char *text = compile(1, &out, "d + c * sum(a * exp(b))", 4, inputs);
 
     const char *formula = strstr(text, "struct Formula {");
-    ck_assert_msg(strstr(formula, "exp(") < strstr(formula, "struct Inputs"), "exp is not hoisted");
+    const char *exponential = strstr(formula, "exp(");
+    ck_assert_msg(exponential && exponential < strstr(formula, "struct Inputs"),
+                  "exp is not hoisted");
 }
 END_TEST
 
@@ -140,9 +138,8 @@ END_TEST
 START_TEST(a_list_compiles_to_one_kernel_with_wide_accesses)
 {
     enum { LISTS = 5, VECTORS = 9, OPERANDS = 17 };
-    tdm_close(ctx);
     use_empty_cache();
-    assert_ok(tdm_open(&ctx, "cpu", _i ? "compile_only:arch=9000" : "compile_only:arch=75"));
+    open_context("cpu", _i ? "compile_only:arch=9000" : "compile_only:arch=75");
     tdm_tensor arrays[LISTS][2], x[LISTS];
     for (int i = 0; i < LISTS; i++) {
         arrays[i][0] = square(TDM_F32);
@@ -221,10 +218,12 @@ void run_generator_tests(void)
     run_rows(a_formula_compiles_to_the_right_kind_of_kernel, LENGTH_OF(formulas));
     run_rows(every_type_loads_and_stores, 3);
     run_test(uniform_and_late_inputs_compile);
-    run_rows(a_list_compiles_to_one_kernel_with_wide_accesses, 2);
     run_test(a_later_gpu_gets_ptx_with_wide_accesses_and_no_fusion);
     run_test(a_gpu_too_old_for_nvrtc_is_a_clear_error);
     run_test(shapes_and_scalars_need_no_new_kernel);
     run_test(divisors_are_exact);
-    tdm_close(ctx);
+
+    begin_backend_group("generator of lists", "cpu");
+    run_rows(a_list_compiles_to_one_kernel_with_wide_accesses, 2);
+    close_context();
 }

@@ -1,14 +1,6 @@
 /* What is particular to the GPU's convolutions and windows. */
 #include "tests/cuda/suite.h"
 
-static tdm_context *ctx;
-
-static void reopen(const char *backend)
-{
-    tdm_close(ctx);
-    assert_ok(tdm_open(&ctx, backend, ""));
-}
-
 static tdm_tensor filled(double value, int64_t batch, int64_t channels, int64_t rows, int64_t cols)
 {
     tdm_tensor t = tdm_zeros(ctx, TDM_F32, 4, (int64_t[]){batch, channels, rows, cols});
@@ -38,7 +30,7 @@ static const struct {
 /* Every partial sum is exact. The sizes are those at which any GPU with TF32 would use it. */
 START_TEST(factors_are_rounded_to_tf32_only_when_asked)
 {
-    reopen(precisions[_i].backend);
+    open_context(precisions[_i].backend, "");
     tdm_tensor in = filled(1 + 0x1p-13, 32, 64, 34, 34), out = filled(0, 32, 64, 32, 32);
     assert_ok(tdm_convolve(out, 1, in, filled(1, 64, 64, 3, 3), 0, NULL));
     assert_all_are(out, 64 * 9 * precisions[_i].kept);
@@ -52,7 +44,7 @@ END_TEST
 START_TEST(more_shapes_than_plans_are_kept_for_come_out_right_twice)
 {
     enum { SHAPES = 300 };
-    reopen("cuda");
+    open_context("cuda", "");
     tdm_tensor kernels = filled(1, 2, 2, 1, 3);
     for (int i = 0; i < SHAPES + 8; i++) {
         int64_t width = 1 + i % SHAPES;
@@ -74,7 +66,7 @@ static void assert_row_is(tdm_tensor t, float first, float second)
 START_TEST(windows_reach_elements_that_lie_far_apart)
 {
     const int64_t gap = (1LL << 31) + 5;
-    reopen("cuda");
+    open_context("cuda", "");
     tdm_tensor far = tdm_strided(tdm_vector(ctx, TDM_F32, gap + 1), 0, 4, (int64_t[]){1, 1, 1, 2},
                                  (int64_t[]){0, 0, 0, gap});
     tdm_tensor one = filled(0, 1, 1, 1, 1), pair = filled(0, 1, 1, 1, 2);
@@ -100,5 +92,5 @@ void run_window_tests(void)
     run_rows(factors_are_rounded_to_tf32_only_when_asked, LENGTH_OF(precisions));
     run_test(more_shapes_than_plans_are_kept_for_come_out_right_twice);
     run_test(windows_reach_elements_that_lie_far_apart);
-    tdm_close(ctx);
+    close_context();
 }
