@@ -20,7 +20,4 @@ uint64_t remember_cause(void);
 /* Copies a kept message. Returns false if so many others followed that it is forgotten. */
 bool recall_cause(uint64_t number, char message[MESSAGE_SIZE]);
 
-/* Reads TANDEM_LOG. */
-tdm_status configure_log(void);
-
 #endif

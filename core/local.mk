@@ -28,19 +28,22 @@ core_libtandem_la_SOURCES = \
     core/temporary.c core/temporary.h \
     core/text.c core/text.h \
     core/dense/argmax.c \
+    core/dense/block_diagonal.c \
     core/dense/elementwise.c \
     core/dense/eval.c core/dense/eval.h \
     core/dense/factor.c \
     core/dense/gemm.c core/dense/gemm.h \
-    core/dense/gemm_list.c \
+    core/dense/gemm_list.c core/dense/gemm_list.h \
+    core/dense/gemv.c \
     core/dense/index.c core/dense/index.h \
+    core/dense/khatri_rao.c \
     core/dense/linear.c \
     core/dense/lookup.c \
-    core/dense/products.c \
     core/dense/random.c \
     core/dense/ranges.c \
     core/dense/reduce.c core/dense/reduce.h \
     core/dense/softmax.c core/dense/softmax.h \
+    core/dense/syrk.c core/dense/syrk.h \
     core/dense/triangle.c core/dense/triangle.h \
     core/formula/cache.c core/formula/cache.h \
     core/formula/compiler.c core/formula/compiler.h \
@@ -96,6 +99,7 @@ core_libtandem_la_SOURCES = \
     core/runtime/label.c \
     core/runtime/layer.c core/runtime/layer.h \
     core/runtime/loader.c core/runtime/loader.h \
+    core/runtime/log.c core/runtime/log.h \
     core/runtime/memory.c \
     core/runtime/options.c core/runtime/options.h \
     core/runtime/pattern_memory.c \

@@ -47,17 +47,22 @@ tdm_status make_temporary_like(request *r, tdm_operand *made, const tdm_operand 
     return make_in_order(r, made, model, type, &order);
 }
 
+tdm_status make_vector(request *r, tdm_operand *made, tdm_dtype type, int64_t length)
+{
+    return make_temporary(r, made, &(tdm_operand){.rank = 1, .shape = {length}}, type);
+}
+
 tdm_status make_positions(request *r, tdm_operand *made, const tdm_operand *model, int axis)
 {
-    tdm_operand vector = {.rank = 1, .shape = {model->shape[axis]}};
-    TRY(make_temporary(r, &vector, &vector, position_type(vector.shape[0])));
+    tdm_operand vector;
+    TRY(make_vector(r, &vector, position_type(model->shape[axis]), model->shape[axis]));
     *made = laid_along(vector, model->rank, axis);
     return vector.shape[0] > 0 ? issue_simple(r, TDM_IOTA, 1, &vector, 0) : TDM_OK;
 }
 
 tdm_status make_ones(request *r, tdm_operand *made, tdm_dtype type, int64_t length)
 {
-    TRY(make_temporary(r, made, &(tdm_operand){.rank = 1, .shape = {1}}, type));
+    TRY(make_vector(r, made, type, 1));
     TRY(fill_operand(r, made, 1));
     made->shape[0] = length;
     return TDM_OK;

@@ -7,7 +7,9 @@
 /* Packed, shaped like `model`, and not zeroed. */
 tdm_status make_temporary(request *r, tdm_operand *made, const tdm_operand *model, tdm_dtype type);
 
-/* The same with its axes in the order in which `model` has them in memory. */
+tdm_status make_vector(request *r, tdm_operand *made, tdm_dtype type, int64_t length);
+
+/* As make_temporary(), with its axes in the order in which `model` has them in memory. */
 tdm_status make_temporary_like(request *r, tdm_operand *made, const tdm_operand *model,
                                tdm_dtype type);
 

@@ -1,6 +1,7 @@
 #include "core/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,15 +49,10 @@ float parse_float(const char *text, const char **end)
 
 bool parse_integer(int64_t *value, const char *text, size_t length)
 {
-    size_t start = length > 0 && (*text == '-' || *text == '+');
-    int sign = start && *text == '-' ? -1 : 1;
-    int64_t number = 0;
-    for (size_t i = start; i < length; i++)
-        if (text[i] < '0' || text[i] > '9' || __builtin_mul_overflow(number, 10, &number) ||
-            __builtin_add_overflow(number, sign * (text[i] - '0'), &number))
-            return false;
-    *value = number;
-    return length > start;
+    char *end = NULL;
+    errno = 0;
+    *value = strtoll_l(text, &end, 10, c_locale);
+    return errno == 0 && length > 0 && end == text + length;
 }
 
 static excerpt make_excerpt(const char *text, int most, const char *quote)

@@ -9,7 +9,7 @@ int format_text(char *text, size_t size, const char *format, va_list arguments) 
 double parse_real(const char *text, const char **end);
 float parse_float(const char *text, const char **end);
 
-/* Whether `length` bytes are digits, after any sign, of a number that fits. */
+/* Whether the text begins with a whole number of just `length` bytes, and that fits. */
 bool parse_integer(int64_t *value, const char *text, size_t length);
 
 /* Text from outside, for a message: cut short, and with "?" for each control character. */

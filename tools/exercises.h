@@ -1,5 +1,4 @@
-/* Calls of the sparse and neural-network primitives, whose operands do not fit the table of cases.
- */
+/* Calls of the sparse and neural-network primitives, which do not fit the table of cases. */
 #ifndef TOOLS_EXERCISES_H
 #define TOOLS_EXERCISES_H
 

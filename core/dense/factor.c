@@ -2,6 +2,7 @@
  * by columns, as LAPACK wants them, so any view and any overlap costs just the copies. */
 #include "core/check.h"
 #include "core/dense/gemm.h"
+#include "core/dense/syrk.h"
 #include "core/dense/triangle.h"
 #include "core/formula/map.h"
 #include "core/temporary.h"

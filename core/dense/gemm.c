@@ -153,13 +153,6 @@ static tdm_status issue_batches(request *r, const tdm_operand *x, double alpha, 
     return TDM_OK;
 }
 
-tdm_status scale_output(request *r, const tdm_operand *out, double beta)
-{
-    if (beta == 1)
-        return TDM_OK;
-    return beta == 0 ? fill_operand(r, out, 0) : COMPUTE(r, "a * b", *out, *out, immediate(beta));
-}
-
 static bool suits_blas(const tdm_operand *out)
 {
     matrix m = matrix_of(out);

@@ -32,11 +32,4 @@ tdm_status run_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double
  * copies nothing. */
 tdm_status rehearse_product(request *r, const tdm_operand x[PRODUCT_OPERANDS], double alpha);
 
-/* products.c: tdm_syrk() in the lower triangle of an output that has elements. */
-tdm_status update_lower(request *r, const tdm_operand *out, double alpha, tdm_operand a,
-                        double beta);
-
-/* out = beta out, which is what a product with no terms leaves. */
-tdm_status scale_output(request *r, const tdm_operand *out, double beta);
-
 #endif

@@ -77,6 +77,16 @@ tdm_status scatter_distinct(request *r, tdm_primitive primitive, const tdm_opera
     return issue_indexed(r, &call, (tdm_operand[]){*out, *in, *indices}, 0);
 }
 
+tdm_status pick(request *r, tdm_operand *made, const tdm_operand *in, const tdm_operand *positions)
+{
+    tdm_operand picked = *in;
+    picked.shape[0] = positions->shape[0];
+    TRY(make_temporary(r, &picked, &picked, in->type));
+    TRY(gather_operand(r, &picked, in, 0, positions));
+    *made = picked;
+    return TDM_OK;
+}
+
 static tdm_status gather_add(request *r, tdm_operand *x, int axis, double alpha)
 {
     TRY(check_real("out", &x[OUT]));
@@ -89,8 +99,8 @@ static tdm_status gather_add(request *r, tdm_operand *x, int axis, double alpha)
     /* A step of its own, since float cannot tell every index from the extent. */
     tdm_operand exists;
     collapse_repeats(&x[INDICES], 0, x[INDICES].rank);
-    TRY(make_temporary(r, &exists, &x[INDICES], TDM_U8));
-    TRY(COMPUTE(r, "a >= 0 && a < b", exists, x[INDICES], immediate((double)x[IN].shape[axis])));
+    TRY(DERIVE(r, &exists, TDM_U8, "a >= 0 && a < b", x[INDICES],
+               immediate((double)x[IN].shape[axis])));
     return COMPUTE(r, "c ? a + d * b : a", x[OUT], x[OUT], picked, exists, immediate(alpha));
 }
 

@@ -14,4 +14,8 @@ tdm_status scatter_add_operand(request *r, const tdm_operand *out, double alpha,
 tdm_status scatter_distinct(request *r, tdm_primitive primitive, const tdm_operand *out,
                             double alpha, const tdm_operand *in, const tdm_operand *indices);
 
+/* A temporary with the elements or rows of `in` at some positions, and 0 for -1. `made` may be
+ * either input. */
+tdm_status pick(request *r, tdm_operand *made, const tdm_operand *in, const tdm_operand *positions);
+
 #endif

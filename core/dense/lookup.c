@@ -21,14 +21,13 @@ static tdm_status check_coordinates(const tdm_operand *at, const tdm_operand *ta
 static tdm_status make_offsets(request *r, tdm_operand *offsets, tdm_operand *table, tdm_operand at)
 {
     const tdm_operand whole = *table;
-    const tdm_operand list = {.rank = 1, .shape = {at.shape[0]}};
     int64_t origin = 0;
     *table = flattened(whole, 0, &origin);
 
     tdm_operand ones, exists;
     TRY(prepare_indices(r, "at", &at));
-    TRY(make_temporary(r, offsets, &list, TDM_I64));
-    TRY(make_temporary(r, &exists, &list, TDM_U8));
+    TRY(make_vector(r, offsets, TDM_I64, at.shape[0]));
+    TRY(make_vector(r, &exists, TDM_U8, at.shape[0]));
     TRY(make_ones(r, &ones, TDM_U8, 1));
     TRY(fill_operand(r, offsets, (double)origin));
 

@@ -97,8 +97,7 @@ tdm_status tdm_normal(tdm_tensor out, tdm_tensor rng, double mean, double stddev
 static tdm_status mask(request *r, const tdm_operand *out, const tdm_operand *rng, double drop,
                        double value)
 {
-    if (!(drop >= 0 && drop <= 1))
-        return tdm_fail(TDM_ERR_ARGUMENT, "drop is %g; it must be from 0 to 1", drop);
+    TRY(check_share("drop", drop));
     if (out->type == TDM_F32)
         return draw(r, TDM_MASK, out, rng, (float)drop, (float)value);
 

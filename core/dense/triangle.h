@@ -4,8 +4,7 @@
 
 #include "core/request.h"
 
-/* The row and the column of each element of `model`'s matrices, as operands that broadcast to it.
- */
+/* The row and column of each element of `model`'s matrices, as operands that broadcast to it. */
 tdm_status make_coordinates(request *r, tdm_operand *row, tdm_operand *col,
                             const tdm_operand *model);
 

@@ -7,6 +7,7 @@
 #include "core/tensor/geometry.h"
 
 #include <math.h>
+#include <string.h>
 
 static const tdm_operand *input_of(const map_job *job, const formula_input *input)
 {
@@ -177,6 +178,16 @@ tdm_status run_map(request *r, const map_job *job)
     return issue_map(r, &layout);
 }
 
+tdm_status derive(request *r, tdm_operand *made, tdm_dtype type, map_job job)
+{
+    tdm_operand operands[1 + TDM_MAX_FORMULA_INPUTS];
+    memcpy(operands, job.operands, (1 + job.input_count) * sizeof *operands);
+    TRY(make_temporary(r, &operands[0], &operands[1], type));
+    *made = operands[0];
+    job.operands = operands;
+    return run_map(r, &job);
+}
+
 tdm_status copy_operand(request *r, const tdm_operand *out, const tdm_operand *in)
 {
     static const char *const names[] = {"out", "in"};
@@ -195,4 +206,11 @@ tdm_status blend_operand(request *r, const tdm_operand *out, double alpha, const
         return TDM_OK;
     return COMPUTE(r, beta == 0 ? "a * b" : "a * b + c * d", *out, immediate(alpha), *in,
                    immediate(beta), *out);
+}
+
+tdm_status scale_output(request *r, const tdm_operand *out, double beta)
+{
+    if (beta == 1)
+        return TDM_OK;
+    return beta == 0 ? fill_operand(r, out, 0) : COMPUTE(r, "a * b", *out, *out, immediate(beta));
 }

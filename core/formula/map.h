@@ -20,8 +20,8 @@ typedef struct map_job {
 
 tdm_status run_map(request *r, const map_job *job);
 
-/* For core/formula/evaluate.c: where the job's operands have a letter of its formula, and the type
- * in which they work. `fractional` says whether the formula needs a floating one. */
+/* For evaluate.c: where the job's operands have a letter of its formula, and the type in which they
+ * work. `fractional` says whether the formula needs a floating one. */
 static inline int place_of_letter(const map_job *job, int letter)
 {
     return job->output_count + letter + (letter < 0 ? job->input_count : 0);
@@ -37,11 +37,19 @@ tdm_dtype working_type(const map_job *job, bool fractional);
 /* Runs one step of a function that has checked its operands. */
 #define COMPUTE(r, text, ...) run_map(r, &(map_job){MAP(text, __VA_ARGS__)})
 
+/* The same into a temporary like the first input: DERIVE(r, &sum, TDM_I64, "a + b", x, y). */
+#define DERIVE(r, made, type, text, ...)                                                           \
+    derive(r, made, type, (map_job){MAP(text, (tdm_operand){0}, __VA_ARGS__)})
+tdm_status derive(request *r, tdm_operand *made, tdm_dtype type, map_job job);
+
 tdm_status copy_operand(request *r, const tdm_operand *out, const tdm_operand *in);
 tdm_status fill_operand(request *r, const tdm_operand *out, double value);
 
 /* out = alpha in + beta out. beta == 0 never reads `out`. */
 tdm_status blend_operand(request *r, const tdm_operand *out, double alpha, const tdm_operand *in,
                          double beta);
+
+/* out = beta out, which is what a sum with no terms leaves. */
+tdm_status scale_output(request *r, const tdm_operand *out, double beta);
 
 #endif

@@ -10,8 +10,7 @@ typedef enum blend_kind { BLEND_NONE, BLEND_ALPHA, BLEND_ALPHA_BETA } blend_kind
 /* A blend's own inputs follow the user's, so their letters count back from the end. */
 enum { BLEND_INPUTS = 3, ALPHA_LETTER = -3, BETA_LETTER = -2, OLD_LETTER = -1 };
 
-/* No two nodes are alike, and each comes after its arguments. An input's `integer` is its letter.
- */
+/* No two nodes are alike, and each follows its arguments. An input's `integer` is its letter. */
 typedef struct graph {
     tdm_step nodes[TDM_MAX_FORMULA_STEPS];
     int node_count;

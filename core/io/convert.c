@@ -1,5 +1,4 @@
 /* Changing a parcel's kind, extent or type. */
-#include "core/dense/index.h"
 #include "core/io/parcel.h"
 
 #include <inttypes.h>

@@ -2,7 +2,6 @@
 #include "core/nn/convolve.h"
 
 #include "core/check.h"
-#include "core/dense/gemm.h"
 #include "core/formula/map.h"
 #include "core/runtime/context.h"
 #include "core/temporary.h"

@@ -1,5 +1,4 @@
 /* Convolution of sparse signals, as the product of their sparse patches and the kernels. */
-#include "core/dense/gemm.h"
 #include "core/nn/window.h"
 #include "core/sparse/entries.h"
 #include "core/sparse/gemm.h"

@@ -1,10 +1,12 @@
 /* The linear-chain conditional random field. Each step of the chain is one formula, for all the
  * sequences together. Results are made in double and then copied out, since the scores of a long
  * sequence are large beside the differences between them. */
-#include "core/dense/gemm.h"
+#include "core/check.h"
 #include "core/dense/index.h"
+#include "core/formula/map.h"
 #include "core/nn/labels.h"
-#include "core/sparse/lists.h"
+#include "core/temporary.h"
+#include "core/tensor/geometry.h"
 
 #include <math.h>
 

@@ -1,5 +1,4 @@
 /* Cross-entropy, from logits or probabilities, against one label a row or several. */
-#include "core/dense/gemm.h"
 #include "core/dense/softmax.h"
 #include "core/nn/labels.h"
 #include "core/sparse/dense.h"

@@ -1,7 +1,10 @@
 #include "core/nn/labels.h"
 
+#include "core/check.h"
 #include "core/dense/index.h"
-#include "core/sparse/lists.h"
+#include "core/formula/map.h"
+#include "core/temporary.h"
+#include "core/tensor/geometry.h"
 
 tdm_status check_one_per_line(const char *name, const tdm_operand *x, const char *model_name,
                               const tdm_operand *model)

@@ -1,6 +1,5 @@
 /* Sequence training on the posteriors that a lattice gives. */
 #include "core/check.h"
-#include "core/dense/gemm.h"
 #include "core/formula/map.h"
 #include "core/nn/labels.h"
 #include "core/tensor/geometry.h"

@@ -1,6 +1,5 @@
 /* Between an image and the patches that a window sees of it. */
 #include "core/check.h"
-#include "core/dense/gemm.h"
 #include "core/formula/map.h"
 #include "core/nn/window.h"
 #include "core/temporary.h"

@@ -1,6 +1,5 @@
 /* Max and average pooling, and their gradients. */
 #include "core/check.h"
-#include "core/dense/gemm.h"
 #include "core/formula/map.h"
 #include "core/nn/window.h"
 #include "core/temporary.h"

@@ -1,6 +1,5 @@
 #include "core/nn/step.h"
 
-#include "core/dense/index.h"
 #include "core/nn/update.h"
 #include "core/sparse/dense.h"
 

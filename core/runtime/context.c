@@ -1,6 +1,7 @@
 #include "core/runtime/context.h"
 
 #include "core/request.h"
+#include "core/runtime/log.h"
 #include "core/runtime/process.h"
 #include "core/runtime/recording.h"
 #include "core/runtime/stack.h"

@@ -44,6 +44,8 @@ static inline void begin_serving(tdm_context *ctx, const char *function)
     ctx->origin.serial++;
 }
 
+/* ---- context.c ---- */
+
 /* NULL if that context is closed. */
 tdm_context *find_context(uint64_t serial);
 
@@ -55,6 +57,11 @@ block *detach_scratch(tdm_context *ctx, const void *memory);
 
 const tdm_layer *backend_of(const tdm_context *ctx);
 
+/* Waits, and fails with TDM_ERR_DATA if the back end holds a fault. */
+tdm_status wait_for_faults(tdm_context *ctx);
+
+/* ---- memory.c and pattern_memory.c ---- */
+
 /* As tdm_host_alloc() and tdm_host_free(). */
 tdm_status allocate_host(tdm_context *ctx, void **memory, size_t bytes);
 tdm_status free_host(tdm_context *ctx, void *memory);
@@ -62,8 +69,5 @@ tdm_status free_host(tdm_context *ctx, void *memory);
 /* Queued calls may still use it. */
 void free_all_host_memory(tdm_context *ctx);
 void free_all_pattern_memory(tdm_context *ctx);
-
-/* Waits, and fails with TDM_ERR_DATA if the back end holds a fault. */
-tdm_status wait_for_faults(tdm_context *ctx);
 
 #endif

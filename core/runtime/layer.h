@@ -4,8 +4,7 @@
 
 #include <tandem/backend.h>
 
-/* Whether a list for `map_list` would reach the back end, and pass no layer that watches formulas.
- */
+/* Whether a list for `map_list` would reach the back end, past no layer that watches formulas. */
 bool takes_lists(const tdm_layer *layer);
 
 #endif

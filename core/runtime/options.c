@@ -3,7 +3,6 @@
 #include "core/error.h"
 #include "core/text.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,11 +70,8 @@ tdm_status tdm_option_integer(const tdm_layer *self, const char *name, int64_t l
                               int64_t *value)
 {
     const char *text = tdm_option_text(self, name);
-    char *end = NULL;
-    errno = 0;
-    intmax_t number = strtoimax(text, &end, 10);
-
-    if (errno != 0 || end == text || *end != '\0' || number < least || number > most)
+    int64_t number = 0;
+    if (!parse_integer(&number, text, strlen(text)) || number < least || number > most)
         return tdm_fail(TDM_ERR_ARGUMENT,
                         "option %s is \"%.64s\"; it must be a whole number from %" PRId64
                         " to %" PRId64,

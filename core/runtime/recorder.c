@@ -134,10 +134,10 @@ tdm_status start_recorder(tdm_context *ctx, tape *into)
     return TDM_OK;
 }
 
-static bool is_operand(const tape *r, const block *b)
+static bool is_operand(const tape *t, const block *b)
 {
-    for (size_t i = 0; i < count_calls(r); i++) {
-        const record *kept = record_at(r, i);
+    for (size_t i = 0; i < count_calls(t); i++) {
+        const record *kept = record_at(t, i);
         for (int j = 0; j < kept->call.operand_count; j++)
             if ((uintptr_t)kept->operands[j].data - (uintptr_t)b->memory < b->bytes)
                 return true;
@@ -146,11 +146,11 @@ static bool is_operand(const tape *r, const block *b)
 }
 
 /* Such as those of a call that was refused. */
-static void drop_unused_temporaries(tape *r, pool *p)
+static void drop_unused_temporaries(tape *t, pool *p)
 {
-    for (block **link = &r->temporaries; *link;) {
+    for (block **link = &t->temporaries; *link;) {
         block *b = *link;
-        if (is_operand(r, b)) {
+        if (is_operand(t, b)) {
             link = &b->next;
         } else {
             *link = b->next;

@@ -14,24 +14,24 @@ static int compare_serials(const void *left, const void *right)
     return (x->serial > y->serial) - (x->serial < y->serial);
 }
 
-static void release_graph(tdm_context *ctx, tape *r)
+static void release_graph(tdm_context *ctx, tape *t)
 {
-    if (r->stage == CAPTURED)
-        ctx->top->vtable->release_graph(ctx->top, r->graph);
-    pool_give_all(&ctx->pool, &r->graph_scratch);
-    r->stage = NEVER_RUN;
+    if (t->stage == CAPTURED)
+        ctx->top->vtable->release_graph(ctx->top, t->graph);
+    pool_give_all(&ctx->pool, &t->graph_scratch);
+    t->stage = NEVER_RUN;
 }
 
-static void free_recording(tdm_context *ctx, tape *r)
+static void free_recording(tdm_context *ctx, tape *t)
 {
-    tdelete(r, &ctx->recordings, compare_serials);
-    release_graph(ctx, r);
-    pool_give_all(&ctx->pool, &r->temporaries);
-    for (size_t i = 0; i < count_calls(r); i++)
-        free(record_at(r, i));
-    free_list(&r->calls);
-    free_list(&r->uses);
-    free(r);
+    tdelete(t, &ctx->recordings, compare_serials);
+    release_graph(ctx, t);
+    pool_give_all(&ctx->pool, &t->temporaries);
+    for (size_t i = 0; i < count_calls(t); i++)
+        free(record_at(t, i));
+    free_list(&t->calls);
+    free_list(&t->uses);
+    free(t);
 }
 
 void free_all_recordings(tdm_context *ctx)
@@ -47,17 +47,17 @@ void free_all_recordings(tdm_context *ctx)
 static tdm_status begin(tdm_context *ctx)
 {
     TRY(check_not_recording(ctx, "begin another recording"));
-    tape *r = calloc(1, sizeof *r);
-    if (r)
-        *r = (tape){.serial = ctx->origin.serial, .checked = ctx->frees};
-    if (!r || !tsearch(r, &ctx->recordings, compare_serials)) {
-        free(r);
+    tape *t = calloc(1, sizeof *t);
+    if (t)
+        *t = (tape){.serial = ctx->origin.serial, .checked = ctx->frees};
+    if (!t || !tsearch(t, &ctx->recordings, compare_serials)) {
+        free(t);
         return tdm_fail(TDM_ERR_MEMORY, "out of host memory");
     }
 
-    tdm_status status = start_recorder(ctx, r);
+    tdm_status status = start_recorder(ctx, t);
     if (status != TDM_OK)
-        free_recording(ctx, r);
+        free_recording(ctx, t);
     return status;
 }
 
@@ -126,24 +126,24 @@ tdm_status tdm_recording_free(tdm_recording recording)
 
 /* ---- Replaying ---- */
 
-static tdm_status check_uses(const tdm_context *ctx, tape *r)
+static tdm_status check_uses(const tdm_context *ctx, tape *t)
 {
-    const use *uses = r->uses.data;
-    for (size_t i = 0; r->checked != ctx->frees && i < r->uses.bytes / sizeof *uses; i++)
+    const use *uses = t->uses.data;
+    for (size_t i = 0; t->checked != ctx->frees && i < t->uses.bytes / sizeof *uses; i++)
         if (!find_storage(uses[i].slot, uses[i].generation))
             return tdm_fail(TDM_ERR_TENSOR, "an operand of the recording's %s was freed",
                             uses[i].function);
-    r->checked = ctx->frees;
+    t->checked = ctx->frees;
     return TDM_OK;
 }
 
 /* The layers see each call as the program made it. */
-static tdm_status issue_records(tdm_context *ctx, const tape *r)
+static tdm_status issue_records(tdm_context *ctx, const tape *t)
 {
     const char *function = ctx->origin.function;
     tdm_status status = TDM_OK;
-    for (size_t i = 0; i < count_calls(r) && status == TDM_OK; i++) {
-        record *next = record_at(r, i);
+    for (size_t i = 0; i < count_calls(t) && status == TDM_OK; i++) {
+        record *next = record_at(t, i);
         if (next->is_first)
             begin_serving(ctx, next->call.function);
         ctx->origin.label = next->label;
@@ -159,47 +159,47 @@ static tdm_status issue_records(tdm_context *ctx, const tape *r)
 }
 
 /* A graph only saves time, so a replay goes on without one. */
-static void capture(tdm_context *ctx, tape *r)
+static void capture(tdm_context *ctx, tape *t)
 {
     tdm_layer *backend = ctx->top;
-    r->stage = NEVER_CAPTURED;
-    if (backend->next || !backend->vtable->capture_graph || count_calls(r) == 0)
+    t->stage = NEVER_CAPTURED;
+    if (backend->next || !backend->vtable->capture_graph || count_calls(t) == 0)
         return;
 
     char last_error[MESSAGE_SIZE];
     tdm_format(last_error, sizeof last_error, "%s", tdm_last_error());
-    ctx->pool.reserve = &r->graph_scratch;
+    ctx->pool.reserve = &t->graph_scratch;
     tdm_status status =
-        backend->vtable->capture_graph(backend, r->calls.data, count_calls(r), &r->graph);
+        backend->vtable->capture_graph(backend, t->calls.data, count_calls(t), &t->graph);
     release_scratch(ctx, NULL);
     ctx->pool.reserve = NULL;
     if (status == TDM_OK) {
-        r->stage = CAPTURED;
-        tdm_log_line(TDM_LOG_INFO, "%zu records are replayed as a graph", count_calls(r));
+        t->stage = CAPTURED;
+        tdm_log_line(TDM_LOG_INFO, "%zu records are replayed as a graph", count_calls(t));
         return;
     }
-    pool_give_all(&ctx->pool, &r->graph_scratch);
-    tdm_log_line(TDM_LOG_INFO, "%zu records are replayed one by one, because: %s", count_calls(r),
+    pool_give_all(&ctx->pool, &t->graph_scratch);
+    tdm_log_line(TDM_LOG_INFO, "%zu records are replayed one by one, because: %s", count_calls(t),
                  tdm_last_error());
     tdm_fail(TDM_OK, "%s", last_error);
 }
 
 /* The first replay lets the back end compile and plan, which a graph could not hold. */
-static tdm_status replay(tdm_context *ctx, tape *r)
+static tdm_status replay(tdm_context *ctx, tape *t)
 {
-    TRY(check_uses(ctx, r));
-    if (r->stage == HAS_RUN)
-        capture(ctx, r);
-    if (r->stage == CAPTURED) {
+    TRY(check_uses(ctx, t));
+    if (t->stage == HAS_RUN)
+        capture(ctx, t);
+    if (t->stage == CAPTURED) {
         bool is_outdated = false;
-        TRY(ctx->top->vtable->launch_graph(ctx->top, r->graph, &is_outdated));
+        TRY(ctx->top->vtable->launch_graph(ctx->top, t->graph, &is_outdated));
         if (!is_outdated)
             return TDM_OK;
-        release_graph(ctx, r);
+        release_graph(ctx, t);
     }
-    TRY(issue_records(ctx, r));
-    if (r->stage == NEVER_RUN)
-        r->stage = HAS_RUN;
+    TRY(issue_records(ctx, t));
+    if (t->stage == NEVER_RUN)
+        t->stage = HAS_RUN;
     return TDM_OK;
 }
 

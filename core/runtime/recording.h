@@ -34,14 +34,14 @@ typedef struct tape {
     block *graph_scratch;
 } tape;
 
-static inline size_t count_calls(const tape *r)
+static inline size_t count_calls(const tape *t)
 {
-    return r->calls.bytes / sizeof(tdm_call *);
+    return t->calls.bytes / sizeof(tdm_call *);
 }
 
-static inline record *record_at(const tape *r, size_t i)
+static inline record *record_at(const tape *t, size_t i)
 {
-    return (record *)((tdm_call **)r->calls.data)[i];
+    return (record *)((tdm_call **)t->calls.data)[i];
 }
 
 /* ---- recorder.c ---- */

@@ -2,8 +2,6 @@
 #include "core/sparse/dense.h"
 
 #include "core/dense/eval.h"
-#include "core/dense/gemm.h"
-#include "core/dense/index.h"
 
 tdm_status locate(request *r, tdm_operand *places, tdm_operand *matrix, const tdm_operand at[2])
 {

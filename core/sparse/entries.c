@@ -1,6 +1,5 @@
 #include "core/sparse/entries.h"
 
-#include "core/dense/index.h"
 #include "core/sparse/gemm.h"
 
 tdm_status make_keys(request *r, tdm_operand *made, const tdm_operand at[2], int64_t cols,

@@ -1,5 +1,4 @@
 /* Copies of a pattern's arrays, and of the diagonal. */
-#include "core/dense/index.h"
 #include "core/sparse/handle.h"
 
 /* `in` holds numbers below `bound`. */

@@ -2,7 +2,6 @@
 #include "core/sparse/gemm.h"
 
 #include "core/dense/gemm.h"
-#include "core/dense/index.h"
 #include "core/sparse/entries.h"
 
 static const char *const names[PRODUCT_OPERANDS] = {"out", "a", "b"};

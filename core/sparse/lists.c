@@ -1,10 +1,8 @@
 #include "core/sparse/lists.h"
 
-#include "core/dense/index.h"
 #include "core/tensor/transfer.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 tdm_status check_entries(int64_t count)
 {
@@ -12,11 +10,6 @@ tdm_status check_entries(int64_t count)
         return tdm_fail(TDM_ERR_SHAPE, "%" PRId64 " entries are more than TDM_MAX_ENTRIES, %d",
                         count, TDM_MAX_ENTRIES);
     return TDM_OK;
-}
-
-tdm_status make_vector(request *r, tdm_operand *made, tdm_dtype type, int64_t length)
-{
-    return make_temporary(r, made, &(tdm_operand){.rank = 1, .shape = {length}}, type);
 }
 
 tdm_status make_counting(request *r, tdm_operand *made, int64_t length)
@@ -31,26 +24,6 @@ tdm_status make_integer(request *r, tdm_operand *made, int64_t value)
         return TDM_OK;
     TRY(make_vector(r, made, TDM_I64, 1));
     return tdm_layer_upload(r->context->top, made->data, &value, sizeof value);
-}
-
-tdm_status derive(request *r, tdm_operand *made, tdm_dtype type, map_job job)
-{
-    tdm_operand operands[1 + TDM_MAX_FORMULA_INPUTS];
-    memcpy(operands, job.operands, (1 + job.input_count) * sizeof *operands);
-    TRY(make_temporary(r, &operands[0], &operands[1], type));
-    *made = operands[0];
-    job.operands = operands;
-    return run_map(r, &job);
-}
-
-tdm_status pick(request *r, tdm_operand *made, const tdm_operand *in, const tdm_operand *positions)
-{
-    tdm_operand picked = *in;
-    picked.shape[0] = positions->shape[0];
-    TRY(make_temporary(r, &picked, &picked, in->type));
-    TRY(gather_operand(r, &picked, in, 0, positions));
-    *made = picked;
-    return TDM_OK;
 }
 
 tdm_status join(request *r, tdm_operand *made, tdm_dtype type, const tdm_operand *first,

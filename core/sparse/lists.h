@@ -3,6 +3,7 @@
 #define CORE_SPARSE_LISTS_H
 
 #include "core/check.h"
+#include "core/dense/index.h"
 #include "core/formula/map.h"
 #include "core/runtime/context.h"
 #include "core/temporary.h"
@@ -10,21 +11,11 @@
 
 tdm_status check_entries(int64_t count);
 
-tdm_status make_vector(request *r, tdm_operand *made, tdm_dtype type, int64_t length);
-
 /* 0 to length - 1. */
 tdm_status make_counting(request *r, tdm_operand *made, int64_t length);
 
 /* An input of a formula that is exact, as an immediate is not beyond 2^53. */
 tdm_status make_integer(request *r, tdm_operand *made, int64_t value);
-
-/* The result of a formula, shaped like its first input: DERIVE(r, &sum, TDM_I64, "a + b", x, y). */
-#define DERIVE(r, made, type, text, ...)                                                           \
-    derive(r, made, type, (map_job){MAP(text, (tdm_operand){0}, __VA_ARGS__)})
-tdm_status derive(request *r, tdm_operand *made, tdm_dtype type, map_job job);
-
-/* The elements or rows of `in` at some positions, and 0 for -1. `made` may be either input. */
-tdm_status pick(request *r, tdm_operand *made, const tdm_operand *in, const tdm_operand *positions);
 
 /* `first` and then `second`, along axis 0. */
 tdm_status join(request *r, tdm_operand *made, tdm_dtype type, const tdm_operand *first,

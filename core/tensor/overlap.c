@@ -1,6 +1,5 @@
 /* Two elements meet where a sum of strides times bounded counts hits a target. That is a knapsack
- * problem, but views nest so regularly that a search from the largest stride ends in a few steps.
- */
+ * problem, but views nest so regularly that a search from the largest stride soon ends. */
 #include "core/tensor/overlap.h"
 
 #include "core/tensor/geometry.h"
