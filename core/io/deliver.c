@@ -10,19 +10,19 @@ static const char *const kind_names[] = {
     [TDM_OBJECT_CODES] = "a compressed matrix",
 };
 
-/* A stale handle names no storage. */
-static void discard(uint32_t slot, uint64_t generation)
+/* Only an owner: the same words of an invalid handle or a view may name a stranger's storage. */
+static void discard(uint32_t kind, uint32_t slot, uint64_t generation)
 {
-    storage *s = generation ? find_storage(slot, generation) : NULL;
+    storage *s = kind == TENSOR_OWNER ? find_storage(slot, generation) : NULL;
     if (s)
         destroy_storage(s);
 }
 
 static void discard_object(tdm_object *object, tdm_context *ctx)
 {
-    discard(object->tensor.slot, object->tensor.generation);
-    discard(object->headers.slot, object->headers.generation);
-    discard(object->sparse.slot, object->sparse.generation);
+    discard(object->tensor.kind, object->tensor.slot, object->tensor.generation);
+    discard(object->headers.kind, object->headers.slot, object->headers.generation);
+    discard(object->sparse.kind, object->sparse.slot, object->sparse.generation);
     if (object->blocks)
         free_host(ctx, (void *)object->blocks);
     *object = (tdm_object){0};

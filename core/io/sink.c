@@ -133,6 +133,22 @@ tdm_status open_sink(sink *s, const char *path)
     return check_sink(s);
 }
 
+static bool find_folder(struct stat *about, const char *path)
+{
+    char folder[PATH_MAX];
+    tdm_format(folder, PATH_MAX, "%.*s.", folder_length(path), path);
+    return stat(folder, about) == 0;
+}
+
+bool share_target(const sink *a, const sink *b)
+{
+    struct stat x, y;
+    const char *name = a->target + folder_length(a->target);
+    return *name && strcmp(name, b->target + folder_length(b->target)) == 0 &&
+           find_folder(&x, a->target) && find_folder(&y, b->target) && x.st_dev == y.st_dev &&
+           x.st_ino == y.st_ino;
+}
+
 /* ---- Writing ---- */
 
 void put_bytes(sink *s, const void *data, size_t bytes)

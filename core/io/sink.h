@@ -21,6 +21,9 @@ typedef struct sink {
 
 tdm_status open_sink(sink *s, const char *path);
 
+/* Whether two open sinks would take the same name, however their paths spell it. */
+bool share_target(const sink *a, const sink *b);
+
 void put_bytes(sink *s, const void *data, size_t bytes);
 void put_text(sink *s, const char *text);
 

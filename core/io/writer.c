@@ -46,7 +46,7 @@ static tdm_status open_with_script(tdm_writer *writer, const char *paths)
                         "ark,scp needs two paths with a comma between, and has %s",
                         quoted(paths).text);
     tdm_format(archive, PATH_MAX, "%.*s", (int)(comma - paths), paths);
-    if (!fits_on_a_line(archive) || strcmp(archive, comma + 1) == 0)
+    if (!fits_on_a_line(archive))
         return tdm_fail(TDM_ERR_ARGUMENT, "the scp cannot name the archive %s",
                         quoted(archive).text);
 
@@ -54,7 +54,11 @@ static tdm_status open_with_script(tdm_writer *writer, const char *paths)
     if (!*writer->objects.temporary || writer->objects.gzip)
         return tdm_fail(TDM_ERR_ARGUMENT, "%s is no plain file, so it has no offsets for an scp",
                         printable(writer->objects.name).text);
-    return open_sink(&writer->script, comma + 1);
+    TRY(open_sink(&writer->script, comma + 1));
+    if (share_target(&writer->objects, &writer->script))
+        return tdm_fail(TDM_ERR_ARGUMENT, "the archive and the scp in %s are one file",
+                        quoted(paths).text);
+    return TDM_OK;
 }
 
 static tdm_status start(tdm_writer *writer, const char *specifier, const tdm_save_options *options)

@@ -1,5 +1,7 @@
 /* Each refusal of an argument names its cause, and leaves no file. */
 #include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "tests/files/suite.h"
 #include "tests/files/tables.h"
@@ -159,6 +161,44 @@ START_TEST(an_object_is_freed_once)
 }
 END_TEST
 
+START_TEST(freeing_an_object_frees_only_what_it_owns)
+{
+    begin_files("strangers");
+    tdm_tensor stranger = dense("1 2;")->tensor;
+
+    /* An invalid tensor keeps its status and cause in the words that name a live one's storage. */
+    tdm_tensor failed = tdm_matrix(tested, TDM_I32, -1, 4);
+    failed.slot = stranger.slot;
+    failed.generation = stranger.generation;
+
+    const tdm_tensor headers[] = {failed, tdm_transpose(stranger)};
+    for (int i = 0; i < LENGTH_OF(headers); i++) {
+        tdm_object object = {TDM_OBJECT_CODES, tdm_matrix(tested, TDM_U8, 1, 2),
+                             .headers = headers[i]};
+        require_ok(tdm_object_free(&object));
+        require(tdm_valid(stranger), "headers[%d] takes another tensor with it", i);
+    }
+    end_case();
+}
+END_TEST
+
+START_TEST(an_scp_cannot_take_the_place_of_its_archive)
+{
+    static const char *const specifiers[] = {"ark,scp:a,a", "ark,scp:a,./a", "ark,scp:a,link",
+                                             "ark,scp:link,folder/../a"};
+    begin_files("one file twice");
+    require(symlink("a", "link") == 0 && mkdir("folder", S_IRWXU) == 0, "cannot make the files");
+    tdm_writer *writer = NULL;
+    for (int i = 0; i < LENGTH_OF(specifiers); i++)
+        require_bad_argument(tdm_writer_open(&writer, tested, specifiers[i], NULL), "one file");
+    require(count_files() == 2, "something is left");
+
+    require_ok(tdm_writer_open(&writer, tested, "ark,scp:a,folder/a", NULL));
+    require_ok(tdm_writer_close(writer));
+    end_case();
+}
+END_TEST
+
 START_TEST(a_specifier_is_checked)
 {
     static const char *const for_reading[] = {NULL,        "ark:",    "ark,x:a",
@@ -241,6 +281,8 @@ void run_argument_tests(void)
     run_rows(no_triangle_is_dropped_that_the_other_does_not_give, LENGTH_OF(asymmetries));
     run_test(a_save_checks_its_object);
     run_test(an_object_is_freed_once);
+    run_test(freeing_an_object_frees_only_what_it_owns);
+    run_test(an_scp_cannot_take_the_place_of_its_archive);
     run_test(a_specifier_is_checked);
     run_test(readers_and_writers_check_their_arguments);
     run_test(readers_and_writers_may_outlive_their_context);
