@@ -76,6 +76,8 @@ static const char *flaw_of(const tdm_vtable *vtable)
                                                 vtable->upload && vtable->download && vtable->sync))
         return "lacks one of allocate, release, upload, download and sync, which every back end "
                "needs";
+    if (vtable->kind == TDM_MODULE_BACKEND && !vtable->allocate_host != !vtable->release_host)
+        return "has only one of allocate_host and release_host";
     if (!vtable->set_mark != !vtable->time_marks || !vtable->set_mark != !vtable->release_mark)
         return "has only some of set_mark, time_marks and release_mark";
     if (!vtable->capture_graph != !vtable->launch_graph ||

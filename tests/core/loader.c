@@ -18,6 +18,7 @@ static const struct {
     {"../.libs/reference", "", TDM_ERR_BACKEND, "no back end named"},
     {":a=1", "", TDM_ERR_BACKEND, "no back end named \"\""},
     {"outdated", "", TDM_ERR_BACKEND, "another version of the module interface"},
+    {"unpaired", "", TDM_ERR_BACKEND, "only one of allocate_host and release_host"},
     {"auto:threads=2", "", TDM_ERR_ARGUMENT, "auto has no options"},
     {"reference:fast=1", "", TDM_ERR_ARGUMENT, "no option named \"fast\"; the choices are: none"},
     {"reference", "spy", TDM_ERR_BACKEND, "no plug-in named \"spy\""},

@@ -26,6 +26,12 @@ tests_modules_outdated_la_CPPFLAGS = $(AM_CPPFLAGS) -DINTERFACE=0
 tests_modules_outdated_la_LDFLAGS = $(test_module_flags)
 tests_modules_outdated_la_LIBADD = core/libtandem.la
 
+check_LTLIBRARIES += tests/modules/unpaired.la
+tests_modules_unpaired_la_SOURCES = tests/core/modules/idle.c
+tests_modules_unpaired_la_CPPFLAGS = $(AM_CPPFLAGS) -DUNPAIRED
+tests_modules_unpaired_la_LDFLAGS = $(test_module_flags)
+tests_modules_unpaired_la_LIBADD = core/libtandem.la
+
 check_LTLIBRARIES += tests/modules/grapher.la
 tests_modules_grapher_la_SOURCES = tests/core/modules/grapher.c tests/core/modules/grapher.h
 tests_modules_grapher_la_LDFLAGS = $(test_module_flags)

@@ -1,5 +1,6 @@
 /* A test-only back end that has addresses, ignores TDM_MAP and lacks every other primitive. Built
- * with another INTERFACE, it stands for a module from another version. */
+ * with another INTERFACE, it stands for a module from another version, and with
+ * UNPAIRED, for one that cannot release the host memory that it gives. */
 #include <sys/mman.h>
 #include <tandem/backend.h>
 
@@ -49,7 +50,12 @@ static tdm_status ignore(tdm_layer *self, const tdm_call *call)
 }
 
 const tdm_vtable tdm_module = {
+#ifdef UNPAIRED
+    .size = sizeof tdm_module,
+    .allocate_host = allocate,
+#else
     .size = offsetof(tdm_vtable, memory_space), /* the least, so the last line is out of sight */
+#endif
     .interface_version = INTERFACE,
     .kind = TDM_MODULE_BACKEND,
     .name = "idle",
