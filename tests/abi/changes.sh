@@ -7,8 +7,8 @@ if ! command -v abidiff >/dev/null || ! command -v python3 >/dev/null; then
     echo '1..0 # SKIP needs abigail-tools and Python'
     exit
 fi
-# shellcheck source=tests/examples/tap.sh
-. "$srcdir/tests/examples/tap.sh"
+# shellcheck source=tests/examples/example.sh
+. "$srcdir/tests/examples/example.sh"
 
 build_library() {
     {

@@ -4,8 +4,8 @@
 set -u
 builddir=${builddir:-$PWD}
 scripts=$(cd "$(dirname "$0")/../../bench" && pwd)
-# shellcheck source=tests/examples/tap.sh
-. "$(dirname "$0")/tap.sh"
+# shellcheck source=tests/examples/example.sh
+. "$(dirname "$0")/example.sh"
 
 # bench BACKEND ARGUMENT...
 bench() {

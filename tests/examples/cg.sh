@@ -2,8 +2,8 @@
 # Runs examples/cg as a user would.
 set -u
 example=${builddir:-$PWD}/examples/cg
-# shellcheck source=tests/examples/tap.sh
-. "$(dirname "$0")/tap.sh"
+# shellcheck source=tests/examples/example.sh
+. "$(dirname "$0")/example.sh"
 
 # ---- Arguments ----
 

@@ -5,8 +5,8 @@ set -u
 example=${builddir:-$PWD}/examples/fashion_cnn
 # shellcheck source=tests/examples/fashion.sh
 . "$(dirname "$0")/fashion.sh"
-# shellcheck source=tests/examples/tap.sh
-. "$(dirname "$0")/tap.sh"
+# shellcheck source=tests/examples/example.sh
+. "$(dirname "$0")/example.sh"
 
 real_data=/usr/share/datasets/fashion-mnist
 

@@ -2,8 +2,8 @@
 # Runs examples/tdnn as a user would.
 set -u
 example=${builddir:-$PWD}/examples/tdnn
-# shellcheck source=tests/examples/tap.sh
-. "$(dirname "$0")/tap.sh"
+# shellcheck source=tests/examples/example.sh
+. "$(dirname "$0")/example.sh"
 
 # echoes WIDTH LENGTH...: a text archive. The first feature is noise, the second repeats it nine
 # frames later, which is as far back as the network sees, and the rest are constant.

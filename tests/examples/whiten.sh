@@ -4,8 +4,8 @@ set -u
 example=${builddir:-$PWD}/examples/whiten
 # shellcheck source=tests/examples/fashion.sh
 . "$(dirname "$0")/fashion.sh"
-# shellcheck source=tests/examples/tap.sh
-. "$(dirname "$0")/tap.sh"
+# shellcheck source=tests/examples/example.sh
+. "$(dirname "$0")/example.sh"
 
 names_missing_data() {
     ! run reference --data nowhere && grep -q 'nowhere/.* is missing' err

@@ -2,8 +2,8 @@
 # Runs examples/word_vectors as a user would, on texts made here.
 set -u
 example=${builddir:-$PWD}/examples/word_vectors
-# shellcheck source=tests/examples/tap.sh
-. "$(dirname "$0")/tap.sh"
+# shellcheck source=tests/examples/example.sh
+. "$(dirname "$0")/example.sh"
 
 cat >clean <<'TEXT'
 the naïve cat saw the café

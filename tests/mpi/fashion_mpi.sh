@@ -6,8 +6,8 @@ example=$builddir/examples/fashion_mpi
 here=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=tests/examples/fashion.sh
 . "$here/../examples/fashion.sh"
-# shellcheck source=tests/examples/tap.sh
-. "$here/../examples/tap.sh"
+# shellcheck source=tests/examples/example.sh
+. "$here/../examples/example.sh"
 # shellcheck source=tests/mpi/launch.sh
 . "$here/launch.sh"
 
