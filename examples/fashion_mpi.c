@@ -42,7 +42,7 @@ int main(int argc, char **argv)
     struct settings settings = parse_settings(argc, argv, "fashion_mpi", EPOCHS, BATCH);
 
     tdm_context *ctx;
-    if (tdm_mpi_open_context(&ctx, MPI_COMM_WORLD, NULL, NULL) != TDM_OK)
+    if (tdm_mpi_open(&ctx, MPI_COMM_WORLD, NULL, NULL) != TDM_OK)
         errx(1, "%s", tdm_last_error());
     tdm_set_error_handler(ctx, give_up, NULL);
     tdm_mpi_group *group;

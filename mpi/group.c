@@ -10,9 +10,12 @@ static const char *const choice_names[CHOICES] = {"auto", "mpi", "nccl"};
 static tdm_status read_choice(int *choice, const char *transport)
 {
     const char *name = transport ? transport : secure_getenv("TANDEM_TRANSPORT");
-    for (*choice = 0; *choice < CHOICES; ++*choice)
-        if (!name || !*name || strcasecmp(name, choice_names[*choice]) == 0)
+    for (int each = 0; each < CHOICES; each++) {
+        if (strcasecmp(name && *name ? name : "auto", choice_names[each]) == 0) {
+            *choice = each;
             return TDM_OK;
+        }
+    }
     return tdm_fail(TDM_ERR_ARGUMENT, "%s is \"%.64s\"; the choices are: auto, mpi, nccl",
                     transport ? "transport" : "TANDEM_TRANSPORT", name);
 }

@@ -128,8 +128,7 @@ static tdm_status open_everywhere(tdm_context **ctx, MPI_Comm comm, const char *
     return status;
 }
 
-tdm_status tdm_mpi_open_context(tdm_context **ctx, MPI_Comm comm, const char *backend,
-                                const char *plugins)
+tdm_status tdm_mpi_open(tdm_context **ctx, MPI_Comm comm, const char *backend, const char *plugins)
 {
     if (ctx)
         *ctx = NULL;

@@ -107,7 +107,7 @@ static tdm_status sum_lines(tdm_mpi_group *group, const job *j, tdm_status statu
     return status;
 }
 
-tdm_status tdm_mpi_sparse_sum(tdm_sparse *out, tdm_mpi_group *group, tdm_sparse in)
+tdm_status tdm_mpi_sparse_all_reduce(tdm_sparse *out, tdm_mpi_group *group, tdm_sparse in)
 {
     if (out)
         *out = (tdm_sparse){0};

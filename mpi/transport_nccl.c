@@ -155,7 +155,7 @@ tdm_status find_nccl(const struct transport **found, const tdm_mpi_group *group)
 {
     static const struct transport by_nccl = {"nccl", open_nccl, close_nccl, prepare, exchange};
     const ranks *all = &group->ranks;
-    gpu own = {NULL};
+    gpu own = {0};
     TRY(share_status(all, find_gpu(&own, group->anchor)));
     TRY(share_status(all, check_own_gpu(all, &own)));
     TRY(share_status(all, load_library(&library)));

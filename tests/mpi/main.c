@@ -66,7 +66,7 @@ static void run_tests(const test *tests, const char *transport)
     for (const test *t = tests; t->name; t++) {
         if (ranks < t->least_ranks)
             continue;
-        require_ok(tdm_mpi_open_context(&ctx, MPI_COMM_WORLD, NULL, NULL));
+        require_ok(tdm_mpi_open(&ctx, MPI_COMM_WORLD, NULL, NULL));
         require_ok(tdm_mpi_group_open(&group, ctx, MPI_COMM_WORLD, NULL));
         require(strcmp(tdm_mpi_transport(group), transport) == 0);
         t->run();
@@ -80,7 +80,7 @@ static void run_tests(const test *tests, const char *transport)
 int main(int argc, char **argv)
 {
     require(argc == 2);
-    require_failure(tdm_mpi_open_context(&ctx, MPI_COMM_WORLD, NULL, NULL), TDM_ERR_ARGUMENT,
+    require_failure(tdm_mpi_open(&ctx, MPI_COMM_WORLD, NULL, NULL), TDM_ERR_ARGUMENT,
                     "after MPI_Init()");
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
@@ -89,7 +89,7 @@ int main(int argc, char **argv)
     run_tests(sparse_tests, argv[1]);
     run_tests(error_tests, argv[1]);
 
-    require_ok(tdm_mpi_open_context(&ctx, MPI_COMM_WORLD, NULL, NULL));
+    require_ok(tdm_mpi_open(&ctx, MPI_COMM_WORLD, NULL, NULL));
     require_ok(tdm_mpi_group_open(&group, ctx, MPI_COMM_WORLD, "mpi"));
     MPI_Finalize();
     require_failure(tdm_mpi_broadcast(0, NULL, group, 0), TDM_ERR_ARGUMENT, "MPI_Finalize()");

@@ -14,7 +14,7 @@ extern int own_rank, ranks;
 #define require(condition) require_at(condition, #condition, __FILE__, __LINE__)
 #define require_ok(call) require((call) == TDM_OK)
 #define require_failure(call, status, words) require(failed_with(call, status, words))
-void require_at(bool holds, const char *condition, const char *file, int line);
+void require_at(bool is_true, const char *condition, const char *file, int line);
 bool failed_with(tdm_status seen, tdm_status expected, const char *words);
 
 /* Whether all of t equals a formula in its row-major position a, and in b. NaN equals NaN. */

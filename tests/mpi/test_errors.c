@@ -130,7 +130,7 @@ static void the_handler_hears_once_of_each_failure(void)
     /* Here it is a step of the function that fails. */
     tdm_sparse sum, s = tdm_sparse_zeros(ctx, TDM_F32, TDM_STORED_ROWS, 2, 3);
     s.entries += is_last();
-    tdm_mpi_sparse_sum(&sum, group, s);
+    tdm_mpi_sparse_all_reduce(&sum, group, s);
     require(count == 2);
     require_working(t);
 }
@@ -138,10 +138,10 @@ static void the_handler_hears_once_of_each_failure(void)
 static void opening_fails_on_all_ranks_or_none(void)
 {
     tdm_context *opened = ctx;
-    require_failure(tdm_mpi_open_context(&opened, MPI_COMM_WORLD, is_last() ? "abacus" : NULL, ""),
+    require_failure(tdm_mpi_open(&opened, MPI_COMM_WORLD, is_last() ? "abacus" : NULL, ""),
                     TDM_ERR_BACKEND, "abacus");
     require(!opened);
-    require_failure(tdm_mpi_open_context(is_last() ? NULL : &opened, MPI_COMM_WORLD, NULL, ""),
+    require_failure(tdm_mpi_open(is_last() ? NULL : &opened, MPI_COMM_WORLD, NULL, ""),
                     TDM_ERR_ARGUMENT, "ctx is NULL");
 
     tdm_mpi_group *second = group;
@@ -181,7 +181,7 @@ static void a_rank_that_lacks_memory_fails_all(void)
 {
     tdm_mpi_group_close(group);
     tdm_close(ctx);
-    require_ok(tdm_mpi_open_context(&ctx, MPI_COMM_WORLD, NULL, "meter"));
+    require_ok(tdm_mpi_open(&ctx, MPI_COMM_WORLD, NULL, "meter"));
     require_ok(tdm_mpi_group_open(&group, ctx, MPI_COMM_WORLD, NULL));
     meter *m = tdm_outermost_layer(ctx)->state;
 
@@ -193,7 +193,7 @@ static void a_rank_that_lacks_memory_fails_all(void)
             size_t memory = memory_in_use();
             require_ok(tdm_trim(ctx));
             m->most_allocations = is_last() ? m->allocations + allowed : INT_MAX;
-            status = is_sparse ? tdm_mpi_sparse_sum(&sum, group, s)
+            status = is_sparse ? tdm_mpi_sparse_all_reduce(&sum, group, s)
                                : tdm_mpi_all_reduce(1, &t, group, TDM_MPI_MAX);
             m->most_allocations = INT_MAX;
             require(status == TDM_OK ? allowed > 0

@@ -25,7 +25,7 @@ static void compare_with_local_sum(tdm_dtype type, int64_t lines, int extra, boo
         right = tdm_sparse_transpose(right);
     }
 
-    require_ok(tdm_mpi_sparse_sum(&sum, group, own));
+    require_ok(tdm_mpi_sparse_all_reduce(&sum, group, own));
     require(sum.format == own.format && sum.type == type && sum.entries == right.entries);
     tdm_tensor same = tdm_vector(ctx, TDM_U8, 1);
     require_ok(tdm_sparse_all_close(same, sum, right, 0, 0));
@@ -48,7 +48,7 @@ static void the_table_may_be_far_larger_than_memory(void)
 static void no_rank_need_store_anything(void)
 {
     tdm_sparse sum, none = tdm_sparse_zeros(ctx, TDM_F32, TDM_STORED_ROWS, 9, 4);
-    require_ok(tdm_mpi_sparse_sum(&sum, group, none));
+    require_ok(tdm_mpi_sparse_all_reduce(&sum, group, none));
     require(tdm_sparse_valid(sum) && sum.entries == 0 && sum.shape[0] == 9 && sum.shape[1] == 4);
 }
 
@@ -58,7 +58,7 @@ static void a_sum_leaves_nothing_behind(void)
     size_t memory = 0;
     for (int round = 0; round < 3; round++) {
         memory = memory_in_use();
-        require_ok(tdm_mpi_sparse_sum(&sum, group, own));
+        require_ok(tdm_mpi_sparse_all_reduce(&sum, group, own));
         require_ok(tdm_sparse_free(sum));
     }
     require(memory_in_use() == memory);
@@ -69,17 +69,18 @@ static void unlike_matrices_fail_on_every_rank(void)
     bool is_odd = own_rank == 1;
     tdm_sparse sum, rows = tdm_sparse_zeros(ctx, TDM_F32, TDM_STORED_ROWS, 4, 4);
     tdm_sparse wider = tdm_sparse_zeros(ctx, TDM_F32, TDM_STORED_ROWS, 4, 5);
-    require_failure(tdm_mpi_sparse_sum(&sum, group, is_odd ? wider : rows), TDM_ERR_SHAPE,
+    require_failure(tdm_mpi_sparse_all_reduce(&sum, group, is_odd ? wider : rows), TDM_ERR_SHAPE,
                     "in is f32 [4, 4] on rank 0, but f32 [4, 5] on rank 1");
     require(!tdm_sparse_valid(sum));
-    require_failure(tdm_mpi_sparse_sum(&sum, group, is_odd ? tdm_sparse_transpose(rows) : rows),
-                    TDM_ERR_ARGUMENT, "stored rows, but rank 1 for a sum of stored columns");
     require_failure(
-        tdm_mpi_sparse_sum(&sum, group, is_odd ? tdm_sparse_convert(TDM_CSR, rows) : rows),
+        tdm_mpi_sparse_all_reduce(&sum, group, is_odd ? tdm_sparse_transpose(rows) : rows),
+        TDM_ERR_ARGUMENT, "stored rows, but rank 1 for a sum of stored columns");
+    require_failure(
+        tdm_mpi_sparse_all_reduce(&sum, group, is_odd ? tdm_sparse_convert(TDM_CSR, rows) : rows),
         TDM_ERR_ARGUMENT, "in is CSR");
-    require_failure(tdm_mpi_sparse_sum(&sum, group, is_odd ? (tdm_sparse){0} : rows),
+    require_failure(tdm_mpi_sparse_all_reduce(&sum, group, is_odd ? (tdm_sparse){0} : rows),
                     TDM_ERR_TENSOR, "in is invalid");
-    require_failure(tdm_mpi_sparse_sum(is_odd ? NULL : &sum, group, rows), TDM_ERR_ARGUMENT,
+    require_failure(tdm_mpi_sparse_all_reduce(is_odd ? NULL : &sum, group, rows), TDM_ERR_ARGUMENT,
                     "out is NULL");
 }
 

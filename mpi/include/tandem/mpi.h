@@ -20,8 +20,7 @@ extern "C" {
 /* tdm_open() for the ranks of `comm`, which shares each machine out among those on it. They take
  * its GPUs in turn, and those on the CPU divide the cores that they have in common, unless
  * `backend` sets `device` or `threads`, or OMP_NUM_THREADS is set. */
-tdm_status tdm_mpi_open_context(tdm_context **ctx, MPI_Comm comm, const char *backend,
-                                const char *plugins);
+tdm_status tdm_mpi_open(tdm_context **ctx, MPI_Comm comm, const char *backend, const char *plugins);
 
 /* ---- Groups ---- */
 
@@ -34,8 +33,9 @@ typedef struct tdm_mpi_group tdm_mpi_group;
 tdm_status tdm_mpi_group_open(tdm_mpi_group **group, tdm_context *ctx, MPI_Comm comm,
                               const char *transport);
 
-/* Waits for the group's queued work, so call it before tdm_close() and MPI_Finalize(). A rank that
- * makes another call instead gets TDM_ERR_ARGUMENT from then on. Accepts NULL. */
+/* Waits for the group's queued work. It may come after tdm_close(), but should come before
+ * MPI_Finalize(). A rank that makes another call instead gets TDM_ERR_ARGUMENT from then on.
+ * Accepts NULL. */
 void tdm_mpi_group_close(tdm_mpi_group *group);
 
 /* "nccl" or "mpi", and "none" for NULL. */
@@ -69,7 +69,7 @@ tdm_status tdm_mpi_all_gather(size_t count, const tdm_tensor *outputs, tdm_mpi_g
 /* *out = the sum of every rank's `in`, as a new matrix that stores each row that any of them does.
  * They have one shape and type, and are all TDM_STORED_ROWS or all TDM_STORED_COLUMNS. The cost
  * follows what is stored, and not the shape. Waits. On failure *out is invalid. */
-tdm_status tdm_mpi_sparse_sum(tdm_sparse *out, tdm_mpi_group *group, tdm_sparse in);
+tdm_status tdm_mpi_sparse_all_reduce(tdm_sparse *out, tdm_mpi_group *group, tdm_sparse in);
 
 #ifdef __cplusplus
 }
