@@ -41,6 +41,16 @@ matches_console() {
     esac
 }
 
+# Asked once, and not for each page, since a GPU is slow to start.
+backends=
+for each in reference cpu cuda; do
+    if [ "${TANDEM_REQUIRE:-}" = $each ] || with TANDEM_BACKEND=$each exits 0 info; then
+        backends="$backends $each"
+    else
+        skip "$each: the manual's code" "$each does not open"
+    fi
+done
+
 for page in $(pages); do
     # tests/porting runs the recipes, and the test of the installed library builds the modules.
     case $page in docs/porting/* | docs/extending.md) continue ;; esac
@@ -49,12 +59,12 @@ for page in $(pages); do
     awk -f "$srcdir/tests/docs/program.awk" "$srcdir/$page" >app.c || exit
     if [ -s app.c ]; then
         check "$page compiles" build
-        for each in reference cpu cuda; do
-            on $each "$page prints what it shows" prints_text "$page" $each
+        for each in $backends; do
+            check "$each: $page prints what it shows" prints_text "$page" "$each"
         done
     fi
-    if [ -n "$(blocks "$page" console)" ]; then
-        on cpu "the commands of $page print what it shows" matches_console "$page"
+    if [ -n "$(blocks "$page" console)" ] && echo "$backends" | grep -qw cpu; then
+        check "cpu: the commands of $page print what it shows" matches_console "$page"
     fi
 done
 finish

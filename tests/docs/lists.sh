@@ -15,13 +15,12 @@ has_all() {
 
 # A declaration starts a line with a letter, and has its name before the first parenthesis.
 lists_functions() {
-    cat "$srcdir"/*/include/tandem/*.h |
-        sed -n '/^typedef/d; s/^[a-z][^(]*[ *]\(tdm_[a-z0-9_]*\)(.*/\1/p' |
+    headers | sed -n '/^typedef/d; s/^[a-z][^(]*[ *]\(tdm_[a-z0-9_]*\)(.*/\1/p' |
         has_all docs/operations.md '`' '`'
 }
 
 lists_variables() {
-    grep -rhoE --include='*.[ch]' --exclude-dir=tests --exclude-dir='build*' '"TANDEM_[A-Z_]+"' "$srcdir" |
+    (cd "$srcdir" && grep -rhoE --include='*.c' '"TANDEM_[A-Z_]+"' backends core mpi plugins tools) |
         tr -d '"' | has_all docs/environment.md '| `' '` |'
 }
 

@@ -9,6 +9,10 @@ pages() (
     cd "$srcdir" && find README.md CONTRIBUTING.md docs -name '*.md' | sort
 )
 
+headers() {
+    cat "$srcdir"/core/include/tandem/*.h "$srcdir"/mpi/include/tandem/*.h
+}
+
 # blocks PAGE KIND: the lines of the page's fenced blocks of that kind.
 blocks() {
     sed -n "/^\`\`\`$2\$/,/^\`\`\`\$/ { /^\`\`\`/!p; }" "$srcdir/$1"

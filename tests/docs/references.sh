@@ -35,18 +35,18 @@ missing_files() {
 }
 
 names() {
-    grep -ohE '\b(tdm|TDM)_[A-Za-z0-9_]+' "$@" | sort -u
+    grep -oE '\b(tdm|TDM)_[A-Za-z0-9_]+' | sort -u
 }
 
 unknown_names() {
-    names "$srcdir/$1" | comm -23 - declared
+    names <"$srcdir/$1" | comm -23 - declared
 }
 
 refers_rightly() {
     broken_links "$1" && missing_files "$1" && unknown_names "$1"
 }
 
-names "$srcdir"/*/include/tandem/*.h >declared
+headers | names >declared
 for page in $(pages); do
     check "$page refers only to what there is" silent refers_rightly "$page"
 done
