@@ -59,7 +59,8 @@ module() {
 examples() {
     backend=reference
     [ ! -e "$lib/tandem/cpu.so" ] || backend=cpu
-    mkdir "by-$1" && cd "by-$1" && TANDEM_BACKEND=$backend "$srcdir/tests/installed/examples.sh" "$1"
+    mkdir "by-$1" && cd "by-$1" && TANDEM_BACKEND=$backend "$srcdir/tests/installed/examples.sh" "$1" &&
+        { [ ! -e "$builddir/examples/fashion_mpi" ] || [ ! -e "$lib/libtandem-mpi.so" ] || [ -e fashion_mpi ]; }
 }
 
 # finds ARGUMENTS: CMake's find_package(Tandem ARGUMENTS REQUIRED) succeeds.
@@ -83,11 +84,19 @@ report "the README's example builds with pkg-config"
 { TANDEM_BACKEND=reference ./app >seen && test -s seen && diff expected seen; } >log 2>&1
 report "it finds its modules in a moved prefix, and prints what the README shows"
 
+(
+    needs c++ || exit 77
+    # shellcheck disable=SC2046,SC2086 # each is a list of words
+    c++ $CXXFLAGS -std=c++11 -Wall -Wextra -Wpedantic -Werror -o app++ -x c++ app.c $(pkg-config --cflags --libs tandem) &&
+        TANDEM_BACKEND=reference ./app++ >seen && diff expected seen
+) >log 2>&1
+report "it prints the same when built as C++"
+
 {
     "$work/moved$bindir/tandem" info >seen
     grep "file: .*/moved.*/reference.so" seen && test -s "$work/moved$mandir/man1/tandem.1"
 } >log 2>&1
-report "so does the tandem command, which has its manual page"
+report "the tandem command finds its modules too, and has its manual page"
 
 (
     needs c++ || exit 77

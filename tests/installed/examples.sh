@@ -57,7 +57,13 @@ make_set t10k 2 i
 learnt='^epoch 4 loss [0-9.]* accuracy 1\.0* '
 prints "$learnt" ./fashion_mlp --data . --epochs 4
 prints "$learnt" ./fashion_cnn --data . --epochs 4
-! pkg-config tandem-mpi || prints "$learnt" ./fashion_mpi --data . --epochs 4
 
 # It takes the back end to find that two images are too few.
 ./whiten --data . 2>&1 | grep 'not positive definite'
+
+pkg-config tandem-mpi || exit 0
+# shellcheck source=tests/mpi/launch.sh
+. "$here/../mpi/launch.sh"
+example=./fashion_mpi
+launch "${TANDEM_BACKEND:=auto} $TANDEM_BACKEND" --data . --epochs 4 || { cat err && exit 1; }
+grep "$learnt" out
