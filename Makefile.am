@@ -42,3 +42,4 @@ include bench/local.mk
 include tools/local.mk
 include abi/local.mk
 include tests/local.mk
+include debian/local.mk
