@@ -171,8 +171,9 @@ report "the headers are valid C++"
 (
     for header in "$(pkg-config --variable=includedir tandem)"/tandem/*.h; do
         printf '#include <tandem/%s>\n' "${header##*/}" >alone.c
+        case $header in */mpi.h) package=tandem-mpi ;; *) package=tandem ;; esac
         # shellcheck disable=SC2046 # a list of words
-        $CC -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only $(pkg-config --cflags tandem) alone.c || exit
+        $CC -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only $(pkg-config --cflags $package) alone.c || exit
     done
 ) >log 2>&1
 report "each header can be included alone"
