@@ -42,6 +42,7 @@ AS_IF([test "$have_zlib" = yes], [examples_summary=yes],
     [examples_summary="some (those that read Fashion-MNIST need zlib)"])
 AM_CONDITIONAL([HAVE_ZLIB], [test "$have_zlib" = yes])
 
+AC_CONFIG_HEADERS([config.h])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 

@@ -87,7 +87,7 @@ without() {
     add --fix-broken "$@"
 }
 
-# One build serves them all. SLEEF is last, since make would not notice its return.
+# One build serves them all, so make must notice each that goes or returns.
 without_each() {
     cd tandem/build
     without 'cpu back end *no (needs OpenBLAS' reference libopenblas-dev libopenblas-pthread-dev

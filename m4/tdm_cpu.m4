@@ -1,7 +1,7 @@
 # TDM_CPU
 # -------
 # Finds what the cpu back end needs: OpenBLAS, LAPACKE and OpenMP, and SLEEF for its x86-64 kernels.
-# Sets the conditionals HAVE_CPU and HAVE_X86_KERNELS, and $cpu_summary.
+# Sets the conditionals HAVE_CPU and HAVE_X86_KERNELS, which config.h has too, and $cpu_summary.
 AC_DEFUN([TDM_CPU], [
 AC_OPENMP
 PKG_CHECK_MODULES([OPENBLAS], [openblas], [], [OPENBLAS_LIBS=${OPENBLAS_LIBS:--lopenblas}])
@@ -43,4 +43,6 @@ AS_IF([test -n "$cpu_lacks"], [cpu_summary="no (needs${cpu_lacks#,})"],
 
 AM_CONDITIONAL([HAVE_CPU], [test "$have_cpu" = yes])
 AM_CONDITIONAL([HAVE_X86_KERNELS], [test "$have_cpu,$have_sleef" = yes,yes])
+AM_COND_IF([HAVE_X86_KERNELS],
+  [AC_DEFINE([HAVE_X86_KERNELS], [1], [Defined if cpu has kernels for AVX2 and AVX-512.])])
 ])

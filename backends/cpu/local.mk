@@ -79,7 +79,7 @@ backends_cpu_libportable_la_SOURCES = $(cpu_kernel_sources) backends/cpu/kernels
 backends_cpu_libportable_la_CFLAGS = $(cpu_kernel_flags)
 
 if HAVE_X86_KERNELS
-modules_cpu_la_CPPFLAGS += -DHAVE_X86_KERNELS $(SLEEF_CFLAGS)
+modules_cpu_la_CPPFLAGS += $(SLEEF_CFLAGS)
 modules_cpu_la_LIBADD += backends/cpu/libavx2.la backends/cpu/libavx512.la $(SLEEF_LIBS)
 noinst_LTLIBRARIES += backends/cpu/libavx2.la backends/cpu/libavx512.la
 

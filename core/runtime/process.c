@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <tandem/backend.h>
 
+#include "config.h"
+
 static pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool forked;
 

@@ -12,6 +12,3 @@ tests_common_libcommon_la_SOURCES = \
     tests/common/tensors.c tests/common/tensors.h
 
 tests_common_libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"'
-if HAVE_X86_KERNELS
-tests_common_libcommon_la_CPPFLAGS += -DHAVE_X86_KERNELS
-endif

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "config.h"
+
 tdm_context *tested;
 tdm_context *reference;
 

@@ -11,7 +11,4 @@ tests_cpu_cpu_SOURCES = \
     tests/cpu/test_threads.c
 tests_cpu_cpu_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS)
 tests_cpu_cpu_LDADD = $(test_libraries)
-if HAVE_X86_KERNELS
-tests_cpu_cpu_CFLAGS += -DHAVE_X86_KERNELS
-endif
 endif

@@ -17,7 +17,7 @@ fuzz_link = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(fuzz_cc) -o $@ $^
 
 # The stack's depth varies with its address, and would make runs of one seed differ.
 fuzz/objects/%.o: %.c
-	$(AM_V_CC)$(MKDIR_P) $(@D) && $(fuzz_cc) $(DEFS) $(AM_CPPFLAGS) -fsanitize=fuzzer-no-link \
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(fuzz_cc) -I. $(AM_CPPFLAGS) -fsanitize=fuzzer-no-link \
 	    -fno-sanitize-coverage=stack-depth -fPIC -MMD -MP -c -o $@ $<
 -include $(wildcard fuzz/objects/*/*.d fuzz/objects/*/*/*.d fuzz/objects/*/*/*/*.d)
 

@@ -4,6 +4,8 @@
 #include <cblas.h>
 #include <omp.h>
 
+#include "config.h"
+
 #ifdef HAVE_X86_KERNELS
 #include <sleef.h>
 #endif

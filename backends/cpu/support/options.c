@@ -5,6 +5,8 @@
 #include <omp.h>
 #include <strings.h>
 
+#include "config.h"
+
 enum { ISA_AUTO, ISA_AVX512, ISA_AVX2, ISA_PORTABLE };
 static const char *const isa_names[] = {"auto", "avx512", "avx2", "portable", NULL};
 
