@@ -4,7 +4,7 @@
 
 function declare(name, type, finder) {
     locals = locals sprintf("    %s %s = %s(\"%s\");\n", type, name, finder, name)
-    results = results sprintf("    set_%s(\"%s\", %s);\n", finder, name, name)
+    results = results sprintf("set_%s(\"%s\", %s);\n", finder, name, name)
 }
 
 # Gives the code a variable for each conventional name in it.
@@ -25,6 +25,8 @@ function emit(name, code, line,    bare, words, count, i, word, seen) {
             declare(word, "int64_t", "integer")
         else if (word in is_real)
             declare(word, "double", "real")
+        else if (word ~ /^(adamax|nesterov|unit_gain)$/)
+            locals = locals sprintf("    bool %s = real(\"%s\") != 0;\n", word, word)
         else if (word ~ /^(ctx|cpu|type|format|window|host|bytes|path|specifier)$/)
             locals = locals sprintf("    __typeof__(given.%s) %s = given.%s;\n", word, word, word)
     }
@@ -35,9 +37,8 @@ function emit(name, code, line,    bare, words, count, i, word, seen) {
 
 BEGIN {
     print "#include \"tests/porting/recipes.h\""
-    split("adamax alpha beta blend decay decrease epsilon high increase least low mean momentum " \
-          "most multiplier nesterov power rate sigma smoothing threshold tolerance unit_gain value",
-          reals)
+    split("alpha beta blend decay decrease epsilon high increase least low mean momentum " \
+          "most multiplier power rate sigma smoothing threshold tolerance value", reals)
     for (position in reals)
         is_real[reals[position]]
 }
