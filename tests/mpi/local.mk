@@ -12,7 +12,7 @@ endif
 check_PROGRAMS += tests/mpi/collectives
 tests_mpi_collectives_SOURCES = tests/mpi/main.c tests/mpi/suite.h tests/mpi/test_errors.c \
     tests/mpi/test_sparse.c tests/mpi/test_values.c
-tests_mpi_collectives_LDADD = $(mpi_libraries) -lm
+tests_mpi_collectives_LDADD = $(mpi_libraries) -ldl -lm
 
 if HAVE_NCCL
 check_LTLIBRARIES += tests/mpi/mock_gpus.la

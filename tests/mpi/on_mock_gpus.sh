@@ -11,8 +11,16 @@ fi
 
 mkdir mock
 for name in cuda.so libcuda.so.1 libnccl.so.2; do ln -s "$mock" mock/$name; done
-export TANDEM_PATH="$PWD/mock:$TANDEM_PATH" LD_LIBRARY_PATH="$PWD/mock:${LD_LIBRARY_PATH:-/nowhere}"
-export TANDEM_LOG=info MOCK_GPUS=3
+export TANDEM_PATH="$PWD/mock:$TANDEM_PATH" TANDEM_LOG=info MOCK_GPUS=3
+
+# Each rank puts the mock first in its own path: mpirun puts /usr/lib there, and so a real driver.
+export COLLECTIVES="$example"
+example=$PWD/rank
+cat >rank <<'RANK'
+#!/bin/sh
+LD_LIBRARY_PATH=${0%/*}/mock:${LD_LIBRARY_PATH:-/nowhere} exec "$COLLECTIVES" "$@"
+RANK
+chmod +x rank
 
 uses_gpus() {
     [ "$(sed -n 's/.*mock GPU //p' err | sort -u | xargs)" = "$1" ]
