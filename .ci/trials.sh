@@ -170,10 +170,11 @@ use_packages() {
     ./fashion_mlp --steps 1 | grep -x 'backend cpu'
 }
 
+# The module gives its summary once it has loaded, which needs the toolkit but no GPU.
 use_cuda_package() {
     tandem info >said
     cat said
-    grep 'cuBLAS: [0-9]' said
+    grep 'summary: NVIDIA GPUs' said
     apt-get purge -qq -y libtandem0
     test -z "$(find /usr /etc -iname '*tandem*')"
 }
