@@ -7,10 +7,10 @@ char tested_backend[64];
 
 int main(void)
 {
-    begin_backend_group("cpu options", "cpu");
-    run_option_tests();
     begin_backend_group("cpu threads", "cpu");
     run_thread_tests();
+    begin_backend_group("cpu options", "cpu");
+    run_option_tests();
 
     static const char *const isas[] = {"avx512", "avx2", "portable"};
     for (int i = 0; i < LENGTH_OF(isas); i++) {

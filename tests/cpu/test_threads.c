@@ -184,10 +184,11 @@ END_TEST
 
 void run_thread_tests(void)
 {
+    /* First, since LLVM's OpenMP would lend it the idle threads of earlier tests. */
+    run_test(starts_threads_for_large_work_only);
     run_test(gives_the_same_bits_when_openmp_grants_one_thread);
     run_test(gives_the_same_bits_inside_a_parallel_region);
     run_test(works_on_one_thread_after_a_fork);
     run_test(runs_many_contexts_on_many_threads);
     run_rows(leaves_the_hosts_thread_count_alone, 2);
-    run_test(starts_threads_for_large_work_only);
 }
