@@ -83,7 +83,7 @@ int main(int argc, char **argv)
     require(argc == 2);
     require_failure(tdm_mpi_open(&ctx, MPI_COMM_WORLD, NULL, NULL), TDM_ERR_ARGUMENT,
                     "after MPI_Init()");
-    /* MPI may load a real driver under another name, which would then answer to this one too. */
+    /* Before MPI, whose survey of the hardware may load a real driver. */
     require(!getenv("MOCK_GPUS") || dlopen("libcuda.so.1", RTLD_NOW));
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
