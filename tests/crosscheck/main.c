@@ -1,7 +1,14 @@
-/* Runs the tests of the crosscheck plug-in. */
-#include <stdio.h>
-
+/* Runs the tests of the crosscheck plug-in, but for the long ones that are programs apart. */
 #include "tests/crosscheck/fixture.h"
+
+static void run_backend_tests(void)
+{
+    run_catching_tests();
+    run_honest_function_tests();
+    run_honest_sum_tests();
+    run_honest_factor_tests();
+    run_product_tests();
+}
 
 int main(void)
 {
@@ -11,21 +18,6 @@ int main(void)
     run_option_tests();
     begin_group("crosscheck operands");
     run_operand_tests();
-
-    static const char *const backends[] = {"cpu", "cuda"};
-    for (int i = 0; i < LENGTH_OF(backends); i++) {
-        char name[64];
-        tested_backend = backends[i];
-        snprintf(name, sizeof name, "crosscheck on %s", tested_backend);
-        begin_backend_group(name, tested_backend);
-        run_harm_tests();
-        run_catching_tests();
-        run_honest_function_tests();
-        run_honest_sum_tests();
-        run_honest_factor_tests();
-        run_product_tests();
-        run_scale_tests();
-        run_cancelling_tests();
-    }
+    run_on_each_backend(run_backend_tests);
     return finish_tests();
 }

@@ -58,7 +58,7 @@ fi
 verdict=0
 for program in conformance/examples conformance/cases conformance/rules cuda/cuda sparse/sparse \
     layers/layers training/training files/files porting/kaldi porting/cntk crosscheck/crosscheck \
-    plugins/plugins differential/differential misuse/misuse; do
+    crosscheck/extremes crosscheck/harms plugins/plugins differential/differential misuse/misuse; do
     run_program $program 1/1 || verdict=1
 done
 # Racecheck looks within one launch, and loses track of those that several threads make at once.

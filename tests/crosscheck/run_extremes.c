@@ -1,0 +1,9 @@
+/* Runs the tests that give each primitive inputs which invite a false alarm. */
+#include "tests/crosscheck/fixture.h"
+
+int main(void)
+{
+    run_on_each_backend(run_scale_tests);
+    run_on_each_backend(run_cancelling_tests);
+    return finish_tests();
+}
