@@ -15,6 +15,16 @@ enum { QUARTERED = (128 << 10) / SIZE };
 /* How far ahead of the loop to fetch, in elements. */
 enum { FOLD_AHEAD = 4096 / SIZE };
 
+/* With AVX-512 on AMD's Zen 4, the hint can take away two fifths of the speed. */
+INLINE void fetch_early(const number *later)
+{
+#ifdef __AVX512F__
+    if (__builtin_cpu_is("amd"))
+        return;
+#endif
+    __builtin_prefetch(later);
+}
+
 INLINE vector identity_of(tdm_opcode opcode)
 {
     return splat(opcode == TDM_OP_ADD ? 0 : opcode == TDM_OP_MAXIMUM ? LEAST : GREATEST);
@@ -32,11 +42,11 @@ INLINE vector fold_short(tdm_opcode opcode, const number *row, int64_t count)
     vector total = identity_of(opcode);
     int64_t at = 0;
     for (; at + LANES <= count; at += LANES) {
-        __builtin_prefetch(row + at + FOLD_AHEAD);
+        fetch_early(row + at + FOLD_AHEAD);
         total = combine(opcode, total, load(row + at));
     }
     if (at < count) {
-        __builtin_prefetch(row + at + FOLD_AHEAD);
+        fetch_early(row + at + FOLD_AHEAD);
         total = combine(opcode, total, load_first(row + at, count - at, identity_of(opcode)));
     }
     return total;
@@ -51,7 +61,7 @@ INLINE vector fold_four(tdm_opcode opcode, const number *row, int64_t count, int
     for (int64_t at = 0; at < count; at += step) {
 #pragma GCC unroll 4
         for (int64_t i = 0; i < 4; i++) {
-            __builtin_prefetch(row + at + i * apart + FOLD_AHEAD / 4 * step / LANES);
+            fetch_early(row + at + i * apart + FOLD_AHEAD / 4 * step / LANES);
             totals[i] = combine(opcode, totals[i], load(row + at + i * apart));
         }
     }
