@@ -141,10 +141,11 @@ static void stream(void *to, const void *from, int64_t bytes)
         head = bytes;
     int64_t tail = bytes - (bytes - head) % CPU_LINE;
 
-    copy_bytes(target, source, head);
+    /* A masked store would reach into a line that is streamed, which is slow. */
+    memmove(target, source, head);
     for (int64_t at = head; at < tail; at += CHUNK)
         stream_chunk(target + at, load_chunk(source + at));
-    copy_bytes(target + tail, source + tail, bytes - tail);
+    memmove(target + tail, source + tail, bytes - tail);
 }
 
 static void fence(void)
