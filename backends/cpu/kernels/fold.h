@@ -15,11 +15,11 @@ enum { QUARTERED = (128 << 10) / SIZE };
 /* How far ahead of the loop to fetch, in elements. */
 enum { FOLD_AHEAD = 4096 / SIZE };
 
-/* With AVX-512 on AMD's Zen 4, the hint can take away two fifths of the speed. */
+/* With AVX-512, the hint can cost Zen 4 two fifths of its speed. Zen 5 needs it. */
 INLINE void fetch_early(const number *later)
 {
 #ifdef __AVX512F__
-    if (__builtin_cpu_is("amd"))
+    if (__builtin_cpu_is("amdfam19h"))
         return;
 #endif
     __builtin_prefetch(later);
