@@ -2,7 +2,7 @@
 #include "backends/cpu/scatter.h"
 #include "backends/cpu/support/sort.h"
 
-enum { TILE_BYTES = 4 << 10, COST = 8 };
+enum { TILE_BYTES = 4 << 10, COST = 8, SLICES_AHEAD = 4 };
 
 typedef struct sorted_job {
     const scatter *problem;
@@ -77,17 +77,19 @@ static void add_runs(const sorted_job *job, const cpu_tile *tile, char *room, in
         cpu_cascade_start(&cascade, kernels, TDM_OP_ADD, room + job->tile_bytes, area);
         for (int64_t stop = run_from(job, at + 1); at < stop; at++) {
             cpu_grid source = moved(in, entries[at].value, kernels->size);
-            cpu_grid later = moved(in, entries[smaller(at + 2, end - 1)].value, kernels->size);
+            sort_entry coming = entries[smaller(at + SLICES_AHEAD, end - 1)];
+            cpu_grid later = moved(in, coming.value, kernels->size);
             cpu_cascade_add(&cascade, cpu_array(cpu_view(kernels, room, source, tile)), area,
                             later.data);
         }
 
         void *total = cpu_cascade_total(&cascade);
-        cpu_apply(kernels, TDM_OP_MULTIPLY, total, alpha, cpu_array(total), area);
         void *sum = cpu_view(kernels, room, target, tile);
-        cpu_grid next = moved(out, entries[smaller(at + 1, end - 1)].key, kernels->size);
-        const cpu_operation step =
-            cpu_step(TDM_OP_ADD, sum, cpu_array(sum), cpu_array(total), next.data);
+        sort_entry run_after_next = entries[smaller(run_from(job, at + 1), end - 1)];
+        cpu_grid later = moved(out, run_after_next.key, kernels->size);
+        cpu_operation step =
+            cpu_step(TDM_OP_ADD, sum, cpu_array(sum), cpu_array(total), later.data);
+        step.y_factor = alpha.data;
         kernels->operate(&step, 1, area);
         if (sum == room)
             kernels->isa->move(&target, &(cpu_grid){sum, tile->cols.length, 1}, tile->rows.length,
