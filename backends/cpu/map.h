@@ -24,6 +24,7 @@ typedef struct map_step {
     int16_t last_use; /* the last step that reads it */
     int16_t buffer;   /* or strip, if it is fleeting; MAP_NONE if it never leaves the registers */
     int16_t output;   /* one that it may write directly, or MAP_NONE */
+    int16_t fetched;  /* an input that this operation fetches ahead, or MAP_NONE */
     bool uniform;     /* the same for every element, and so computed once */
     bool fleeting;    /* read by operations alone: no result, and no term of the reduction */
     bool plain;       /* some user cannot take it scaled */
@@ -36,7 +37,6 @@ typedef struct map_step {
 /* The steps that run for each tile, as a range of the plan's schedule. The loads come first. */
 typedef struct map_stage {
     int first, first_operation, end;
-    int fetched; /* the input step that is worth fetching ahead, or MAP_NONE */
 } map_stage;
 
 typedef struct map_plan {

@@ -57,7 +57,8 @@ static tdm_status trace_uses(map_plan *plan)
             argument->plain |= !takes_factors(step->opcode);
             uniform &= argument->uniform;
         }
-        plan->steps[at] = (map_step){(int16_t)at, MAP_NONE, MAP_NONE, uniform, .fleeting = true};
+        plan->steps[at] =
+            (map_step){(int16_t)at, MAP_NONE, MAP_NONE, MAP_NONE, uniform, .fleeting = true};
         plan->cost += uniform ? 0 : cost_of(step->opcode);
     }
 
@@ -181,7 +182,7 @@ static void assign_memory(map_plan *plan, map_stage stage)
 static map_stage schedule_stage(map_plan *plan, int start, int first, int end)
 {
     const tdm_step *steps = plan->call->program->steps;
-    map_stage stage = {start, start, start, MAP_NONE};
+    map_stage stage = {start, start, start};
     for (int at = first; at < end; at++) {
         if (is_load(plan, at)) {
             plan->schedule[stage.end++] = (int16_t)at;
@@ -196,22 +197,26 @@ static map_stage schedule_stage(map_plan *plan, int start, int first, int end)
     return stage;
 }
 
-/* Two or more large inputs keep memory busy by themselves, but a lone one gains by being fetched.
- */
-static int find_lone_input(const map_plan *plan, map_stage stage)
+/* Two large inputs keep memory busy by themselves. A lone one does not, and the processor loses
+ * track of many. The operations share out the fetching, to spread it evenly over the chain. */
+static void plan_fetches(map_plan *plan, map_stage stage)
 {
     const tdm_call *call = plan->call;
     double volume = cpu_volume(call->domain, 0, call->rank);
-    int lone = MAP_NONE;
-    for (int i = stage.first; i < stage.first_operation && volume >= LEAST_PREFETCHED; i++) {
+    if (volume < LEAST_PREFETCHED)
+        return;
+
+    int16_t large[TDM_MAX_FORMULA_STEPS];
+    int count = 0;
+    for (int i = stage.first; i < stage.first_operation; i++) {
         const tdm_operand *input = &plan->inputs[call->program->steps[plan->schedule[i]].integer];
-        if (cpu_volume(input->shape, 0, input->rank) < volume)
-            continue;
-        if (lone != MAP_NONE)
-            return MAP_NONE;
-        lone = plan->schedule[i];
+        if (cpu_volume(input->shape, 0, input->rank) >= volume)
+            large[count++] = plan->schedule[i];
     }
-    return lone;
+
+    int length = stage.end - stage.first_operation;
+    for (int i = 0; i < count && count != 2 && length > 0; i++)
+        plan->steps[plan->schedule[stage.first_operation + i * length / count]].fetched = large[i];
 }
 
 tdm_status map_analyse(const tdm_layer *self, const tdm_call *call, map_plan *plan)
@@ -236,8 +241,7 @@ tdm_status map_analyse(const tdm_layer *self, const tdm_call *call, map_plan *pl
         schedule_stage(plan, plan->terms.end, program->reduction + 1, program->step_count);
     assign_memory(plan, plan->terms);
     assign_memory(plan, plan->results);
-    map_stage *largest = program->reduction < 0 ? &plan->results : &plan->terms;
-    largest->fetched = find_lone_input(plan, *largest);
+    plan_fetches(plan, program->reduction < 0 ? plan->results : plan->terms);
     return TDM_OK;
 }
 

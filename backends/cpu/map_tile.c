@@ -96,6 +96,11 @@ INLINE cpu_values argument_of(const map_worker *worker, int32_t at, const void *
     return worker->values[factors[planned->swapped]];
 }
 
+static const void *ahead_of(const map_worker *worker, int input)
+{
+    return input == MAP_NONE ? NULL : (const char *)worker->values[input].data + AHEAD;
+}
+
 void map_run_stage(map_worker *worker, map_stage stage, const cpu_tile *tile)
 {
     const map_plan *plan = worker->plan;
@@ -107,8 +112,6 @@ void map_run_stage(map_worker *worker, map_stage stage, const cpu_tile *tile)
             load_input(worker, &plan->inputs[steps[at].integer], &plan->steps[at], tile);
     }
 
-    const char *ahead =
-        stage.fetched == MAP_NONE ? NULL : (const char *)worker->values[stage.fetched].data + AHEAD;
     cpu_operation chain[TDM_MAX_FORMULA_STEPS];
     int length = stage.end - stage.first_operation;
     for (int i = 0; i < length; i++) {
@@ -121,7 +124,7 @@ void map_run_stage(map_worker *worker, map_stage stage, const cpu_tile *tile)
         operation->x = argument_of(worker, x, &operation->x_factor);
         operation->y = argument_of(worker, arguments[!planned->swapped], &operation->y_factor);
         operation->z = arguments[2] < 0 ? cpu_array(NULL) : worker->values[arguments[2]];
-        operation->ahead = ahead;
+        operation->ahead = ahead_of(worker, planned->fetched);
         choose_destination(worker, planned, tile, operation);
         worker->values[at] = (cpu_values){operation->out, .fleeting = planned->fleeting};
     }

@@ -47,7 +47,7 @@ typedef struct cpu_operation {
     void *out;          /* NULL if only the next step needs the result */
     cpu_values x, y, z; /* no data where unused, or for an x that is the previous step's result */
     const void *x_factor, *y_factor; /* for + - * /: uniform lines that scale them first, or NULL */
-    const void *ahead; /* of the first step: as many values to fetch meanwhile, or NULL */
+    const void *ahead;               /* as many values to fetch meanwhile, or NULL */
 } cpu_operation;
 
 /* The leaders so far, in a search of several lines for their greatest values. */

@@ -125,16 +125,20 @@ INLINE void put_strip(const cpu_operation *step, const vector *held, stretch at)
             store(out + v * LANES, held[v]);
 }
 
-INLINE void run_chain(const cpu_operation *step, const cpu_operation *end, stretch at)
+INLINE void fetch_strip(const cpu_operation *step, stretch at)
 {
     if (step->ahead)
         FOR_VECTORS (at)
             if (v * CHUNK % CPU_LINE == 0)
                 __builtin_prefetch((const number *)step->ahead + at.start + v * LANES);
+}
 
+INLINE void run_chain(const cpu_operation *step, const cpu_operation *end, stretch at)
+{
     vector held[CPU_STRIP_VECTORS];
     take_strip(held, step, at);
     for (;;) {
+        fetch_strip(step, at);
         apply(step, held, at);
         if (step->out)
             put_strip(step, held, at);
