@@ -30,8 +30,18 @@ void cpu_meet_elements(const tdm_window_axis *window, const cpu_tile *positions,
 void cpu_meet_positions(const tdm_window_axis *window, const cpu_tile *elements,
                         const tdm_operand *positions, cpu_visitor *visit, const void *context);
 
+static inline int64_t cpu_step_along(const cpu_meeting *m, cpu_side side)
+{
+    return side.axis >= SPACE ? m->window[side.axis - SPACE].stride : 1;
+}
+
 /* Makes a grid that was located by a meeting's `elements` step from one to the next. */
-cpu_grid cpu_strided(cpu_grid grid, const cpu_meeting *meeting);
+static inline cpu_grid cpu_strided(cpu_grid grid, const cpu_meeting *meeting)
+{
+    grid.row_stride *= cpu_step_along(meeting, meeting->elements.rows);
+    grid.col_stride *= cpu_step_along(meeting, meeting->elements.cols);
+    return grid;
+}
 
 /* Where `part` of a tile lies in a buffer that holds the tile, packed. */
 cpu_grid cpu_locate_within(void *buffer, int64_t size, const cpu_tile *tile, const cpu_tile *part);

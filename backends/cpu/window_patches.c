@@ -14,38 +14,49 @@ static void plan_patches(patches_job *job, const cpu_patches *p)
     cpu_cover_images(&job->tiling, job->positions.shape, &job->positions);
 }
 
-/* From the patches to the image. */
-static cpu_tap route_of(const cpu_patches *p, const cpu_meeting *m)
+/* Where the patches hold one tap for a tile of positions. */
+INLINE cpu_grid locate_tap(const patches_job *job, const int64_t *tap, const cpu_tile *tile)
 {
-    const tdm_operand positions = cpu_at_tap(p->patches, m->tap);
+    cpu_grid grid = cpu_locate(&job->positions, tile);
+    int64_t offset = 0;
+    for (int i = 0; i < SPATIAL_RANK; i++)
+        offset += tap[i] * job->p.patches->strides[SPACE + i];
+    grid.data = (char *)grid.data + offset * job->p.kernels->size;
+    return grid;
+}
+
+/* From the patches to the image. */
+INLINE cpu_tap route_of(const patches_job *job, const cpu_meeting *m)
+{
     return (cpu_tap){m->positions.rows.length, m->positions.cols.length,
-                     .to = cpu_strided(cpu_locate(p->image, &m->elements), m),
-                     .from = cpu_locate(&positions, &m->positions)};
+                     .to = cpu_strided(cpu_locate(job->p.image, &m->elements), m),
+                     .from = locate_tap(job, m->tap, &m->positions)};
 }
 
 static void copy_tap(const void *context, const cpu_meeting *m)
 {
-    const cpu_patches *p = context;
-    const cpu_tap back = route_of(p, m);
-    p->kernels->isa->move(&back.from, &back.to, back.rows, back.cols, p->kernels->size);
+    const patches_job *job = context;
+    const cpu_kernels *kernels = job->p.kernels;
+    const cpu_tap back = route_of(job, m);
+    kernels->isa->move(&back.from, &back.to, back.rows, back.cols, kernels->size);
 }
 
 static void add_tap(const void *context, const cpu_meeting *m)
 {
-    const cpu_patches *p = context;
-    const cpu_tap tap = route_of(p, m);
-    p->kernels->add_tap(&tap);
+    const patches_job *job = context;
+    const cpu_tap tap = route_of(job, m);
+    job->p.kernels->add_tap(&tap);
 }
 
-static void clear_taps(const cpu_patches *p, const cpu_tile *tile)
+static void clear_taps(const patches_job *job, const cpu_tile *tile)
 {
+    const cpu_patches *p = &job->p;
     const cpu_grid zeros = {&(int64_t){0}, 0, 0};
     int64_t tap[SPATIAL_RANK];
     for (tap[0] = 0; tap[0] < p->window[0].taps; tap[0]++) {
         for (tap[1] = 0; tap[1] < p->window[1].taps; tap[1]++) {
             for (tap[2] = 0; tap[2] < p->window[2].taps; tap[2]++) {
-                const tdm_operand positions = cpu_at_tap(p->patches, tap);
-                const cpu_grid grid = cpu_locate(&positions, tile);
+                const cpu_grid grid = locate_tap(job, tap, tile);
                 p->kernels->isa->move(&grid, &zeros, tile->rows.length, tile->cols.length,
                                       p->kernels->size);
             }
@@ -72,8 +83,8 @@ static void fill_tiles(const void *context, cpu_part part)
     cpu_tile tile = cpu_tile_at(&job->tiling, part.first);
     for (int64_t i = part.first; i < part.end; i++, cpu_advance(&job->tiling, &tile)) {
         if (pads)
-            clear_taps(&job->p, &tile);
-        cpu_meet_elements(job->p.window, &tile, job->p.image, copy_tap, &job->p);
+            clear_taps(job, &tile);
+        cpu_meet_elements(job->p.window, &tile, job->p.image, copy_tap, job);
     }
 }
 
@@ -90,7 +101,7 @@ void cpu_add_patches(const cpu_patches *p)
     plan_patches(&job, p);
     cpu_tile tile = cpu_tile_at(&job.tiling, 0);
     for (int64_t i = 0; i < job.tiling.count; i++, cpu_advance(&job.tiling, &tile))
-        cpu_meet_elements(p->window, &tile, p->image, add_tap, p);
+        cpu_meet_elements(p->window, &tile, p->image, add_tap, &job);
 }
 
 void cpu_fill_patches_in_parts(const tdm_layer *self, const cpu_patches *p)

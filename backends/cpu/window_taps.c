@@ -91,18 +91,6 @@ void cpu_meet_positions(const tdm_window_axis *window, const cpu_tile *elements,
     walk_taps(&w, 0);
 }
 
-static int64_t step_along(const cpu_meeting *m, cpu_side side)
-{
-    return side.axis >= SPACE ? m->window[side.axis - SPACE].stride : 1;
-}
-
-cpu_grid cpu_strided(cpu_grid grid, const cpu_meeting *meeting)
-{
-    grid.row_stride *= step_along(meeting, meeting->elements.rows);
-    grid.col_stride *= step_along(meeting, meeting->elements.cols);
-    return grid;
-}
-
 cpu_grid cpu_locate_within(void *buffer, int64_t size, const cpu_tile *tile, const cpu_tile *part)
 {
     int64_t row = part->start[tile->rows.axis] - tile->start[tile->rows.axis];
