@@ -119,11 +119,27 @@ INLINE vector fold_lanes(tdm_opcode opcode, vector *totals)
     return totals[0];
 }
 
+/* LANES rows that are each shorter than a vector. Unrolled, their totals stay in registers. */
+INLINE vector fold_narrow_rows(tdm_opcode opcode, const number *in, int64_t cols)
+{
+    const vector identity = identity_of(opcode);
+    vector totals[LANES];
+#pragma GCC unroll 16
+    for (int i = 0; i < LANES; i++) {
+        fetch_early(in + i * cols + FOLD_AHEAD);
+        totals[i] = combine(opcode, identity, load_first(in + i * cols, cols, identity));
+    }
+    return fold_lanes(opcode, totals);
+}
+
 /* Rows are taken LANES at a time where possible, so that they share the shuffles. */
 INLINE void fold_rows_by(tdm_opcode opcode, number *out, const number *in, int64_t rows,
                          int64_t cols)
 {
     int64_t row = 0;
+    for (; row + LANES <= rows && cols < LANES; row += LANES)
+        store(out + row, fold_narrow_rows(opcode, in + row * cols, cols));
+
     for (; row + LANES <= rows; row += LANES) {
         vector totals[LANES];
         for (int i = 0; i < LANES; i++)
