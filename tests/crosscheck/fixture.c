@@ -120,13 +120,13 @@ tdm_sparse thinned(tdm_tensor dense, double share)
     return tdm_sparse_from_dense(TDM_CSR, kept);
 }
 
-void run_on_each_backend(void (*run_tests)(void))
+void run_on_each_backend(const char *subject, void (*run_tests)(void))
 {
     static const char *const backends[] = {"cpu", "cuda"};
     for (int i = 0; i < LENGTH_OF(backends); i++) {
         char name[64];
         tested_backend = backends[i];
-        snprintf(name, sizeof name, "crosscheck on %s", tested_backend);
+        snprintf(name, sizeof name, "%s on %s", subject, tested_backend);
         begin_backend_group(name, tested_backend);
         run_tests();
     }

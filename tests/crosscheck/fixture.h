@@ -10,7 +10,7 @@ extern tdm_context *ctx;
 
 /* The back end under test, for the groups that run on several. */
 extern const char *tested_backend;
-void run_on_each_backend(void (*run_tests)(void));
+void run_on_each_backend(const char *subject, void (*run_tests)(void));
 
 /* Opens `ctx` on the back end that `format` spells. */
 void open_context(const char *plugins, const char *format, ...) TDM_PRINTF(2, 3);

@@ -18,6 +18,6 @@ int main(void)
     run_option_tests();
     begin_group("crosscheck operands");
     run_operand_tests();
-    run_on_each_backend(run_backend_tests);
+    run_on_each_backend("crosscheck", run_backend_tests);
     return finish_tests();
 }

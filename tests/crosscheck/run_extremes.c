@@ -3,7 +3,7 @@
 
 int main(void)
 {
-    run_on_each_backend(run_scale_tests);
-    run_on_each_backend(run_cancelling_tests);
+    run_on_each_backend("crosscheck", run_scale_tests);
+    run_on_each_backend("crosscheck", run_cancelling_tests);
     return finish_tests();
 }

@@ -3,6 +3,6 @@
 
 int main(void)
 {
-    run_on_each_backend(run_harm_tests);
+    run_on_each_backend("crosscheck", run_harm_tests);
     return finish_tests();
 }

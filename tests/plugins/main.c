@@ -9,6 +9,16 @@ uint64_t tour_digest(void)
     return digest;
 }
 
+static void run_backend_tests(void)
+{
+    run_fallback_tests();
+    run_finite_tests();
+    run_precision_tests();
+    run_profile_tests();
+    run_stack_tests();
+    run_trace_tests();
+}
+
 int main(void)
 {
     begin_group("plug-ins");
@@ -17,19 +27,6 @@ int main(void)
     run_profile_rules();
     run_stack_rules();
     run_trace_rules();
-
-    static const char *const backends[] = {"cpu", "cuda"};
-    for (int i = 0; i < LENGTH_OF(backends); i++) {
-        char name[64];
-        tested_backend = backends[i];
-        snprintf(name, sizeof name, "plug-ins on %s", tested_backend);
-        begin_backend_group(name, tested_backend);
-        run_fallback_tests();
-        run_finite_tests();
-        run_precision_tests();
-        run_profile_tests();
-        run_stack_tests();
-        run_trace_tests();
-    }
+    run_on_each_backend("plug-ins", run_backend_tests);
     return finish_tests();
 }
