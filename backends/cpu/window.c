@@ -120,8 +120,7 @@ static void take_positions(const void *context, const cpu_meeting *m)
     cpu_tap tap = {m->positions.rows.length, m->positions.cols.length, .to = cpu_strided(to, m)};
 
     if (t->job->call->primitive == TDM_FOLD) {
-        const tdm_operand positions = cpu_at_tap(&x[IN], m->tap);
-        tap.from = cpu_locate(&positions, &m->positions);
+        tap.from = cpu_at_tap(cpu_locate(&t->job->positions, &m->positions), &x[IN], m->tap);
         kernels->add_tap(&tap);
     } else {
         tap.from = cpu_locate(&x[IN], &m->positions);
@@ -174,7 +173,7 @@ tdm_status cpu_unfold(tdm_layer *self, const tdm_call *call)
 
 tdm_status cpu_fold(tdm_layer *self, const tdm_call *call)
 {
-    const tdm_operand positions = cpu_at_tap(&call->operands[IN], (int64_t[SPATIAL_RANK]){0});
+    const tdm_operand positions = cpu_first_tap(&call->operands[IN]);
     return run(self, &(pool_job){call, make_elements, positions, .alpha = call->attributes[0],
                                  .beta = call->attributes[1]});
 }

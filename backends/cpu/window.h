@@ -46,8 +46,19 @@ static inline cpu_grid cpu_strided(cpu_grid grid, const cpu_meeting *meeting)
 /* Where `part` of a tile lies in a buffer that holds the tile, packed. */
 cpu_grid cpu_locate_within(void *buffer, int64_t size, const cpu_tile *tile, const cpu_tile *part);
 
-/* What patches hold for one tap, as an image of positions. */
-tdm_operand cpu_at_tap(const tdm_operand *patches, const int64_t tap[SPATIAL_RANK]);
+/* What patches hold for their first tap, as an image of positions. */
+tdm_operand cpu_first_tap(const tdm_operand *patches);
+
+/* Moves a grid that was located in that image to another tap. */
+static inline cpu_grid cpu_at_tap(cpu_grid grid, const tdm_operand *patches,
+                                  const int64_t tap[SPATIAL_RANK])
+{
+    int64_t offset = 0;
+    for (int i = 0; i < SPATIAL_RANK; i++)
+        offset += tap[i] * patches->strides[SPACE + i];
+    grid.data = (char *)grid.data + offset * cpu_size_of(patches->type);
+    return grid;
+}
 
 static inline double cpu_taps(const tdm_window_axis *window)
 {

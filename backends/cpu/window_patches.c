@@ -10,27 +10,17 @@ typedef struct patches_job {
 static void plan_patches(patches_job *job, const cpu_patches *p)
 {
     job->p = *p;
-    job->positions = cpu_at_tap(p->patches, (int64_t[SPATIAL_RANK]){0});
+    job->positions = cpu_first_tap(p->patches);
     cpu_cover_images(&job->tiling, job->positions.shape, &job->positions);
-}
-
-/* Where the patches hold one tap for a tile of positions. */
-INLINE cpu_grid locate_tap(const patches_job *job, const int64_t *tap, const cpu_tile *tile)
-{
-    cpu_grid grid = cpu_locate(&job->positions, tile);
-    int64_t offset = 0;
-    for (int i = 0; i < SPATIAL_RANK; i++)
-        offset += tap[i] * job->p.patches->strides[SPACE + i];
-    grid.data = (char *)grid.data + offset * job->p.kernels->size;
-    return grid;
 }
 
 /* From the patches to the image. */
 INLINE cpu_tap route_of(const patches_job *job, const cpu_meeting *m)
 {
+    const cpu_grid first = cpu_locate(&job->positions, &m->positions);
     return (cpu_tap){m->positions.rows.length, m->positions.cols.length,
                      .to = cpu_strided(cpu_locate(job->p.image, &m->elements), m),
-                     .from = locate_tap(job, m->tap, &m->positions)};
+                     .from = cpu_at_tap(first, job->p.patches, m->tap)};
 }
 
 static void copy_tap(const void *context, const cpu_meeting *m)
@@ -52,11 +42,12 @@ static void clear_taps(const patches_job *job, const cpu_tile *tile)
 {
     const cpu_patches *p = &job->p;
     const cpu_grid zeros = {&(int64_t){0}, 0, 0};
+    const cpu_grid first = cpu_locate(&job->positions, tile);
     int64_t tap[SPATIAL_RANK];
     for (tap[0] = 0; tap[0] < p->window[0].taps; tap[0]++) {
         for (tap[1] = 0; tap[1] < p->window[1].taps; tap[1]++) {
             for (tap[2] = 0; tap[2] < p->window[2].taps; tap[2]++) {
-                const cpu_grid grid = locate_tap(job, tap, tile);
+                const cpu_grid grid = cpu_at_tap(first, p->patches, tap);
                 p->kernels->isa->move(&grid, &zeros, tile->rows.length, tile->cols.length,
                                       p->kernels->size);
             }

@@ -99,13 +99,11 @@ cpu_grid cpu_locate_within(void *buffer, int64_t size, const cpu_tile *tile, con
                       1};
 }
 
-tdm_operand cpu_at_tap(const tdm_operand *patches, const int64_t tap[SPATIAL_RANK])
+tdm_operand cpu_first_tap(const tdm_operand *patches)
 {
     tdm_operand image = *patches;
     image.rank = IMAGE_RANK;
     for (int i = 0; i < SPATIAL_RANK; i++) {
-        image.data =
-            (char *)image.data + tap[i] * patches->strides[SPACE + i] * cpu_size_of(image.type);
         image.shape[SPACE + i] = patches->shape[IMAGE_RANK + i];
         image.strides[SPACE + i] = patches->strides[IMAGE_RANK + i];
     }
