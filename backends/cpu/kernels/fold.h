@@ -122,13 +122,10 @@ INLINE vector fold_lanes(tdm_opcode opcode, vector *totals)
 /* LANES rows that are each shorter than a vector. Unrolled, their totals stay in registers. */
 INLINE vector fold_narrow_rows(tdm_opcode opcode, const number *in, int64_t cols)
 {
-    const vector identity = identity_of(opcode);
     vector totals[LANES];
 #pragma GCC unroll 16
-    for (int i = 0; i < LANES; i++) {
-        fetch_early(in + i * cols + FOLD_AHEAD);
-        totals[i] = combine(opcode, identity, load_first(in + i * cols, cols, identity));
-    }
+    for (int i = 0; i < LANES; i++)
+        totals[i] = fold_short(opcode, in + i * cols, cols);
     return fold_lanes(opcode, totals);
 }
 
