@@ -215,7 +215,9 @@ static void plan_fetches(map_plan *plan, map_stage stage)
     }
 
     int length = stage.end - stage.first_operation;
-    for (int i = 0; i < count && count != 2 && length > 0; i++)
+    if (count == 2 || length == 0)
+        return;
+    for (int i = 0; i < count; i++)
         plan->steps[plan->schedule[stage.first_operation + i * length / count]].fetched = large[i];
 }
 
