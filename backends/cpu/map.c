@@ -5,7 +5,7 @@
 
 /* A transposing tile is larger than others: each of its rows and columns lies in another page, and
  * must be long enough to pay for reaching it. */
-enum { TRANSPOSING_TILE_BYTES = 64 << 10 };
+enum { TRANSPOSING_TILE_BYTES = 128 << 10 };
 
 /* Below this many elements, a tile costs more to set up than to compute. */
 enum { SMALL_TILE = 32 };
