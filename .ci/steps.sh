@@ -21,3 +21,7 @@ install_missing() {
     quietly apt-get update
     quietly env DEBIAN_FRONTEND=noninteractive apt-get install -y "$@"
 }
+
+cuda_toolkit() {
+    dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")"
+}
