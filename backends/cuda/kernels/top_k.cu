@@ -23,7 +23,7 @@ template <class Real> struct Podium {
 
     INLINE void insert(Entry entry)
     {
-        int lane = threadIdx.x % WARP_THREADS;
+        int lane = lane_number();
         Entry above = of_lane(mine, lane - 1);
         if (entry.ranks_above(mine))
             mine = lane > 0 && entry.ranks_above(above) ? above : entry;
@@ -36,7 +36,7 @@ template <class Real> struct Podium {
         while (unsigned lanes = __ballot_sync(WHOLE_WARP, exists && offer.ranks_above(to_beat))) {
             int first = __ffs(lanes) - 1;
             insert(of_lane(offer, first));
-            exists &= int(threadIdx.x % WARP_THREADS) != first;
+            exists &= lane_number() != first;
         }
     }
 };
@@ -45,7 +45,7 @@ template <class Real> __global__ void top_segments(PARAMETER ranking job)
 {
     begin_kernel();
     int64_t warp = thread_number() / WARP_THREADS;
-    int lane = threadIdx.x % WARP_THREADS;
+    int lane = lane_number();
     int64_t line = job.segments > 1 ? warp / job.segments : warp;
     if (line >= job.lines)
         return;
