@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <tandem/backend.h>
 
-enum { CPU_MAX_THREADS = 1024, CPU_KEPT_ROOM_BYTES = 256 << 10 };
+enum { CPU_MAX_THREADS = 1024, CPU_KEPT_ROOM_BYTES = 512 << 10 };
 
 typedef struct cpu_state {
     const cpu_isa *isa;

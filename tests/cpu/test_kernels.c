@@ -208,6 +208,23 @@ START_TEST(a_streamed_sparse_product_has_every_row)
 }
 END_TEST
 
+/* It may follow another write to a function's outputs, where it must not fail. */
+START_TEST(a_transposing_map_allocates_nothing)
+{
+    enum { SIDE = 300 };
+    tdm_context *ctx = open_backend(tested_backend);
+    tdm_tensor x = tdm_matrix(ctx, _i ? TDM_F64 : TDM_F32, SIDE, SIDE), out = tdm_zeros_like(x);
+    tdm_memory_stats before = {.size = sizeof before}, after = before;
+
+    assert_ok(tdm_measure_memory(&before, ctx));
+    assert_ok(tdm_copy(out, tdm_transpose(x)));
+    assert_ok(tdm_add(out, out, tdm_transpose(x)));
+    assert_ok(tdm_measure_memory(&after, ctx));
+    tdm_close(ctx);
+    ck_assert_uint_eq(after.allocations, before.allocations);
+}
+END_TEST
+
 void run_kernel_tests(void)
 {
     run_rows(a_result_does_not_depend_on_its_lane_or_its_neighbours, 2 * LENGTH_OF(functions));
@@ -219,4 +236,5 @@ void run_kernel_tests(void)
     run_rows(log1p_of_the_greatest_number_is_finite, 2);
     run_test(a_streamed_sparse_product_has_every_row);
     run_rows(a_streamed_output_equals_a_cached_one, 2);
+    run_rows(a_transposing_map_allocates_nothing, 2);
 }
